@@ -1,0 +1,24 @@
+//! A language server and command-line checker for HLSL resource bindings.
+//!
+//! The product is the binary; this library is no public interface. Each module uses only those
+//! listed before it, and everything up to `ide` is synchronous and does no I/O.
+
+mod source;
+
+mod options;
+
+mod binding;
+
+mod rootsig;
+
+mod analysis;
+
+mod rules;
+
+mod ide;
+
+/// Runs the command line of this process.
+#[doc(hidden)]
+pub fn run() -> std::process::ExitCode {
+    std::process::ExitCode::SUCCESS
+}

@@ -1,0 +1,77 @@
+//! What DXC's flags say about bindings. Every other flag leaves no trace here.
+
+mod profile;
+mod vulkan;
+
+use std::path::PathBuf;
+
+pub(crate) use profile::{Profile, RootSignatureVersion, ShaderModel, Stage};
+pub(crate) use vulkan::{RegisterMapping, SetBinding, Shift, VulkanOptions};
+
+use crate::source::Location;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Options {
+    /// `-T`. Without it, entry points and their stages are inferred.
+    pub(crate) profile: Option<Profile>,
+    /// `-T` named a profile of FXC, such as `ps_5_0`, which is read as shader model 6.0.
+    pub(crate) fxc_profile: bool,
+    /// `-E`
+    pub(crate) entry: Option<String>,
+    /// `-D`, in order: the name with any parameters, and the replacement (`1` if none is given).
+    pub(crate) defines: Vec<(String, String)>,
+    /// `-I`, in order.
+    pub(crate) include_folders: Vec<PathBuf>,
+    /// `-HV`, as `__HLSL_VERSION` gives it.
+    pub(crate) language_version: Option<u32>,
+    /// `-enable-16bit-types`
+    pub(crate) native_16_bit_types: bool,
+    /// `-Zpr`
+    pub(crate) row_major: bool,
+    /// `-Od` or `-O0`
+    pub(crate) unoptimized: bool,
+    /// `-Gis`
+    pub(crate) strict_floats: bool,
+    /// `-Gec`
+    pub(crate) backward_compatible: bool,
+    /// `-Vd`
+    pub(crate) skip_validation: bool,
+    /// `-flegacy-macro-expansion`, which an FXC profile implies.
+    pub(crate) legacy_macro_expansion: bool,
+    /// `-flegacy-resource-reservation`
+    pub(crate) legacy_resource_reservation: bool,
+    /// `-auto-binding-space`
+    pub(crate) auto_binding_space: Option<u32>,
+    /// `-binding-table-define` or `-import-binding-table`: registers may come from elsewhere.
+    pub(crate) binding_table: bool,
+    /// The functions that `-exports` keeps, by their names in the source.
+    pub(crate) exports: Vec<String>,
+    /// `-export-shaders-only`
+    pub(crate) export_shaders_only: bool,
+    /// `-default-linkage`
+    pub(crate) default_linkage: Option<Linkage>,
+    /// `-rootsig-define`
+    pub(crate) root_signature_define: Option<String>,
+    /// `-force-rootsig-ver`
+    pub(crate) root_signature_version: RootSignatureVersion,
+    /// `-Qstrip_rootsignature`
+    pub(crate) strip_root_signature: bool,
+    /// The root signature that the host builds, which no flag can give.
+    pub(crate) host_root_signature: Option<HostRootSignature>,
+    /// Present with `-spirv`.
+    pub(crate) vulkan: Option<VulkanOptions>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Linkage {
+    Internal,
+    External,
+}
+
+/// The `root-signature` key of the configuration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct HostRootSignature {
+    pub(crate) text: String,
+    /// Where the value is written, between its quotes. Editor settings have no such place.
+    pub(crate) location: Option<Location>,
+}
