@@ -1,0 +1,124 @@
+//! Writes a root signature for a set of resources.
+//!
+//! The result is valid in every version, costs at most [`MAX_COST`], and covers every need outside
+//! the reserved spaces, which no signature can cover.
+
+use std::num::NonZeroU32;
+
+use super::build::TABLE_END;
+use super::model::{MAX_COST, ParameterKind};
+use super::validate::FIRST_RESERVED_SPACE;
+use super::vocabulary::{RootFlag, UNBOUNDED};
+use crate::binding::{Class, Count, RegisterRange, Slot};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Need {
+    pub(crate) slot: Slot,
+    pub(crate) root_descriptor_allowed: bool,
+}
+
+/// The elements of the signature, to be joined by commas.
+///
+/// Constant buffers become root descriptors while there is room. The other views share one table
+/// and the samplers another. An unbounded range gets a table of its own while there is room.
+pub(crate) fn generate(needs: &[Need], flags: &[RootFlag]) -> Vec<String> {
+    // The two shared tables are paid for first, since they can hold whatever is left.
+    let mut room = MAX_COST - 2 * ParameterKind::Table.cost();
+    let mut afford =
+        |kind: ParameterKind| room.checked_sub(kind.cost()).map(|left| room = left).is_some();
+    let (own_tables, rest): (Vec<_>, Vec<_>) = disjoint(needs)
+        .into_iter()
+        .partition(|need| need.slot.range.is_unbounded() && afford(ParameterKind::Table));
+    let (descriptors, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|need| {
+        let Slot { class, range, .. } = need.slot;
+        need.root_descriptor_allowed
+            && class == Class::ConstantBuffer
+            && range.count() == Count::ONE
+            && afford(ParameterKind::Descriptor { class })
+    });
+    let (samplers, views): (Vec<_>, Vec<_>) =
+        join_adjacent(&rest).into_iter().partition(|slot| slot.class == Class::Sampler);
+
+    let names: Vec<_> = flags.iter().map(|flag| flag.name()).collect();
+    let flags = (!names.is_empty()).then(|| format!("RootFlags({})", names.join(" | ")));
+    (flags.into_iter())
+        .chain(descriptors.iter().map(|need| range_text(need.slot, "")))
+        .chain(
+            [views, samplers]
+                .iter()
+                .filter(|slots| !slots.is_empty())
+                .map(|slots| table_text(slots)),
+        )
+        .chain(own_tables.iter().map(|need| table_text(&[need.slot])))
+        .collect()
+}
+
+/// The needs in order, with those that overlap made into one.
+fn disjoint(needs: &[Need]) -> Vec<Need> {
+    let mut needs: Vec<_> = (needs.iter())
+        .filter(|need| need.slot.space < FIRST_RESERVED_SPACE)
+        .map(|&need| Need { slot: spanning(need.slot, need.slot), ..need })
+        .collect();
+    needs.sort_by_key(|need| need.slot);
+    needs.dedup_by(|next, kept| {
+        let overlaps = kept.slot.overlaps(next.slot);
+        if overlaps {
+            kept.slot = spanning(kept.slot, next.slot);
+            kept.root_descriptor_allowed &= next.root_descriptor_allowed;
+        }
+        overlaps
+    });
+    needs
+}
+
+fn join_adjacent(needs: &[Need]) -> Vec<Slot> {
+    let mut slots: Vec<_> = needs.iter().map(|need| need.slot).collect();
+    slots.dedup_by(|next, kept| {
+        let joins = kept.shares_lane(*next)
+            && kept.range.upper().checked_add(1) == Some(next.range.lower())
+            && !spanning(*kept, *next).range.is_unbounded();
+        if joins {
+            *kept = spanning(*kept, *next);
+        }
+        joins
+    });
+    slots
+}
+
+/// From the start of `first` to the end of both. The largest count means unbounded in the language.
+fn spanning(first: Slot, second: Slot) -> Slot {
+    let (lower, upper) = (first.range.lower(), first.range.upper().max(second.range.upper()));
+    let is_unbounded = first.range.is_unbounded() || second.range.is_unbounded();
+    let count = match NonZeroU32::MIN.saturating_add(upper - lower) {
+        count if is_unbounded || count == NonZeroU32::MAX => Count::Unbounded,
+        count => Count::Bounded(count),
+    };
+    RegisterRange::new(lower, count).map_or(first, |range| Slot { range, ..first })
+}
+
+/// A range that cannot be appended starts again at offset 0, as bindless tables do.
+fn table_text(slots: &[Slot]) -> String {
+    let mut end = 0;
+    let ranges = slots.iter().map(|&slot| {
+        let size = slot.range.count().get().map(u64::from);
+        let restarts = end + size.unwrap_or(1) > TABLE_END;
+        end = size.map_or(TABLE_END, |size| if restarts { size } else { end + size });
+        range_text(slot, if restarts { ", offset = 0" } else { "" })
+    });
+    format!("DescriptorTable({})", ranges.collect::<Vec<_>>().join(", "))
+}
+
+/// A range or a root descriptor, with `more` after its own arguments.
+pub(super) fn range_text(slot: Slot, more: &str) -> String {
+    let Slot { class, space, range } = slot;
+    let count = match range.count() {
+        Count::ONE => String::new(),
+        count => format!(", numDescriptors = {}", count_text(count.get())),
+    };
+    let space = if space == 0 { String::new() } else { format!(", space = {space}") };
+    format!("{}({}{}{count}{space}{more})", class.abbreviation(), class.letter(), range.lower())
+}
+
+pub(super) fn count_text(count: Option<u32>) -> String {
+    count.map_or_else(|| UNBOUNDED.to_owned(), |count| count.to_string())
+}
