@@ -17,8 +17,17 @@ mod rules;
 
 mod ide;
 
+mod project;
+
+mod lsp;
+
+mod cli;
+
+#[cfg(test)]
+mod generated;
+
 /// Runs the command line of this process.
 #[doc(hidden)]
 pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::SUCCESS
+    cli::run()
 }

@@ -1,10 +1,13 @@
 //! What DXC's flags say about bindings. Every other flag leaves no trace here.
 
+mod flags;
+mod parse;
 mod profile;
 mod vulkan;
 
 use std::path::PathBuf;
 
+pub(crate) use parse::{FlagError, Flags};
 pub(crate) use profile::{Profile, RootSignatureVersion, ShaderModel, Stage};
 pub(crate) use vulkan::{RegisterMapping, SetBinding, Shift, VulkanOptions};
 

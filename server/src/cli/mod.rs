@@ -1,0 +1,142 @@
+//! The command line.
+//!
+//! The exit code is 0 when all is well, 1 when `check` has findings that fail it, and 2 when the
+//! job could not be done, with one line on stderr that says why.
+
+mod check;
+mod explain;
+mod layout;
+mod parallel;
+mod report;
+mod survey;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use clap::{Args, Parser, ValueEnum};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+use crate::analysis::STACK_BYTES;
+use report::CheckFormat;
+use survey::Survey;
+
+/// Checks the resource bindings of HLSL shaders: registers, root signatures and Vulkan's sets.
+#[derive(Parser)]
+#[command(name = "hlsl-bindings", version)]
+enum Command {
+    /// Runs the language server on stdin and stdout.
+    Server {
+        /// Changes nothing; some editors always pass it.
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Reports the faults in shaders.
+    Check {
+        /// Files and folders.
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<PathBuf>,
+        /// How to print findings.
+        #[arg(long, value_enum, default_value_t)]
+        format: CheckFormat,
+        /// Fails on warnings too.
+        #[arg(long)]
+        strict: bool,
+        #[command(flatten)]
+        build: Build,
+    },
+    /// Prints the register of every resource, for each entry point.
+    Layout {
+        /// A shader or a header.
+        file: PathBuf,
+        /// How to print the table.
+        #[arg(long, value_enum, default_value_t)]
+        format: LayoutFormat,
+        #[command(flatten)]
+        build: Build,
+    },
+    /// Describes a rule, or lists them all.
+    Explain {
+        /// A rule's name, such as register-overlap.
+        rule: Option<String>,
+    },
+}
+
+/// How the shaders are compiled.
+#[derive(Args)]
+struct Build {
+    /// Reads neither hlsl-bindings.toml nor shadertoolsconfig.json.
+    #[arg(long)]
+    no_config: bool,
+    /// The flags that your build passes to DXC, such as -T ps_6_6 -E main.
+    #[arg(last = true, value_name = "DXC FLAGS")]
+    flags: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum LayoutFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+pub(crate) fn run() -> ExitCode {
+    let command = Command::parse();
+    start_logging();
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
+    let outcome = worker.context("cannot start a thread").and_then(|worker| {
+        worker.join().unwrap_or_else(|_| bail!("internal error; please report it"))
+    });
+    outcome.unwrap_or_else(|error| {
+        note(&format!("error: {}\n", report::printable(&format!("{error:#}"))));
+        ExitCode::from(2)
+    })
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Server { stdio: _ } => return crate::lsp::serve(),
+            Self::Check { paths, format, strict, build } => {
+                return check::run(&paths, format, strict, build);
+            }
+            Self::Layout { file, format, build } => {
+                let analyses = Survey::new(std::slice::from_ref(&file), build)?.analyze_file()?;
+                print(&layout::render(&analyses, format))?;
+                // Freeing megabytes piece by piece would only delay the exit.
+                std::mem::forget(analyses);
+            }
+            Self::Explain { rule } => print(&explain::render(rule.as_deref())?)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn start_logging() {
+    let filter = EnvFilter::builder()
+        .with_default_directive(LevelFilter::WARN.into())
+        .with_env_var("HLSL_BINDINGS_LOG")
+        .from_env_lossy();
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
+    logs.with_ansi(io::stderr().is_terminal()).init();
+}
+
+/// Writes to stdout, where colours survive only on a terminal. A reader that has seen enough and
+/// closed the pipe is no failure.
+fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to stderr. If that fails, there is nowhere left to say so.
+fn note(text: &str) {
+    _ = anstream::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,90 @@
+//! Prints findings, a file for each format. Names and paths stay plain text in all of them.
+
+mod github;
+mod json;
+mod msvc;
+mod sarif;
+mod text;
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use line_index::WideEncoding;
+use text_size::TextSize;
+
+use crate::project::paths;
+use crate::rules::{Finding, Severity};
+use crate::source::{Location, SourceFile};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum CheckFormat {
+    /// Source excerpts, for people
+    #[default]
+    Text,
+    /// An array of findings
+    Json,
+    /// SARIF 2.1, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// Lines that Visual Studio and MSBuild recognise
+    Msvc,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Report<'a> {
+    pub(super) findings: &'a [Finding],
+    /// Paths below it are printed relative to it.
+    pub(super) folder: &'a Path,
+}
+
+/// A location as people count: from 1, in characters, with the end just past the last one.
+struct Place {
+    file: String,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+}
+
+impl Report<'_> {
+    pub(super) fn render(self, format: CheckFormat) -> String {
+        match format {
+            CheckFormat::Text => text::render(self),
+            CheckFormat::Json => json::render(self),
+            CheckFormat::Sarif => sarif::render(self),
+            CheckFormat::Github => github::render(self),
+            CheckFormat::Msvc => msvc::render(self),
+        }
+    }
+
+    fn place(self, Location { file, range }: &Location) -> Place {
+        let (line, column) = line_and_column(file, range.start());
+        let (end_line, end_column) = line_and_column(file, range.end());
+        let file = if file.path().starts_with(self.folder) {
+            paths::relative(file.path(), self.folder)
+        } else {
+            file.path().display().to_string()
+        };
+        Place { file, line, column, end_line, end_column }
+    }
+}
+
+fn line_and_column(file: &SourceFile, offset: TextSize) -> (u32, u32) {
+    let lines = file.lines();
+    let place = lines.try_line_col(offset).and_then(|it| lines.to_wide(WideEncoding::Utf32, it));
+    place.map_or((1, 1), |place| (place.line + 1, place.col + 1))
+}
+
+pub(super) fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Hint => "hint",
+    }
+}
+
+/// Replaces control characters, with which a name could forge a line or drive the terminal.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

@@ -1,0 +1,197 @@
+//! Works out which files the paths on the command line stand for, and checks them.
+//!
+//! The rest of the workspace is looked at only when a header needs its includers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, bail};
+
+use super::{Build, parallel};
+use crate::analysis::Role;
+use crate::options::Flags;
+use crate::project::{
+    Analyses, Checked, Configs, Kind, Project, Reported, Results, Workspace, check_across,
+    describe, paths,
+};
+use crate::source::{Cancel, IncludeError};
+
+pub(super) struct Survey {
+    pub(super) current_folder: PathBuf,
+    project: Project,
+    targets: BTreeMap<PathBuf, Target>,
+    named_a_folder: bool,
+    results: Results,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Target {
+    Root,
+    /// It is checked inside every includer in the workspace.
+    NamedHeader,
+    /// It was found in a folder, and the roots found with it are context enough.
+    ListedHeader,
+}
+
+impl Survey {
+    pub(super) fn new(named: &[PathBuf], build: Build) -> anyhow::Result<Self> {
+        let current = env::current_dir().context("cannot find the current folder")?;
+        let current = paths::canonical(&current);
+        let mut flags = Flags::default();
+        flags.read(&build.flags, &current)?;
+
+        let (mut folders, mut files) = (Vec::new(), Vec::new());
+        for spelled in named {
+            let metadata = fs::metadata(spelled).with_context(|| cannot_read(spelled))?;
+            let path = paths::canonical(&current.join(spelled));
+            if metadata.is_dir() { folders.push(path) } else { files.push((spelled, path)) }
+        }
+        let project = Project::new(
+            Workspace::CommandLine { current: current.clone(), named_folders: folders.clone() },
+            Configs::for_command_line(build.flags, current.clone(), build.no_config),
+        );
+
+        let mut targets = BTreeMap::new();
+        for (path, kind) in folders.iter().flat_map(|folder| project.shaders_in(folder)) {
+            targets
+                .insert(path, if kind.is_header() { Target::ListedHeader } else { Target::Root });
+        }
+        for (spelled, path) in files {
+            match project.read(&path) {
+                Ok(_) | Err(IncludeError::TooLarge) => {}
+                Err(error) => bail!("{}: {}", cannot_read(spelled), describe(&error)),
+            }
+            let is_header = project.kind(&path).is_header() && !flags.has_profile();
+            targets.insert(path, if is_header { Target::NamedHeader } else { Target::Root });
+        }
+        let survey = Self {
+            current_folder: current,
+            project,
+            targets,
+            named_a_folder: !folders.is_empty(),
+            results: Results::default(),
+        };
+        survey.check_configuration()?;
+        Ok(survey)
+    }
+
+    pub(super) fn file_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The findings of the roots, wherever they lie, and those that lie in the other targets.
+    pub(super) fn findings(&mut self) -> anyhow::Result<Vec<Reported>> {
+        self.check_targets()?;
+        let mut files: BTreeSet<_> = self.targets.keys().cloned().collect();
+        for checked in self.targets.keys().filter_map(|path| self.results.get(path)) {
+            files.extend(checked.findings().map(|it| it.location.file.path().to_owned()));
+            files.extend(
+                checked.included_files().filter(|it| self.results.had_findings_across(it)).cloned(),
+            );
+        }
+        Ok(files.iter().flat_map(|file| self.results.findings_in(file)).collect())
+    }
+
+    /// A file on which the analysis panicked.
+    pub(super) fn failure(&self) -> Option<&Path> {
+        let mut results = self.results.roots().filter_map(|root| self.results.get(root));
+        results.find(|checked| checked.failed).map(|checked| checked.root.as_path())
+    }
+
+    /// The analyses of the one file that was named, or of its first includer if it is a header.
+    pub(super) fn analyze_file(mut self) -> anyhow::Result<Analyses> {
+        let only = self.targets.first_key_value().filter(|_| !self.named_a_folder);
+        let (file, &target) = only.context("`layout` takes a file, not a folder")?;
+        let (mut root, mut role) = (file.clone(), Role::Shader);
+        if let Err(error) = self.project.read(file) {
+            bail!("{}: {}", cannot_read(file), describe(&error));
+        }
+        if target != Target::Root {
+            self.check_targets()?;
+            let context = self.results.contexts(&root).next();
+            let context = context.map(|(checked, ..)| (checked.root.clone(), checked.role));
+            (root, role) = context.unwrap_or((root, Role::LoneHeader));
+        }
+        let outcome = self.project.check(&root, role, &Cancel::default()).ok();
+        let outcome = outcome.filter(|(checked, _)| !checked.failed);
+        let (_, analyses) = outcome.with_context(|| internal_error(&root))?;
+        self.check_configuration()?;
+        std::mem::forget(self);
+        Ok(analyses)
+    }
+
+    fn check_targets(&mut self) -> anyhow::Result<()> {
+        let roots = self.select(|_, target| target == Target::Root);
+        self.check(&roots, Role::Shader, |_| true);
+        self.check_configuration()?;
+
+        let parts = self.select(|path, target| self.needs_includers(path, target));
+        let folders = BTreeMap::from_iter(parts.iter().map(|part| (part.parent(), part)));
+        let folders =
+            BTreeSet::from_iter(folders.values().flat_map(|it| self.project.workspace_of(it)));
+        let mut others =
+            BTreeMap::from_iter(folders.iter().flat_map(|it| self.project.shaders_in(it)));
+        others.retain(|path, _| !self.targets.contains_key(path));
+        let (other_roots, other_headers): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|(_, kind)| *kind == Kind::Root);
+        let other_roots = Vec::from_iter(other_roots.into_iter().map(|(path, _)| path));
+        self.check(&other_roots, Role::Shader, |checked| {
+            parts.iter().any(|it| checked.includes(it))
+        });
+
+        let is_lone = |path: &Path| !self.results.is_in_a_shader(path);
+        let mut lone = self.select(|path, target| target != Target::Root && is_lone(path));
+        if parts.iter().any(|part| is_lone(part)) {
+            lone.extend(other_headers.into_iter().map(|(path, _)| path).filter(|it| is_lone(it)));
+        }
+        let targets = self.targets.clone();
+        self.check(&lone, Role::LoneHeader, |checked| {
+            targets.contains_key(&checked.root) || parts.iter().any(|it| checked.includes(it))
+        });
+        self.results.set_across(check_across(&self.results.programs()));
+        self.check_configuration()
+    }
+
+    fn needs_includers(&self, path: &Path, target: Target) -> bool {
+        let is_doubtful = |own: &Checked| {
+            !own.is_program() && own.findings().next().is_some() && self.results.stands(own)
+        };
+        match target {
+            Target::Root => self.results.get(path).is_some_and(is_doubtful),
+            Target::NamedHeader => true,
+            Target::ListedHeader => !self.results.is_in_a_shader(path),
+        }
+    }
+
+    fn select(&self, wanted: impl Fn(&Path, Target) -> bool) -> Vec<PathBuf> {
+        let targets = self.targets.iter().filter(|&(path, &target)| wanted(path, target));
+        targets.map(|(path, _)| path.clone()).collect()
+    }
+
+    fn check(&mut self, roots: &[PathBuf], role: Role, keep: impl Fn(&Checked) -> bool) {
+        let results = parallel::map(roots, |root| {
+            let (checked, analyses) = self.project.check(root, role, &Cancel::default()).ok()?;
+            if roots.len() == 1 {
+                // Freeing megabytes piece by piece would only delay the exit.
+                std::mem::forget(analyses);
+            }
+            Some(checked)
+        });
+        for checked in results.into_iter().flatten().filter(keep) {
+            self.results.set(&checked.root.clone(), Some(checked));
+        }
+    }
+
+    fn check_configuration(&self) -> anyhow::Result<()> {
+        self.project.problems().first().map_or(Ok(()), |problem| bail!("{problem}"))
+    }
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read `{}`", path.display())
+}
+
+pub(super) fn internal_error(path: &Path) -> String {
+    format!("internal error on `{}`; please report it", path.display())
+}

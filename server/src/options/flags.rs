@@ -1,0 +1,173 @@
+//! Cuts a DXC command line into the flags that matter here.
+//!
+//! A flag that we do not know is skipped, since each release of DXC adds some. It is refused only
+//! when it looks like a slip for one that would have moved a binding.
+
+use super::FlagError;
+
+/// A flag's name, without its prefix, and how many values follow it.
+type Shape = (&'static str, usize);
+
+const MEANINGFUL: &[Shape] = &[
+    ("D", 1),
+    ("E", 1),
+    ("I", 1),
+    ("T", 1),
+    ("HV", 1),
+    ("Gec", 0),
+    ("Gis", 0),
+    ("O0", 0),
+    ("O1", 0),
+    ("O2", 0),
+    ("O3", 0),
+    ("Od", 0),
+    ("Vd", 0),
+    ("Zpc", 0),
+    ("Zpr", 0),
+    ("Qstrip_rootsignature", 0),
+    ("auto-binding-space", 1),
+    ("binding-table-define", 1),
+    ("default-linkage", 1),
+    ("enable-16bit-types", 0),
+    ("export-shaders-only", 0),
+    ("exports", 1),
+    ("flegacy-macro-expansion", 0),
+    ("flegacy-resource-reservation", 0),
+    ("force-rootsig-ver", 1),
+    ("force_rootsig_ver", 1),
+    ("import-binding-table", 1),
+    ("rootsig-define", 1),
+    ("spirv", 0),
+    ("fspv-flatten-resource-arrays", 0),
+    ("fspv-preserve-bindings", 0),
+    ("fspv-target-env", 1),
+    ("fspv-use-descriptor-heap", 0),
+    ("fspv-use-unknown-image-format", 0),
+    ("fvk-auto-shift-bindings", 0),
+    ("fvk-b-shift", 2),
+    ("fvk-s-shift", 2),
+    ("fvk-t-shift", 2),
+    ("fvk-u-shift", 2),
+    ("fvk-bind-counter-heap", 2),
+    ("fvk-bind-globals", 2),
+    ("fvk-bind-register", 4),
+    ("fvk-bind-resource-heap", 2),
+    ("fvk-bind-sampler-heap", 2),
+    ("fvk-use-dx-layout", 0),
+    ("fvk-use-gl-layout", 0),
+    ("fvk-use-scalar-layout", 0),
+    ("vkbr", 4),
+];
+
+/// Flags of no interest whose values could be mistaken for flags, as in `-Fo /Data/a.cso`.
+const SKIPPED: &[Shape] = &[
+    ("Fc", 1),
+    ("Fd", 1),
+    ("Fe", 1),
+    ("Fh", 1),
+    ("Fi", 1),
+    ("Fo", 1),
+    ("Fre", 1),
+    ("Frs", 1),
+    ("Fsh", 1),
+    ("Fx", 1),
+    ("MF", 1),
+    ("Vn", 1),
+    ("external", 1),
+    ("getprivate", 1),
+    ("opt-select", 2),
+    ("setprivate", 1),
+    ("setrootsignature", 1),
+    ("verifyrootsignature", 1),
+];
+
+/// One flag of [`MEANINGFUL`], with as many values as it takes.
+pub(super) struct Flag<'a> {
+    pub(super) name: &'static str,
+    pub(super) values: Vec<&'a str>,
+}
+
+pub(super) fn split(arguments: &[String]) -> Result<Vec<Flag<'_>>, FlagError> {
+    let mut flags = Vec::new();
+    let mut words = arguments.iter().map(|word| word.trim()).filter(|word| !word.is_empty());
+    let mut after_unknown = false;
+    while let Some(word) = words.next() {
+        let may_be_value = std::mem::take(&mut after_unknown);
+        let Some(body) = word.strip_prefix(['-', '/']).filter(|_| !is_source_path(word)) else {
+            check_operand(word, may_be_value)?;
+            continue;
+        };
+        let Some(((name, count), joined)) = recognize(body) else {
+            check_unknown(word)?;
+            after_unknown = true;
+            continue;
+        };
+        let values: Vec<_> = joined.into_iter().chain(words.by_ref()).take(count).collect();
+        if values.len() < count || values.iter().any(|value| is_missing(value)) {
+            let needs = if count == 1 { "a value".to_owned() } else { format!("{count} values") };
+            return Err(FlagError::new(name, format!("needs {needs}")));
+        }
+        if MEANINGFUL.contains(&(name, count)) {
+            flags.push(Flag { name, values });
+        }
+    }
+    Ok(flags)
+}
+
+/// The flag that `body` starts with, and the value joined to it.
+fn recognize(body: &str) -> Option<(Shape, Option<&str>)> {
+    let shapes = || MEANINGFUL.iter().chain(SKIPPED).copied();
+    if let Some(shape) = shapes().find(|&(name, _)| name == body) {
+        return Some((shape, None));
+    }
+    shapes().filter(|&(_, count)| count > 0).find_map(|(name, count)| {
+        let rest = body.strip_prefix(name)?;
+        let bare = name.len() <= 2 || rest.starts_with(|c: char| c.is_ascii_digit());
+        let value = rest.strip_prefix(['=', ' ']).or(bare.then_some(rest))?;
+        (count == 1 || !value.contains(' ')).then_some(((name, count), Some(value.trim())))
+    })
+}
+
+/// Whether what stands in a value's place is nothing, or the next flag.
+fn is_missing(value: &str) -> bool {
+    value.is_empty() || value.strip_prefix('-').is_some_and(|body| recognize(body).is_some())
+}
+
+/// Whether this is a path such as `/Data/sky.hlsl`, rather than `/D` with a joined value.
+fn is_source_path(word: &str) -> bool {
+    let lowercase = word.to_lowercase();
+    let is_source = [".hlsl", ".hlsli", ".fx", ".usf"].iter().any(|end| lowercase.ends_with(end));
+    word.starts_with('/') && !word.contains('=') && is_source
+}
+
+/// Lets through the compiler's name, the source file and the value of an unknown flag.
+fn check_operand(word: &str, may_be_value: bool) -> Result<(), FlagError> {
+    if word.starts_with('@') {
+        Err(FlagError::at(word, "is a response file, which is not read: give its flags instead"))
+    } else if word.starts_with(['\u{2013}', '\u{2014}', '\u{2212}']) {
+        Err(FlagError::at(word, "starts with a typographic dash: write `-`"))
+    } else if may_be_value || word.contains(['.', '/', '\\']) || matches!(word, "dxc" | "fxc") {
+        Ok(())
+    } else {
+        Err(FlagError::at(word, "is neither a flag nor the value of one"))
+    }
+}
+
+fn check_unknown(word: &str) -> Result<(), FlagError> {
+    if word.starts_with('-') && word.contains(' ') {
+        return Err(FlagError::at(word, "is several arguments in one: give each on its own"));
+    }
+    let typed = word.trim_start_matches(['-', '/']).split('=').next().unwrap_or_default();
+    let typed = typed.to_lowercase();
+    let distances = MEANINGFUL.iter().filter_map(|&(name, _)| {
+        let distance = strsim::osa_distance(&typed, &name.to_lowercase());
+        (distance <= (name.len() / 5).min(2)).then_some((distance, name))
+    });
+    match distances.min() {
+        Some((_, name)) => Err(FlagError::at(word, format!("is unknown: did you mean `-{name}`?"))),
+        None if typed.is_empty() || word.starts_with("--") => {
+            Err(FlagError::at(word, "is not a flag of DXC"))
+        }
+        None => Ok(()),
+    }
+}

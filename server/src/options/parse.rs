@@ -1,0 +1,354 @@
+//! Reads DXC's flags into [`Options`].
+//!
+//! Flags arrive in layers: the configuration, a shader's block, a variant, the command line. Each
+//! layer is checked on its own as it is read, and how they fit together only at the end.
+
+use std::path::Path;
+
+use super::flags::{self, Flag};
+use super::{
+    Linkage, Options, Profile, RegisterMapping, RootSignatureVersion, SetBinding, ShaderModel,
+    Shift, Stage, VulkanOptions,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{}` {fault}", flag.escape_debug())]
+pub(crate) struct FlagError {
+    pub(crate) flag: String,
+    fault: String,
+}
+
+impl FlagError {
+    pub(super) fn new(name: &str, fault: impl Into<String>) -> Self {
+        Self::at(&format!("-{name}"), fault)
+    }
+
+    pub(super) fn at(word: &str, fault: impl Into<String>) -> Self {
+        Self { flag: word.to_owned(), fault: fault.into() }
+    }
+}
+
+/// The flags read so far. Where two disagree, the later one wins.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Flags {
+    options: Options,
+    spirv: bool,
+    vulkan: VulkanOptions,
+}
+
+impl Flags {
+    /// Adds a layer whose relative paths start from `folder`.
+    pub(crate) fn read(&mut self, arguments: &[String], folder: &Path) -> Result<(), FlagError> {
+        flags::split(arguments)?.iter().try_for_each(|flag| {
+            self.apply(flag, folder).map_err(|expected| {
+                let given = flag.values.join(" ");
+                let fault = format!("takes {expected}, not `{}`", given.escape_debug());
+                FlagError::new(flag.name, fault)
+            })
+        })
+    }
+
+    pub(crate) fn has_profile(&self) -> bool {
+        self.options.profile.is_some()
+    }
+
+    /// Refuses the combinations that DXC refuses.
+    pub(crate) fn check(&self) -> Result<(), FlagError> {
+        let shifts = &self.vulkan.shifts;
+        for shift in shifts {
+            let rivals = shifts.iter().filter(|other| other.letter == shift.letter).count();
+            let fault = if !self.spirv {
+                "needs `-spirv`"
+            } else if !self.vulkan.mappings.is_empty() {
+                "cannot be used with `-fvk-bind-register`"
+            } else if shift.space.is_none() && rivals > 1 {
+                "cannot be repeated when one use of it says `all`"
+            } else {
+                continue;
+            };
+            return Err(FlagError::new(&format!("fvk-{}-shift", shift.letter), fault));
+        }
+        if self.options.backward_compatible && self.options.language_version > Some(2016) {
+            return Err(FlagError::new("Gec", "needs `-HV 2016`, or no `-HV`"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn into_options(self) -> Options {
+        let mut options = self.options;
+        options.vulkan = self.spirv.then_some(self.vulkan);
+        options.legacy_macro_expansion |= options.fxc_profile;
+        if options.backward_compatible {
+            options.language_version.get_or_insert(2016);
+        }
+        options
+    }
+
+    fn apply(&mut self, flag: &Flag<'_>, folder: &Path) -> Result<(), Expected> {
+        let options = &mut self.options;
+        match (flag.name, flag.values.as_slice()) {
+            ("D", [definition]) => options.defines.push(define(definition)?),
+            ("E", [name]) => options.entry = Some((*name).to_owned()),
+            ("I", [path]) => {
+                let path = path.trim_matches('"').replace('\\', "/");
+                options.include_folders.push(folder.join(path));
+            }
+            ("T", [name]) => {
+                let (profile, from_fxc) = profile(name).ok_or("a profile such as `ps_6_6`")?;
+                (options.profile, options.fxc_profile) = (Some(profile), from_fxc);
+            }
+            ("HV", [year]) => options.language_version = Some(language_version(year)?),
+            ("Gec", _) => options.backward_compatible = true,
+            ("Gis", _) => options.strict_floats = true,
+            ("O0" | "Od", _) => options.unoptimized = true,
+            ("O1" | "O2" | "O3", _) => options.unoptimized = false,
+            ("Vd", _) => options.skip_validation = true,
+            ("Zpc" | "Zpr", _) => options.row_major = flag.name == "Zpr",
+            ("Qstrip_rootsignature", _) => options.strip_root_signature = true,
+            ("auto-binding-space", [space]) => {
+                options.auto_binding_space = Some(space.parse().map_err(|_| "a space's number")?);
+            }
+            ("binding-table-define" | "import-binding-table", _) => options.binding_table = true,
+            ("default-linkage", [linkage]) => {
+                options.default_linkage = Some(match linkage.to_lowercase().as_str() {
+                    "internal" => Linkage::Internal,
+                    "external" => Linkage::External,
+                    _ => return Err("`internal` or `external`"),
+                });
+            }
+            ("enable-16bit-types", _) => options.native_16_bit_types = true,
+            ("export-shaders-only", _) => options.export_shaders_only = true,
+            ("exports", [list]) => options.exports.extend(exported_functions(list)),
+            ("flegacy-macro-expansion", _) => options.legacy_macro_expansion = true,
+            ("flegacy-resource-reservation", _) => options.legacy_resource_reservation = true,
+            ("force-rootsig-ver" | "force_rootsig_ver", [name]) => {
+                options.root_signature_version =
+                    root_signature_version(name).ok_or("a version such as `rootsig_1_1`")?;
+            }
+            ("rootsig-define", [name]) => options.root_signature_define = Some((*name).to_owned()),
+            ("spirv", _) => self.spirv = true,
+            _ => apply_to_vulkan(flag, &mut self.vulkan)?,
+        }
+        Ok(())
+    }
+}
+
+/// What a flag takes, said when it was given something else.
+type Expected = &'static str;
+
+fn apply_to_vulkan(flag: &Flag<'_>, vulkan: &mut VulkanOptions) -> Result<(), Expected> {
+    let place = |binding, set| set_binding(binding, set).map(Some).ok_or("a binding and a set");
+    match (flag.name, flag.values.as_slice()) {
+        ("fspv-flatten-resource-arrays", _) => vulkan.flatten_arrays = true,
+        ("fspv-preserve-bindings", _) => vulkan.preserve_bindings = true,
+        ("fspv-target-env", [name]) => {
+            let version = name.strip_prefix("vulkan1.").or(name.strip_prefix("universal1."));
+            let version = version.ok_or("an environment such as `vulkan1.3`")?;
+            vulkan.storage_buffer_class = !matches!(version, "0" | "1");
+        }
+        ("fspv-use-descriptor-heap", _) => vulkan.native_heaps = true,
+        ("fspv-use-unknown-image-format", _) => vulkan.unknown_image_format = true,
+        ("fvk-auto-shift-bindings", _) => vulkan.auto_shift = true,
+        ("fvk-bind-counter-heap", [binding, set]) => vulkan.counter_heap = place(binding, set)?,
+        ("fvk-bind-globals", [binding, set]) => vulkan.globals = place(binding, set)?,
+        ("fvk-bind-resource-heap", [binding, set]) => vulkan.resource_heap = place(binding, set)?,
+        ("fvk-bind-sampler-heap", [binding, set]) => vulkan.sampler_heap = place(binding, set)?,
+        ("fvk-bind-register" | "vkbr", [register, space, binding, set]) => {
+            let mapping = register_mapping(register, space, binding, set)
+                .ok_or("a register, a space, a binding and a set, such as `t0 0 5 1`")?;
+            let source = |it: &RegisterMapping| (it.letter, it.register, it.space);
+            vulkan.mappings.retain(|earlier| source(earlier) != source(&mapping));
+            vulkan.mappings.push(mapping);
+        }
+        ("fvk-b-shift" | "fvk-s-shift" | "fvk-t-shift" | "fvk-u-shift", [amount, space]) => {
+            let shift = shift(flag.name, amount, space);
+            vulkan.shifts.push(shift.ok_or("a decimal shift, then a space or `all`")?);
+        }
+        ("fvk-use-dx-layout" | "fvk-use-scalar-layout", _) => vulkan.tight_layout = true,
+        ("fvk-use-gl-layout", _) => vulkan.tight_layout = false,
+        (name, _) => tracing::error!("`-{name}` is listed as meaningful but has no effect"),
+    }
+    Ok(())
+}
+
+fn define(definition: &str) -> Result<(String, String), Expected> {
+    let (head, replacement) = definition.split_once('=').unwrap_or((definition, "1"));
+    let head = head.trim();
+    let name = head.split_once('(').map_or(head, |(name, _)| name);
+    let is_identifier = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
+    if !is_identifier {
+        return Err("`NAME` or `NAME=VALUE`");
+    }
+    Ok((head.to_owned(), replacement.to_owned()))
+}
+
+/// The profile, and whether it is one of FXC's.
+fn profile(name: &str) -> Option<(Profile, bool)> {
+    if let Some(version) = root_signature_version(name) {
+        return Some((Profile::RootSignature(version), false));
+    }
+    let (prefix, version) = name.split_once('_')?;
+    let (major, minor) = version.split_once('_')?;
+    let from_fxc = matches!(major, "2" | "3" | "4" | "5");
+    let model = match (major, minor) {
+        _ if from_fxc => ShaderModel(0),
+        ("6", "x") if prefix == "lib" => ShaderModel::OFFLINE,
+        ("6", _) => ShaderModel(minor.parse().ok().filter(|&it| it < ShaderModel::OFFLINE.0)?),
+        _ => return None,
+    };
+    if prefix == "lib" {
+        return Some((Profile::Library(model), from_fxc));
+    }
+    let stage = Stage::WITH_PROFILE.into_iter().find(|stage| stage.prefix() == prefix)?;
+    let too_early = matches!(stage, Stage::Mesh | Stage::Amplification) && model < ShaderModel(5);
+    (!too_early).then_some((Profile::Shader(stage, model), from_fxc))
+}
+
+fn root_signature_version(name: &str) -> Option<RootSignatureVersion> {
+    match name {
+        "rootsig_1_0" => Some(RootSignatureVersion::V1_0),
+        "rootsig_1_1" => Some(RootSignatureVersion::V1_1),
+        "rootsig_1_2" => Some(RootSignatureVersion::V1_2),
+        _ => None,
+    }
+}
+
+fn language_version(year: &str) -> Result<u32, Expected> {
+    match year.parse() {
+        Ok(year @ (2016..=2018 | 2021)) => Ok(year),
+        _ if year == "202x" => Ok(2029),
+        _ => Err("2016, 2017, 2018, 2021 or 202x"),
+    }
+}
+
+/// `a;b,c=d` exports the functions `a` and `d`.
+fn exported_functions(list: &str) -> impl Iterator<Item = String> {
+    let names = list.split(';').filter_map(|export| export.rsplit('=').next());
+    names.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned)
+}
+
+/// DXC reads Vulkan's numbers as signed, and refuses negative ones.
+fn number(text: &str) -> Option<u32> {
+    text.parse::<i32>().ok()?.try_into().ok()
+}
+
+fn set_binding(binding: &str, set: &str) -> Option<SetBinding> {
+    Some(SetBinding { set: number(set)?, binding: number(binding)? })
+}
+
+fn shift(flag: &str, amount: &str, space: &str) -> Option<Shift> {
+    let letter = flag.strip_prefix("fvk-")?.chars().next()?;
+    let space = if space == "all" { None } else { Some(number(space)?) };
+    Some(Shift { letter, amount: number(amount)?, space })
+}
+
+fn register_mapping(from: &str, space: &str, binding: &str, set: &str) -> Option<RegisterMapping> {
+    let mut characters = from.chars();
+    Some(RegisterMapping {
+        letter: characters.next().filter(char::is_ascii_alphabetic)?,
+        register: number(characters.as_str())?,
+        space: number(space)?,
+        target: set_binding(binding, set)?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Splits at spaces; `~` stands for a space inside an argument.
+    fn parse(line: &str) -> Result<Options, String> {
+        let arguments: Vec<_> = line.split(' ').map(|word| word.replace('~', " ")).collect();
+        let mut flags = Flags::default();
+        let read = flags.read(&arguments, Path::new("base")).and_then(|()| flags.check());
+        read.map(|()| flags.into_options()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn every_spelling_means_the_same() {
+        let expected = Options {
+            profile: Some(Profile::Shader(Stage::Pixel, ShaderModel(6))),
+            entry: Some("Main".into()),
+            defines: vec![("A".into(), "2".into())],
+            include_folders: vec!["base/a/b".into()],
+            language_version: Some(2018),
+            ..Options::default()
+        };
+        for line in [
+            "-T ps_6_6 -E Main -D A=2 -I a/b -HV 2018",
+            r"/Tps_6_6 /EMain /DA=2 /Ia\b /HV2018",
+            "-T=ps_6_6 -E=Main -D=A=2 -I=a/b -HV=2018",
+            "-T~ps_6_6 -E~Main -D~A=2 -I~a/b -HV~2018",
+            "-T vs_6_0 -E Other -T ps_6_6 -E Main -DA=2 -Ia/b -HV 2018",
+        ] {
+            assert_eq!(parse(line), Ok(expected.clone()), "{line}");
+        }
+    }
+
+    #[test]
+    fn what_does_not_affect_bindings_leaves_no_trace() {
+        let line = "dxc.exe /Data/sky.hlsl sky.hlsl -Fo /Tmp/a.cso -Fda.pdb -Vn g_sky -Zi -WX \
+                    -Wno-conversion -denorm ftz -Qstrip_debug -fspv-reflect -fvk-use-dx-layout \
+                    -opt-select a b -encoding utf8 -external-fn f -from-a-later-release 3 -Od -O3";
+        assert_eq!(parse(line), Ok(Options::default()));
+    }
+
+    #[test]
+    fn defines_keep_parameters_and_empty_values() {
+        let defines = parse("-DA -DB= -DF(x)=x==1").unwrap().defines;
+        let defines: Vec<_> = defines.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
+        assert_eq!(defines, [("A", "1"), ("B", ""), ("F(x)", "x==1")]);
+    }
+
+    #[test]
+    fn flags_imply_others() {
+        let fxc = parse("-T ps_4_0_level_9_1").unwrap();
+        assert_eq!(fxc.profile, Some(Profile::Shader(Stage::Pixel, ShaderModel(0))));
+        assert!(fxc.fxc_profile && fxc.legacy_macro_expansion);
+        assert!(!parse("-T ps_5_0 -T ps_6_0").unwrap().legacy_macro_expansion);
+        assert_eq!(parse("-Gec").unwrap().language_version, Some(2016));
+        assert_eq!(parse("-exports a;b,c=d").unwrap().exports, ["a", "d"]);
+    }
+
+    #[test]
+    fn vulkan_flags_may_precede_spirv() {
+        let line = "-fvk-t-shift 10 all -fvk-u-shift 20 1 -fvk-bind-globals 3 4 -spirv";
+        let vulkan = parse(line).unwrap().vulkan.unwrap();
+        assert_eq!([vulkan.shift('t', 7), vulkan.shift('u', 1), vulkan.shift('u', 0)], [10, 20, 0]);
+        assert_eq!(vulkan.globals, Some(SetBinding { set: 4, binding: 3 }));
+
+        let vulkan = parse("-spirv -vkbr t1 0 1 1 -vkbr t1 0 2 3").unwrap().vulkan.unwrap();
+        let target = SetBinding { set: 3, binding: 2 };
+        assert_eq!(
+            vulkan.mappings,
+            [RegisterMapping { letter: 't', register: 1, space: 0, target }]
+        );
+    }
+
+    #[test]
+    fn a_malformed_flag_is_named() {
+        for (line, message) in [
+            ("-D", "`-D` needs a value"),
+            ("-I -T ps_6_0", "`-I` needs a value"),
+            ("-D 1x", "`-D` takes `NAME` or `NAME=VALUE`, not `1x`"),
+            ("-T ms_6_0", "`-T` takes a profile such as `ps_6_6`, not `ms_6_0`"),
+            ("-HV 2019", "`-HV` takes 2016, 2017, 2018, 2021 or 202x, not `2019`"),
+            ("-spirv -fvk-t-shift 1", "`-fvk-t-shift` needs 2 values"),
+            ("-fvk-t-shift 1 0", "`-fvk-t-shift` needs `-spirv`"),
+            ("-fvk-t-shift -1 0", "takes a decimal shift, then a space or `all`, not `-1 0`"),
+            ("-spirv -fvk-b-shift 1 all -fvk-b-shift 2 0", "when one use of it says `all`"),
+            ("-spirv -fvk-b-shift 1 0 -vkbr t0 0 0 0", "used with `-fvk-bind-register`"),
+            ("-fvk-t-shfit 1 0", "did you mean `-fvk-t-shift`?"),
+            ("--spirv", "did you mean `-spirv`?"),
+            ("-t ps_6_0", "did you mean `-T`?"),
+            ("-fvk-t-shift~1~0", "give each on its own"),
+            ("-D A B", "`B` is neither a flag nor the value of one"),
+            ("@flags.rsp", "give its flags instead"),
+            ("\u{2013}spirv", "write `-`"),
+        ] {
+            let error = parse(line).unwrap_err();
+            assert!(error.ends_with(message), "{line}: {error}");
+        }
+    }
+}

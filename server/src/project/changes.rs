@@ -1,0 +1,34 @@
+//! What changed, in the terms in which a shader records what it depends on.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::paths;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Changes {
+    /// Files whose text is different, new or gone.
+    pub(crate) files: BTreeSet<PathBuf>,
+    /// File names, in lower case, for which an `#include` may now find something else.
+    pub(super) names: BTreeSet<String>,
+}
+
+impl Changes {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.names.is_empty()
+    }
+
+    /// Whether a file may have appeared or gone.
+    pub(crate) fn is_structural(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    pub(crate) fn extend(&mut self, other: &Self) {
+        self.files.extend(other.files.iter().cloned());
+        self.names.extend(other.names.iter().cloned());
+    }
+
+    pub(super) fn note_created_or_deleted(&mut self, path: &Path) {
+        self.names.insert(paths::folded_name(path));
+    }
+}

@@ -1,0 +1,71 @@
+//! Reads `hlsl-bindings.toml`, keeping the places that findings and problems point at.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use text_size::{TextRange, TextSize};
+use toml::Spanned;
+
+use super::{ConfigProblem, Settings};
+use crate::source::{Location, SourceFile};
+
+pub(super) const FILE_NAME: &str = "hlsl-bindings.toml";
+
+#[derive(Debug)]
+pub(super) struct ConfigFile {
+    pub(super) settings: Arc<Settings>,
+    source: Arc<SourceFile>,
+    places: Places,
+}
+
+/// A second reading of the file. `Spanned` cannot be in [`Settings`], which JSON also fills.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Places {
+    args: Vec<Spanned<String>>,
+    root_signature: Option<Spanned<String>>,
+    shader: Vec<Places>,
+    variant: Vec<Places>,
+}
+
+impl ConfigFile {
+    pub(super) fn parse(source: &Arc<SourceFile>) -> Result<Self, ConfigProblem> {
+        let problem = |error: toml::de::Error| ConfigProblem {
+            message: error.message().trim().replace('\n', "; "),
+            location: Some(locate(source, error.span().unwrap_or_default())),
+        };
+        Ok(Self {
+            settings: Arc::new(toml::from_str(source.text()).map_err(problem)?),
+            places: toml::from_str(source.text()).map_err(problem)?,
+            source: Arc::clone(source),
+        })
+    }
+
+    /// Where the root signature of the `[[shader]]` block with this index stands, inside its quotes.
+    pub(super) fn root_signature_place(&self, block: usize) -> Option<Location> {
+        let value = self.places.shader.get(block)?.root_signature.as_ref()?;
+        let written = self.source.text().get(value.span())?;
+        let quotes =
+            if written.starts_with("'''") || written.starts_with(r#"""""#) { 3 } else { 1 };
+        let inside = written.get(quotes..written.len().checked_sub(quotes)?)?;
+        // TOML drops a line break that directly follows the opening quotes.
+        let inside = inside.strip_prefix("\r\n").or(inside.strip_prefix('\n')).unwrap_or(inside);
+        let end = value.span().end - quotes;
+        Some(locate(&self.source, end - inside.len()..end))
+    }
+
+    /// Where `flag` is first written.
+    pub(super) fn flag_place(&self, flag: &str) -> Option<Location> {
+        let blocks =
+            [&self.places].into_iter().chain(&self.places.shader).chain(&self.places.variant);
+        let mut arguments = blocks.flat_map(|block| &block.args);
+        let argument = arguments.find(|it| it.get_ref().get(1..) == flag.get(1..))?;
+        Some(locate(&self.source, argument.span()))
+    }
+}
+
+fn locate(source: &Arc<SourceFile>, span: Range<usize>) -> Location {
+    let offset = |at| TextSize::try_from(at).unwrap_or_default();
+    Location::new(source, TextRange::new(offset(span.start), offset(span.end.max(span.start))))
+}

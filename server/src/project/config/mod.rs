@@ -1,0 +1,180 @@
+//! Finds the configuration for a folder.
+//!
+//! The nearest `hlsl-bindings.toml` applies alone. Without one, the editor's settings apply on top
+//! of any `shadertoolsconfig.json`. A broken file is recorded as a problem, and its last good
+//! version stays in force.
+
+mod file;
+mod resolved;
+mod settings;
+mod shader_tools;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
+use text_size::TextRange;
+
+use file::ConfigFile;
+pub(super) use resolved::{Config, IncludeRoot};
+pub(crate) use settings::Settings;
+use shader_tools::ShaderTools;
+
+use super::disk::Disk;
+use super::{Variant, describe};
+use crate::options::Options;
+use crate::source::{IncludeError, Location, SourceFile};
+
+type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
+
+pub(crate) fn is_config_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name == file::FILE_NAME || name == shader_tools::FILE_NAME)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ConfigProblem {
+    pub(crate) message: String,
+    /// Editor settings and the command line have no place to point at.
+    pub(crate) location: Option<Location>,
+}
+
+impl fmt::Display for ConfigProblem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Location { file, range }) = &self.location {
+            let line = file.lines().try_line_col(range.start()).map_or(0, |place| place.line);
+            write!(formatter, "{}:{}: ", file.path().display(), line + 1)?;
+        }
+        formatter.write_str(&self.message)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EditorSettings {
+    pub(crate) general: Arc<Settings>,
+    /// For the workspace folders that have their own.
+    pub(crate) by_folder: BTreeMap<PathBuf, Arc<Settings>>,
+}
+
+/// The last version of each file of one kind that could be parsed, with the text last tried.
+struct Parsed<T>(ByPath<(Arc<SourceFile>, Option<Arc<T>>, Option<ConfigProblem>)>);
+
+impl<T> Default for Parsed<T> {
+    fn default() -> Self {
+        Self(ByPath::default())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Configs {
+    ignore_files: bool,
+    /// DXC's flags from the command line, which come last, and the folder that they start from.
+    command_line: (Vec<String>, PathBuf),
+    editor: EditorSettings,
+    files: Arc<Parsed<ConfigFile>>,
+    shader_tools: Arc<Parsed<ShaderTools>>,
+    by_folder: ByPath<Arc<Config>>,
+    problems: Mutex<BTreeMap<String, ConfigProblem>>,
+}
+
+impl Configs {
+    pub(crate) fn for_command_line(
+        flags: Vec<String>,
+        current: PathBuf,
+        ignore_files: bool,
+    ) -> Self {
+        Self { ignore_files, command_line: (flags, current), ..Self::default() }
+    }
+
+    /// Forgets everything but the last good version of each file.
+    pub(super) fn reloaded(&self, editor: EditorSettings) -> Self {
+        let (files, shader_tools) = (Arc::clone(&self.files), Arc::clone(&self.shader_tools));
+        Self { editor, files, shader_tools, ..Self::default() }
+    }
+
+    pub(super) fn get(&self, folder: &Path, workspace: Option<&Path>, disk: &Disk) -> Arc<Config> {
+        if let Some(known) = self.by_folder.get(folder) {
+            return Arc::clone(&known);
+        }
+        let config =
+            if self.ignore_files { Config::default() } else { self.find(folder, workspace, disk) };
+        Arc::clone(&self.by_folder.entry(folder.to_owned()).or_insert(Arc::new(config)))
+    }
+
+    pub(super) fn variants(&self, config: &Config, shader: &Path) -> Vec<(Variant, Options)> {
+        let (flags, current) = &self.command_line;
+        config.variants(shader, (flags, current), |problem| self.report(problem))
+    }
+
+    pub(super) fn problems(&self) -> Vec<ConfigProblem> {
+        self.problems.lock().values().cloned().collect()
+    }
+
+    fn report(&self, problem: ConfigProblem) {
+        self.problems.lock().insert(problem.to_string(), problem);
+    }
+
+    fn find(&self, folder: &Path, workspace: Option<&Path>, disk: &Disk) -> Config {
+        let folders = || folder.ancestors().filter(|folder| folder.is_absolute());
+        for folder in folders() {
+            let path = folder.join(file::FILE_NAME);
+            if let Some(file) = self.load(&path, disk, &self.files, ConfigFile::parse) {
+                return Config::from_file(folder, file);
+            }
+        }
+        let mut inherited = Vec::new();
+        for folder in folders() {
+            let path = folder.join(shader_tools::FILE_NAME);
+            inherited.extend(
+                self.load(&path, disk, &self.shader_tools, ShaderTools::parse)
+                    .map(|it| (folder, it)),
+            );
+            if inherited.last().is_some_and(|(_, file)| file.root) {
+                break;
+            }
+        }
+        let settings = workspace.and_then(|folder| self.editor.by_folder.get(folder));
+        let settings = Arc::clone(settings.unwrap_or(&self.editor.general));
+        Config::from_settings(workspace.unwrap_or(folder), settings, &inherited)
+    }
+
+    fn load<T>(
+        &self,
+        path: &Path,
+        disk: &Disk,
+        parsed: &Parsed<T>,
+        parse: impl FnOnce(&Arc<SourceFile>) -> Result<T, ConfigProblem>,
+    ) -> Option<Arc<T>> {
+        let last_good = || parsed.0.get(path).and_then(|known| known.1.clone());
+        let source = match disk.read(path) {
+            Ok(source) => source,
+            Err(IncludeError::NotFound) => {
+                parsed.0.remove(path);
+                return None;
+            }
+            Err(error) => {
+                let location = Location::new(&SourceFile::new(path, ""), TextRange::default());
+                let message = format!("cannot be read: {}", describe(&error));
+                self.report(ConfigProblem { message, location: Some(location) });
+                return last_good();
+            }
+        };
+        let known = parsed.0.get(path).map(|known| known.clone());
+        let (_, good, problem) =
+            known.filter(|it| Arc::ptr_eq(&it.0, &source)).unwrap_or_else(|| {
+                let attempt = match parse(&source) {
+                    Ok(good) => (source, Some(Arc::new(good)), None),
+                    Err(problem) => (source, last_good(), Some(problem)),
+                };
+                parsed.0.insert(path.to_owned(), attempt.clone());
+                attempt
+            });
+        if let Some(problem) = problem {
+            self.report(problem);
+        }
+        good
+    }
+}

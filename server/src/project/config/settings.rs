@@ -1,0 +1,213 @@
+//! The keys of `hlsl-bindings.toml` and of the editor's settings.
+//!
+//! Each value is checked as it is deserialised, so that the parser can say on which line a bad one
+//! stands. The doc comments are what users read in the JSON schema.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobMatcher};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer};
+
+use crate::options::{FlagError, Flags};
+use crate::rules::{RULES, Severity};
+
+/// The configuration of hlsl-bindings. Paths start from the folder of this file.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "hlsl-bindings.toml")]
+pub(crate) struct Settings {
+    /// DXC's flags for every shader, as your build passes them.
+    pub(super) args: Arguments,
+    /// Files and folders that are not checked, as globs. They can still be included.
+    pub(super) exclude: Vec<Pattern>,
+    /// Extensions of files that are compiled, besides hlsl, fx, usf and compute.
+    pub(super) extensions: Vec<Extension>,
+    /// Virtual include roots, such as "/Engine", and the folders that they stand for.
+    pub(super) include_map: BTreeMap<String, String>,
+    /// The level at which each rule is reported.
+    #[schemars(schema_with = "levels_schema")]
+    pub(super) rules: BTreeMap<RuleName, Level>,
+    /// Settings for some shaders. Every block that matches applies, in order.
+    pub(super) shader: Vec<ShaderBlock>,
+    /// The ways in which the shaders are built. Each is checked.
+    #[serde(deserialize_with = "distinct_variants")]
+    pub(super) variant: Vec<VariantBlock>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct ShaderBlock {
+    /// The shaders that this block applies to, as globs.
+    pub(super) files: Vec<Pattern>,
+    /// DXC's flags for these shaders.
+    #[serde(default)]
+    pub(super) args: Arguments,
+    /// The root signature that the host builds for these shaders, in HLSL's syntax.
+    pub(super) root_signature: Option<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct VariantBlock {
+    /// What findings call this variant.
+    pub(super) name: String,
+    /// DXC's flags for this variant.
+    #[serde(default)]
+    pub(super) args: Arguments,
+}
+
+fn distinct_variants<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<VariantBlock>, D::Error> {
+    let variants = Vec::<VariantBlock>::deserialize(input)?;
+    let mut names = std::collections::BTreeSet::new();
+    if let Some(VariantBlock { name, .. }) = variants.iter().find(|it| !names.insert(&it.name)) {
+        return Err(serde::de::Error::custom(format!("two variants are named `{name}`")));
+    }
+    Ok(variants)
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<String>")]
+#[schemars(inline)]
+pub(super) struct Arguments(pub(super) Vec<String>);
+
+impl TryFrom<Vec<String>> for Arguments {
+    type Error = FlagError;
+
+    fn try_from(arguments: Vec<String>) -> Result<Self, FlagError> {
+        Flags::default().read(&arguments, Path::new(""))?;
+        Ok(Self(arguments))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Pattern(GlobMatcher);
+
+impl Pattern {
+    /// Whether the glob matches this relative path or one of its folders.
+    pub(super) fn matches(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        folders.chain([path]).any(|path| self.0.is_match(path))
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = globset::Error;
+
+    fn try_from(written: String) -> Result<Self, globset::Error> {
+        let written = written.replace('\\', "/");
+        // As in `.gitignore`, a pattern that names no folder holds in every folder.
+        let glob = match written.trim_end_matches('/') {
+            name if !name.contains('/') => &format!("**/{name}"),
+            path => path.trim_start_matches("./").trim_start_matches('/'),
+        };
+        let glob = GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build()?;
+        Ok(Self(glob.compile_matcher()))
+    }
+}
+
+impl JsonSchema for Pattern {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Pattern".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub(super) struct Extension(pub(super) String);
+
+impl TryFrom<String> for Extension {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let extension = written.trim_start_matches('*').trim_start_matches('.');
+        if extension.is_empty() || extension.contains(['.', '*', '/', '\\', ',', ' ']) {
+            return Err(format!("`{written}` is not one extension, such as `frag`"));
+        }
+        Ok(Self(extension.to_lowercase()))
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct RuleName(pub(super) String);
+
+impl TryFrom<String> for RuleName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        if RULES.iter().any(|rule| rule.name == name) {
+            return Ok(Self(name));
+        }
+        Err(format!("there is no rule `{name}`; `hlsl-bindings explain` lists them"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Level {
+    Off,
+    Hint,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub(super) fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Hint => Some(Severity::Hint),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+fn levels_schema(generator: &mut SchemaGenerator) -> Schema {
+    let level = generator.subschema_for::<Level>();
+    let rules: BTreeMap<_, _> = RULES.iter().map(|rule| (rule.name, &level)).collect();
+    json_schema!({ "type": "object", "properties": rules, "additionalProperties": false })
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+
+    use super::*;
+
+    #[test]
+    fn the_committed_schema_is_fresh() {
+        let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>();
+        let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        crate::generated::assert_fresh("editors/vscode/hlsl-bindings.schema.json", &text);
+    }
+
+    #[test]
+    fn patterns_read_like_gitignore() {
+        for (pattern, path, expected) in [
+            ("post/*CS.hlsl", "post/blurCS.hlsl", true),
+            ("post/*CS.hlsl", "post/old/blurCS.hlsl", false),
+            ("post/*CS.hlsl", "old/post/blurCS.hlsl", false),
+            (r".\Post\*cs.hlsl", "post/blurCS.hlsl", true),
+            ("*CS.hlsl", "post/blurCS.hlsl", true),
+            ("/*CS.hlsl", "post/blurCS.hlsl", false),
+            ("third_party/", "a/third_party/b/c.hlsl", true),
+            ("third_party/**", "third_party/b/c.hlsl", true),
+        ] {
+            let glob = Pattern::try_from(pattern.to_owned()).unwrap();
+            assert_eq!(glob.matches(path), expected, "{pattern} on {path}");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The disk, remembered: each question is put to it once, until a sweep finds a new answer.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Changes;
+use super::listing::{Listing, Reach};
+use super::lookup::Lookups;
+use super::stamp::Stamp;
+use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
+
+pub(super) type Contents = Result<Arc<SourceFile>, IncludeError>;
+
+#[derive(Default)]
+pub(super) struct Disk {
+    files: DashMap<PathBuf, (Stamp, Contents), FxBuildHasher>,
+    listings: DashMap<(PathBuf, Reach), Arc<OnceLock<Arc<Listing>>>, FxBuildHasher>,
+    pub(super) lookups: Lookups,
+}
+
+impl Disk {
+    pub(super) fn read(&self, path: &Path) -> Contents {
+        if let Some(known) = self.files.get(path) {
+            return known.1.clone();
+        }
+        let loaded = load(path);
+        self.files.entry(path.to_owned()).or_insert(loaded).1.clone()
+    }
+
+    pub(super) fn listing(&self, folder: &Path, reach: Reach) -> Arc<Listing> {
+        // The cell lets a second thread wait for the walk without locking the whole map.
+        let cell = Arc::clone(&self.listings.entry((folder.to_owned(), reach)).or_default());
+        Arc::clone(cell.get_or_init(|| Arc::new(Listing::walk(folder, reach))))
+    }
+
+    /// Compares all that is remembered with the disk. Only one thread may sweep.
+    pub(super) fn sweep(&self) -> Changes {
+        let mut changes = Changes::default();
+        self.sweep_files(&mut changes);
+        self.sweep_listings(&mut changes);
+        self.lookups.sweep(&mut changes);
+        changes
+    }
+
+    fn sweep_files(&self, changes: &mut Changes) {
+        let known: Vec<_> = self.files.iter().map(|it| (it.key().clone(), it.clone())).collect();
+        for (path, (stamp, old)) in known {
+            if stamp.still_holds(&path) {
+                continue;
+            }
+            let (stamp, mut contents) = load(&path);
+            if same_text(&old, &contents) {
+                contents = old;
+            } else {
+                changes.files.insert(path.clone());
+                if old.is_ok() != contents.is_ok() {
+                    changes.note_created_or_deleted(&path);
+                }
+            }
+            self.files.insert(path, (stamp, contents));
+        }
+    }
+
+    fn sweep_listings(&self, changes: &mut Changes) {
+        let walked =
+            self.listings.iter().filter_map(|it| Some((it.key().clone(), it.get()?.clone())));
+        for ((folder, reach), old) in walked.collect::<Vec<_>>() {
+            if old.is_current() {
+                continue;
+            }
+            let new = Listing::walk(&folder, reach);
+            for path in old.files().symmetric_difference(new.files()) {
+                changes.note_created_or_deleted(path);
+            }
+            self.listings.insert((folder, reach), Arc::new(Arc::new(new).into()));
+        }
+    }
+}
+
+pub(super) fn same_text(a: &Contents, b: &Contents) -> bool {
+    a.as_ref().map(|file| file.text()) == b.as_ref().map(|file| file.text())
+}
+
+/// Makes a file of `text`. A lone carriage return ends a line for DXC and for editors, so it
+/// becomes a line feed, which moves no offset.
+pub(crate) fn source_file(path: &Path, text: &str) -> Arc<SourceFile> {
+    let mut lines = String::with_capacity(text.len());
+    for (index, piece) in text.split('\r').enumerate() {
+        if index > 0 {
+            lines.push(if piece.starts_with('\n') { '\r' } else { '\n' });
+        }
+        lines.push_str(piece);
+    }
+    SourceFile::new(path, lines)
+}
+
+/// Why a file could not be read, as the end of a sentence.
+pub(crate) fn describe(error: &IncludeError) -> String {
+    match error {
+        IncludeError::NotFound => "there is no such file".to_owned(),
+        IncludeError::Ambiguous(_) => "several files have that name".to_owned(),
+        IncludeError::Unreadable(reason) => reason.clone(),
+        IncludeError::TooLarge => format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20),
+    }
+}
+
+fn load(path: &Path) -> (Stamp, Contents) {
+    let metadata = match fs::metadata(path) {
+        Ok(metadata) => metadata,
+        Err(error) => return (Stamp::Absent, Err(unreadable(&error))),
+    };
+    let refuse = |reason: &str| Err(IncludeError::Unreadable(reason.to_owned()));
+    // Opening a named pipe or a device could block for ever.
+    let contents = if metadata.is_dir() {
+        refuse("it is a folder")
+    } else if !metadata.is_file() {
+        refuse("it is not a regular file")
+    } else if metadata.len() > MAX_FILE_BYTES as u64 {
+        Err(IncludeError::TooLarge)
+    } else {
+        match read_bytes(path, metadata.len()) {
+            Ok(bytes) => decode(path, &bytes),
+            // On Windows, whoever is saving the file may hold it locked: try again next sweep.
+            Err(error) => return (Stamp::Unsettled, Err(unreadable(&error))),
+        }
+    };
+    (Stamp::from(&metadata), contents)
+}
+
+fn read_bytes(path: &Path, expected_length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected_length as usize + 1);
+    File::open(path)?.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode(path: &Path, bytes: &[u8]) -> Contents {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    // Tools that write a C string out leave its terminator behind.
+    let text = text.strip_suffix('\0').unwrap_or(&text);
+    if text.contains('\0') {
+        let reason = "it is binary, or UTF-16 without a byte order mark";
+        return Err(IncludeError::Unreadable(reason.to_owned()));
+    }
+    Ok(source_file(path, text))
+}
+
+fn unreadable(error: &io::Error) -> IncludeError {
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => IncludeError::NotFound,
+        _ => IncludeError::Unreadable(error.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_carriage_returns_are_replaced() {
+        assert_eq!(source_file(Path::new("a"), "a\rb\r\nc\r\r\n\r").text(), "a\nb\r\nc\n\r\n\n");
+    }
+
+    #[test]
+    fn a_sweep_sees_a_rewrite_with_the_same_time_and_length() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.hlsl");
+        fs::write(&path, "t0").unwrap();
+        let modified = fs::metadata(&path).unwrap().modified().unwrap();
+        let disk = Disk::default();
+        assert_eq!(disk.read(&path).unwrap().text(), "t0");
+
+        fs::write(&path, "t1").unwrap();
+        File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        assert_eq!(disk.read(&path).unwrap().text(), "t0");
+        assert_eq!(Vec::from_iter(disk.sweep().files), std::slice::from_ref(&path));
+        assert_eq!(disk.read(&path).unwrap().text(), "t1");
+        assert!(disk.sweep().is_empty());
+    }
+}

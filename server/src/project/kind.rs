@@ -1,0 +1,31 @@
+//! What a file's extension says about its part in a build.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// It is given to the compiler.
+    Root,
+    /// It is HLSL, meant to be included.
+    Header,
+    /// It is meant to be included, but may well be C++, so it is checked alone only on request.
+    SharedHeader,
+    Other,
+}
+
+impl Kind {
+    pub(super) fn of(path: &Path, more_roots: &[impl AsRef<str>]) -> Self {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match extension.as_str() {
+            extension if more_roots.iter().any(|root| root.as_ref() == extension) => Self::Root,
+            "hlsl" | "fx" | "usf" | "compute" => Self::Root,
+            "hlsli" | "hlslh" | "hlslinc" | "fxh" | "ush" | "cginc" => Self::Header,
+            "h" | "hpp" | "inc" | "inl" => Self::SharedHeader,
+            _ => Self::Other,
+        }
+    }
+
+    pub(crate) fn is_header(self) -> bool {
+        matches!(self, Self::Header | Self::SharedHeader)
+    }
+}

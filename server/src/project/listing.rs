@@ -1,0 +1,84 @@
+//! The files below a folder. Hidden files are left out, and links to folders are not followed.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use ignore::WalkBuilder;
+use rustc_hash::FxHashMap;
+
+use super::paths;
+use super::stamp::Stamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Reach {
+    /// What `.gitignore` lets through.
+    Sources,
+    /// Ignored files too, since generated headers are among them.
+    Everything,
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    files: BTreeSet<PathBuf>,
+    /// The folders and ignore files that decided what is listed.
+    stamps: Vec<(PathBuf, Stamp)>,
+    by_name: OnceLock<FxHashMap<String, Vec<PathBuf>>>,
+}
+
+impl Listing {
+    pub(super) fn walk(folder: &Path, reach: Reach) -> Self {
+        let mut walk = WalkBuilder::new(folder);
+        walk.standard_filters(reach == Reach::Sources).hidden(true);
+        // A user's own ignore rules must not make their run differ from everyone else's.
+        walk.git_global(false).ignore(false).require_git(paths::git_root(folder).is_some());
+
+        let mut listing = Self::default();
+        listing.stamps.push((folder.to_owned(), Stamp::of(folder)));
+        for entry in walk.build() {
+            let entry = entry.inspect_err(|error| tracing::warn!("not listed: {error}"));
+            let Ok(entry) = entry else { continue };
+            match entry.file_type() {
+                Some(kind) if kind.is_dir() => listing.watch(entry.into_path()),
+                Some(kind) if kind.is_file() => drop(listing.files.insert(entry.into_path())),
+                _ if entry.path().is_file() => {
+                    drop(listing.files.insert(paths::canonical(entry.path())))
+                }
+                _ => {}
+            }
+        }
+        listing
+    }
+
+    fn watch(&mut self, folder: PathBuf) {
+        for path in [folder.join(".gitignore"), folder] {
+            let stamp = Stamp::of(&path);
+            if stamp != Stamp::Absent {
+                self.stamps.push((path, stamp));
+            }
+        }
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        self.stamps.iter().all(|(path, stamp)| stamp.still_holds(path))
+    }
+
+    pub(super) fn files(&self) -> &BTreeSet<PathBuf> {
+        &self.files
+    }
+
+    /// The files whose path ends in `tail`, in any letter case.
+    pub(super) fn ending_in(&self, tail: &Path) -> Vec<PathBuf> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for path in &self.files {
+                by_name.entry(paths::folded_name(path)).or_default().push(path.clone());
+            }
+            by_name
+        });
+        let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+        let (name, tail) = (paths::folded_name(tail), folded(tail));
+        let namesakes = by_name.get(&name).into_iter().flatten();
+        namesakes.filter(|path| folded(path).ends_with(&tail)).cloned().collect()
+    }
+}

@@ -1,0 +1,258 @@
+//! The latest result for each root file, the include graph that they form, and the findings that
+//! stand.
+//!
+//! Invariant: what stands depends only on which results are held, never on the order in which they
+//! came. That is what makes the server agree with a fresh run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::merge::{Witness, merge};
+use super::{Changes, Checked, Reported, Variant, suppress, survive};
+use crate::analysis::Role;
+use crate::rules::{self, Finding, Footprint};
+
+/// For each file, a set of root files.
+#[derive(Default)]
+struct RootsByFile(FxHashMap<PathBuf, BTreeSet<PathBuf>>);
+
+impl RootsByFile {
+    fn get(&self, file: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
+        self.0.get(file).into_iter().flatten()
+    }
+
+    /// Returns whether the pair is new.
+    fn link(&mut self, file: &Path, root: &Path) -> bool {
+        self.0.entry(file.to_owned()).or_default().insert(root.to_owned())
+    }
+
+    fn unlink(&mut self, file: &Path, root: &Path) {
+        if self.0.get_mut(file).is_some_and(|roots| roots.remove(root) && roots.is_empty()) {
+            self.0.remove(file);
+        }
+    }
+}
+
+/// The findings that come from comparing shaders, by file.
+#[derive(Default)]
+pub(crate) struct Across(BTreeMap<PathBuf, Vec<AcrossFinding>>);
+
+struct AcrossFinding {
+    finding: Finding,
+    variant: Variant,
+    variant_count: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Results {
+    shaders: BTreeMap<PathBuf, Arc<Checked>>,
+    includers: RootsByFile,
+    /// Who has findings in the file's present text.
+    finders: RootsByFile,
+    across: Across,
+    /// The files whose findings may have changed since they were last taken.
+    touched: BTreeSet<PathBuf>,
+}
+
+impl Results {
+    pub(crate) fn get(&self, root: &Path) -> Option<&Checked> {
+        self.shaders.get(root).map(Arc::as_ref)
+    }
+
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        self.shaders.keys()
+    }
+
+    /// Replaces the result for `root`. Returns the files that gained or lost it as an includer.
+    pub(crate) fn set(&mut self, root: &Path, new: Option<Checked>) -> Vec<PathBuf> {
+        let new = new.map(Arc::new);
+        let old = match &new {
+            Some(new) => self.shaders.insert(root.to_owned(), Arc::clone(new)),
+            None => self.shaders.remove(root),
+        };
+        let (old, new) = (old.as_deref(), new.as_deref());
+        self.relink_findings(root, old, new);
+
+        let mut regrouped = Vec::new();
+        for file in only_in(old, new) {
+            self.includers.unlink(file, root);
+            regrouped.push(file.clone());
+        }
+        for file in only_in(new, old) {
+            self.includers.link(file, root);
+            regrouped.push(file.clone());
+        }
+        // Whether their own findings stand depends on who includes them, and on what that is.
+        let mut doubted: Vec<_> = regrouped.iter().collect();
+        if old.map(Checked::is_program) != new.map(Checked::is_program) {
+            doubted.extend(new.into_iter().flat_map(Checked::included_files));
+        }
+        if !regrouped.is_empty() {
+            self.touched.extend(new.into_iter().flat_map(files_with_findings));
+        }
+        let doubted = doubted.into_iter().filter_map(|file| self.shaders.get(file));
+        self.touched.extend(doubted.flat_map(|checked| files_with_findings(checked)));
+        regrouped
+    }
+
+    fn relink_findings(&mut self, root: &Path, old: Option<&Checked>, new: Option<&Checked>) {
+        let files = |it: Option<&Checked>| it.map(files_with_findings).unwrap_or_default();
+        let (old_files, new_files) = (files(old), files(new));
+        for file in old_files.difference(&new_files) {
+            self.finders.unlink(file, root);
+            self.touched.insert(file.clone());
+        }
+        for file in new_files {
+            let is_new = self.finders.link(&file, root);
+            if is_new || !old.zip(new).is_some_and(|(old, new)| agree_on(&file, old, new)) {
+                self.touched.insert(file);
+            }
+        }
+    }
+
+    /// The roots whose results `changes` put out of date.
+    pub(crate) fn affected_by(&self, changes: &Changes) -> BTreeSet<PathBuf> {
+        if changes.is_structural() {
+            let affected = self.shaders.values().filter(|it| it.is_affected_by(changes));
+            return affected.map(|checked| checked.root.clone()).collect();
+        }
+        let roots = changes.files.iter().filter(|file| self.shaders.contains_key(*file));
+        let includers = changes.files.iter().flat_map(|file| self.includers.get(file));
+        roots.chain(includers).cloned().collect()
+    }
+
+    /// Withdraws the findings in a file whose text has changed, since their places no longer hold.
+    /// Returns the roots that had some.
+    pub(crate) fn withdraw(&mut self, file: &Path) -> BTreeSet<PathBuf> {
+        if let Some(findings) = self.across.0.get_mut(file) {
+            findings.clear();
+        }
+        self.finders.0.remove(file).unwrap_or_default()
+    }
+
+    pub(crate) fn includers(&self, file: &Path) -> impl Iterator<Item = &Checked> + use<'_> {
+        self.includers.get(file).filter_map(|root| self.get(root))
+    }
+
+    /// Whether a root file, rather than a lone header, includes `file`.
+    pub(crate) fn is_in_a_shader(&self, file: &Path) -> bool {
+        self.includers(file).any(|includer| includer.role == Role::Shader)
+    }
+
+    /// Whether a result counts. That of a mere part does not once another file gives it a context.
+    pub(crate) fn stands(&self, checked: &Checked) -> bool {
+        let gives_context = |includer: &Checked| {
+            let outranks = includer.role == Role::Shader && checked.role == Role::LoneHeader;
+            includer.is_program() || outranks || !checked.includes(&includer.root)
+        };
+        checked.is_program() || !self.includers(&checked.root).any(gives_context)
+    }
+
+    /// The units that stand and read `file`: its own first, then those of its includers.
+    pub(crate) fn contexts<'a>(
+        &'a self,
+        file: &'a Path,
+    ) -> impl Iterator<Item = (&'a Checked, &'a Variant, &'a Arc<Footprint>)> {
+        let shaders = self.get(file).into_iter().chain(self.includers(file));
+        shaders.filter(|checked| self.stands(checked)).flat_map(move |checked| {
+            let units = checked.units.iter();
+            let readers = units.filter(move |it| checked.root == file || it.inputs.contains(file));
+            readers.map(move |unit| (checked, &unit.variant, &unit.footprint))
+        })
+    }
+
+    pub(crate) fn findings_in(&self, file: &Path) -> Vec<Reported> {
+        let shaders = self.finders.get(file).filter_map(|root| self.get(root));
+        let own = shaders.filter(|checked| self.stands(checked)).flat_map(|checked| {
+            let variant_count = checked.units.len();
+            located_in(file, checked).map(move |(variant, finding)| Witness {
+                finding,
+                shader: Some(checked),
+                variant,
+                variant_count,
+            })
+        });
+        let across = self.across.0.get(file).into_iter().flatten().map(|it| Witness {
+            finding: &it.finding,
+            shader: None,
+            variant: &it.variant,
+            variant_count: it.variant_count,
+        });
+        merge(own.chain(across))
+    }
+
+    pub(crate) fn take_touched(&mut self) -> BTreeSet<PathBuf> {
+        std::mem::take(&mut self.touched)
+    }
+
+    /// The input of [`check_across`].
+    pub(crate) fn programs(&self) -> Vec<Arc<Checked>> {
+        self.shaders.values().filter(|checked| checked.is_program()).cloned().collect()
+    }
+
+    /// Whether comparing shaders found something in `file`, were it in an earlier text.
+    pub(crate) fn had_findings_across(&self, file: &Path) -> bool {
+        self.across.0.contains_key(file)
+    }
+
+    pub(crate) fn set_across(&mut self, across: Across) {
+        let old = std::mem::replace(&mut self.across, across);
+        self.touched.extend(old.0.into_keys().chain(self.across.0.keys().cloned()));
+    }
+}
+
+/// Compares the shaders that share a configuration and a variant.
+pub(crate) fn check_across(programs: &[Arc<Checked>]) -> Across {
+    let mut groups = BTreeMap::new();
+    for checked in programs {
+        for unit in &checked.units {
+            let key = (checked.config.folder(), &unit.variant);
+            groups.entry(key).or_insert((checked, Vec::new())).1.push(&*unit.footprint);
+        }
+    }
+    let mut across = Across::default();
+    for ((folder, variant), (first, footprints)) in groups {
+        let findings = survive(folder, || rules::check_across(&footprints)).unwrap_or_default();
+        for finding in first.config.apply_levels(suppress::apply(findings)) {
+            let in_file = across.0.entry(finding.location.file.path().to_owned()).or_default();
+            let variant_count = first.units.len();
+            in_file.push(AcrossFinding { finding, variant: variant.clone(), variant_count });
+        }
+    }
+    across
+}
+
+/// The files that `one` includes and `other` does not.
+fn only_in<'a>(one: Option<&'a Checked>, other: Option<&Checked>) -> Vec<&'a PathBuf> {
+    let files = one.into_iter().flat_map(Checked::included_files);
+    files.filter(|file| !other.is_some_and(|other| other.includes(file))).collect()
+}
+
+fn files_with_findings(checked: &Checked) -> BTreeSet<PathBuf> {
+    let mut files: Vec<_> = checked.findings().map(|finding| &finding.location.file).collect();
+    files.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    files.into_iter().map(|file| file.path().to_owned()).collect()
+}
+
+fn located_in<'a>(
+    file: &'a Path,
+    checked: &'a Checked,
+) -> impl Iterator<Item = (&'a Variant, &'a Finding)> {
+    let all =
+        checked.units.iter().flat_map(|unit| unit.findings.iter().map(|it| (&unit.variant, it)));
+    all.filter(move |(_, finding)| finding.location.file.path().as_os_str() == file.as_os_str())
+}
+
+/// Whether both results would be reported alike in `file`, down to the lines of related places.
+fn agree_on(file: &Path, old: &Checked, new: &Checked) -> bool {
+    let texts = |checked| {
+        let related = located_in(file, checked).flat_map(|(_, finding)| &finding.related);
+        related.map(|related| Arc::as_ptr(&related.location.file))
+    };
+    (old.units.len(), old.is_program()) == (new.units.len(), new.is_program())
+        && located_in(file, old).eq(located_in(file, new))
+        && texts(old).eq(texts(new))
+}

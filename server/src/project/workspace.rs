@@ -1,0 +1,167 @@
+//! One consistent view of the user's files: open buffers over the disk, with their configuration.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::config::{Config, Configs};
+use super::disk::{Contents, Disk, same_text};
+use super::listing::Reach;
+use super::{Changes, ConfigProblem, EditorSettings, Kind, is_config_file, paths};
+use crate::analysis::ParseCache;
+use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
+
+/// Where to look for the includers of a header, and for an include that is on no search path.
+#[derive(Clone, Debug)]
+pub(crate) enum Workspace {
+    Editor { folders: Vec<PathBuf> },
+    CommandLine { current: PathBuf, named_folders: Vec<PathBuf> },
+}
+
+/// A clone is a cheap snapshot: later edits and settings do not reach it.
+#[derive(Clone)]
+pub(crate) struct Project {
+    pub(super) disk: Arc<Disk>,
+    pub(super) cache: Arc<ParseCache>,
+    pub(super) configs: Arc<Configs>,
+    workspace: Arc<Workspace>,
+    buffers: Arc<FxHashMap<PathBuf, Arc<SourceFile>>>,
+}
+
+impl Project {
+    pub(crate) fn new(workspace: Workspace, configs: Configs) -> Self {
+        Self {
+            disk: Arc::default(),
+            cache: Arc::default(),
+            configs: Arc::new(configs),
+            workspace: Arc::new(workspace),
+            buffers: Arc::default(),
+        }
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> Contents {
+        match self.buffers.get(path) {
+            Some(file) if file.text().len() > MAX_FILE_BYTES => Err(IncludeError::TooLarge),
+            Some(file) => Ok(Arc::clone(file)),
+            None if path.is_absolute() => self.disk.read(path),
+            None => Err(IncludeError::NotFound),
+        }
+    }
+
+    pub(super) fn is_open(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path)
+    }
+
+    /// Lays a buffer over the file at `path`, or with `None` lifts it. Text equal to what was there
+    /// is no change, so that opening a header does not have all its includers checked again.
+    pub(crate) fn set_buffer(&mut self, path: &Path, buffer: Option<Arc<SourceFile>>) -> Changes {
+        let before = self.read(path);
+        let buffers = Arc::make_mut(&mut self.buffers);
+        match buffer {
+            Some(file) => buffers.insert(path.to_owned(), file),
+            None => buffers.remove(path),
+        };
+        let after = self.read(path);
+        let mut changes = Changes::default();
+        if !same_text(&before, &after) {
+            changes.files.insert(path.to_owned());
+        }
+        if before.is_ok() != after.is_ok() {
+            changes.note_created_or_deleted(path);
+        }
+        changes
+    }
+
+    /// Looks for changes on disk. Only one thread may do so.
+    pub(crate) fn sweep(&self) -> Changes {
+        self.disk.sweep()
+    }
+
+    /// Reads all configuration afresh.
+    pub(crate) fn reconfigure(&mut self, folders: Vec<PathBuf>, settings: EditorSettings) {
+        self.workspace = Arc::new(Workspace::Editor { folders });
+        self.configs = Arc::new(self.configs.reloaded(settings));
+    }
+
+    /// What is wrong with the configuration that has been needed so far.
+    pub(crate) fn problems(&self) -> Vec<ConfigProblem> {
+        self.configs.problems()
+    }
+
+    pub(crate) fn kind(&self, path: &Path) -> Kind {
+        self.config_of(path).kind(path)
+    }
+
+    /// The roots and headers below `folder` that are neither ignored nor excluded.
+    pub(crate) fn shaders_in(&self, folder: &Path) -> BTreeMap<PathBuf, Kind> {
+        let listing = self.disk.listing(folder, Reach::Sources);
+        // Asking for the configuration of every folder of a large tree would be slow, so first
+        // gather the extensions that any configuration adds.
+        let config_files = listing.files().iter().filter(|path| is_config_file(path));
+        let mut configs: Vec<_> = config_files.map(|path| self.config_of(path)).collect();
+        configs.push(self.config_in(folder));
+        let added = BTreeSet::from_iter(configs.iter().flat_map(|config| config.extensions()));
+        let added = Vec::from_iter(added);
+
+        let is_shader = |kind| matches!(kind, Kind::Root | Kind::Header);
+        let candidates = listing.files().iter().filter(|path| is_shader(Kind::of(path, &added)));
+        let shaders = candidates.filter_map(|path| {
+            let config = self.config_of(path);
+            let kind = config.kind(path);
+            (is_shader(kind) && !config.excludes(path)).then(|| (path.clone(), kind))
+        });
+        shaders.collect()
+    }
+
+    /// The folders of the workspace as `file` sees it, its own first.
+    pub(crate) fn workspace_of(&self, file: &Path) -> Vec<PathBuf> {
+        let project_root = || {
+            let configured = self.config_of(file).file_folder().map(Path::to_owned);
+            configured.or_else(|| paths::git_root(self.folder_of(file)?).map(Path::to_owned))
+        };
+        let (own, others) = match &*self.workspace {
+            Workspace::Editor { folders } => {
+                (innermost(folders, file).map(Path::to_owned).or_else(project_root), &folders[..])
+            }
+            Workspace::CommandLine { current, named_folders } => match project_root() {
+                Some(root) => (Some(root), &[][..]),
+                None => {
+                    let named =
+                        innermost(named_folders, file).filter(|it| !it.starts_with(current));
+                    (named.map(Path::to_owned), std::slice::from_ref(current))
+                }
+            },
+        };
+        let others = others.iter().filter(|&folder| Some(folder) != own.as_ref());
+        own.iter().chain(others).cloned().collect()
+    }
+
+    /// A document with no file counts as lying in the first folder of the workspace.
+    pub(super) fn folder_of<'a>(&'a self, file: &'a Path) -> Option<&'a Path> {
+        if file.is_absolute() {
+            return file.parent();
+        }
+        self.editor_folders().first().map(PathBuf::as_path)
+    }
+
+    pub(super) fn config_of(&self, file: &Path) -> Arc<Config> {
+        self.config_in(self.folder_of(file).unwrap_or(Path::new("")))
+    }
+
+    fn config_in(&self, folder: &Path) -> Arc<Config> {
+        self.configs.get(folder, innermost(self.editor_folders(), folder), &self.disk)
+    }
+
+    fn editor_folders(&self) -> &[PathBuf] {
+        match &*self.workspace {
+            Workspace::Editor { folders } => folders,
+            Workspace::CommandLine { .. } => &[],
+        }
+    }
+}
+
+fn innermost<'a>(folders: &'a [PathBuf], path: &Path) -> Option<&'a Path> {
+    folders.iter().filter(|folder| path.starts_with(folder)).max().map(PathBuf::as_path)
+}
