@@ -1,0 +1,28 @@
+// The words and numbers that the Binding Map writes.
+
+import type { Lane, RegisterClass, RootRange, Span } from "../protocol";
+
+export const CLASS_TITLES: Record<RegisterClass, string> = {
+  b: "Constant buffers",
+  t: "Shader resources",
+  u: "Unordered access",
+  s: "Samplers",
+};
+
+export function laneLabel(lane: Lane): string {
+  return lane.class === null ? `set ${lane.space}` : `space${lane.space}`;
+}
+
+/** `t3`, `t3–6` or `t3–∞`. Vulkan's bindings have no letter. */
+export function spanLabel(lane: Lane, { first, last }: Span): string {
+  const start = `${lane.class ?? ""}${first}`;
+  return last === first ? start : `${start}–${last ?? "∞"}`;
+}
+
+export function rootRangeLabel({ parameter, label }: RootRange): string {
+  return parameter === null ? label : `#${parameter} ${label}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,197 @@
+// Lays a lane out as rows of a grid. Knows no DOM.
+//
+// The axis is not to scale. It is cut wherever a range starts or ends, and each piece becomes one
+// column as wide as its labels need, so `b999` or an unbounded array takes no more room than `t0`:
+//
+//     t0–1       t2       t3   t4–∞
+//     [cascades[4]           ] [free]
+//                [albedo]
+//     [#1 SRV                ]
+//
+// Columns wrap like words, and a range that crosses a row's end carries on in the next row.
+
+import type { Binding, Lane, RootRange, Span } from "../protocol";
+import { rootRangeLabel, spanLabel } from "./labels";
+
+/** An overlap is a `conflict` between used resources, or `shared` when a party is unused. */
+export type Overlap = "conflict" | "shared" | "none";
+
+export type Item = Span & { label: string } & (
+    | { kind: "binding"; binding: Binding; overlap: Overlap }
+    | { kind: "free" }
+    | { kind: "root"; range: RootRange }
+    | { kind: "uncovered" }
+  );
+
+export interface Column extends Span {
+  /** In characters. */
+  width: number;
+  conflict: boolean;
+}
+
+/** The part of an item that falls in one row. `start` and `end` are inclusive column indices. */
+export interface Block {
+  item: Item;
+  start: number;
+  end: number;
+  track: number;
+  cutBefore: boolean;
+  cutAfter: boolean;
+}
+
+export interface Row {
+  columns: Column[];
+  blocks: Block[];
+}
+
+/** In characters: a block's padding and border, and the longest label that is never shortened. */
+const BLOCK_CHROME = 2.5;
+const LONGEST_LABEL = 36;
+
+const end = (span: Span) => span.last ?? Infinity;
+const meet = (a: Span, b: Span) => a.first <= end(b) && b.first <= end(a);
+const spanOf = (first: number, last: number): Span => ({
+  first,
+  last: last === Infinity ? null : last,
+});
+
+/** `width` is the room for a row, in characters. */
+export function layOutLane(lane: Lane, hasRootSignature: boolean, width: number): Row[] {
+  const items = [...resourceItems(lane), ...rootItems(lane, hasRootSignature)];
+  const columns = cutColumns(lane, items);
+  widen(columns, items, width);
+  return wrap(columns, width).map((row) => ({ columns: row, blocks: stack(row, items) }));
+}
+
+export function overlapOf(lane: Lane, binding: Binding): Overlap {
+  if (!binding.overlapping) return "none";
+  const rival = (other: Binding) => other !== binding && contends(other) && meet(other, binding);
+  return binding.used && lane.bindings.some(rival) ? "conflict" : "shared";
+}
+
+function contends(binding: Binding): boolean {
+  return binding.used && binding.overlapping;
+}
+
+/** The registers of a binding that no root range feeds. An unbounded array needs only its first. */
+export function uncovered(lane: Lane, binding: Binding): Span[] {
+  const last = binding.last ?? binding.first;
+  const gaps = [];
+  let next = binding.first;
+  for (const range of lane.rootRanges.toSorted((a, b) => a.first - b.first)) {
+    if (range.first > last || next > last) break;
+    if (range.first > next) gaps.push(spanOf(next, range.first - 1));
+    next = Math.max(next, end(range) + 1);
+  }
+  return next <= last ? [...gaps, spanOf(next, last)] : gaps;
+}
+
+function resourceItems(lane: Lane): Item[] {
+  // Used resources come first, so that they get the top track.
+  const bindings = lane.bindings.toSorted((a, b) => +b.used - +a.used || a.first - b.first);
+  return [
+    ...bindings.map((binding): Item => {
+      const { first, last, name } = binding;
+      const size = last === first ? "" : `[${last === null ? "" : last - first + 1}]`;
+      return {
+        kind: "binding",
+        first,
+        last,
+        label: name + size,
+        binding,
+        overlap: overlapOf(lane, binding),
+      };
+    }),
+    ...lane.free.map((span): Item => ({ kind: "free", ...span, label: "free" })),
+  ];
+}
+
+function rootItems(lane: Lane, hasRootSignature: boolean): Item[] {
+  const needy = hasRootSignature ? lane.bindings.filter((binding) => binding.used) : [];
+  const gaps: Span[] = [];
+  for (const gap of needy
+    .flatMap((binding) => uncovered(lane, binding))
+    .sort((a, b) => a.first - b.first)) {
+    const previous = gaps.at(-1);
+    if (previous && gap.first <= end(previous) + 1)
+      previous.last = Math.max(end(previous), end(gap));
+    else gaps.push(gap);
+  }
+  return [
+    ...lane.rootRanges.map((range): Item => ({
+      kind: "root",
+      first: range.first,
+      last: range.last,
+      label: rootRangeLabel(range),
+      range,
+    })),
+    ...gaps.map((gap): Item => ({ kind: "uncovered", ...gap, label: "not covered" })),
+  ];
+}
+
+function cutColumns(lane: Lane, items: Item[]): Column[] {
+  const cuts = [...new Set(items.flatMap((item) => [item.first, end(item) + 1]))].sort(
+    (a, b) => a - b,
+  );
+  const contenders = lane.bindings.filter(contends);
+  return cuts.slice(0, -1).flatMap((first, index) => {
+    const span = spanOf(first, (cuts[index + 1] ?? Infinity) - 1);
+    if (!items.some((item) => meet(item, span))) return [];
+    const conflict = contenders.filter((binding) => meet(binding, span)).length > 1;
+    return [{ ...span, width: spanLabel(lane, span).length + 1, conflict }];
+  });
+}
+
+/** Widens columns until every label fits. Short ranges go first: they leave long ones less to add. */
+function widen(columns: Column[], items: Item[], rowWidth: number): void {
+  const claims = items.map((item) => ({
+    item,
+    under: columns.filter((column) => meet(column, item)),
+  }));
+  for (const { item, under } of claims.sort((a, b) => a.under.length - b.under.length)) {
+    const wanted = Math.min(Math.min(item.label.length, LONGEST_LABEL) + BLOCK_CHROME, rowWidth);
+    const lacking = wanted - totalWidth(under);
+    if (lacking > 0) for (const column of under) column.width += lacking / under.length;
+  }
+}
+
+export function totalWidth(columns: Column[]): number {
+  return columns.reduce((sum, column) => sum + column.width, 0);
+}
+
+function wrap(columns: Column[], width: number): Column[][] {
+  const rows: Column[][] = [];
+  for (const column of columns) {
+    const row = rows.at(-1);
+    if (row && totalWidth(row) + column.width <= width) row.push(column);
+    else rows.push([column]);
+  }
+  return rows;
+}
+
+/** Gives each item the highest track with room, and keeps the root signature beneath the rest. */
+function stack(columns: Column[], items: Item[]): Block[] {
+  const blocks: Block[] = [];
+  const tracks: Block[][] = [];
+  let firstRootTrack: number | undefined;
+  for (const item of items) {
+    const start = columns.findIndex((column) => meet(column, item));
+    const last = columns.findLastIndex((column) => meet(column, item));
+    const [left, right] = [columns[start], columns[last]];
+    if (!left || !right) continue;
+    if (item.kind === "root" || item.kind === "uncovered") firstRootTrack ??= tracks.length;
+    let track = firstRootTrack ?? 0;
+    while (tracks[track]?.some((other) => meet(other.item, item))) track += 1;
+    const block = {
+      item,
+      start,
+      end: last,
+      track,
+      cutBefore: item.first < left.first,
+      cutAfter: end(item) > end(right),
+    };
+    (tracks[track] ??= []).push(block);
+    blocks.push(block);
+  }
+  return blocks;
+}

@@ -1,0 +1,170 @@
+// Owns the language server's process. Starts and stops run one at a time, and a server that cannot
+// start is always explained to the user.
+
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import { LanguageClient, State } from "vscode-languageclient/node";
+import { findServer } from "./executable";
+import { plainText } from "./plain-text";
+import type { BindingMap, Selection } from "./protocol";
+
+const SECTION = "hlslBindings";
+const PATH_SETTING = `${SECTION}.server.path`;
+const VERSION_TIMEOUT_MS = 15_000;
+
+export function isShader(document: vscode.TextDocument): boolean {
+  return document.languageId === "hlsl" && document.uri.scheme === "file";
+}
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel("HLSL Bindings", { log: true });
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Fires when the state changes, or when any binding map may have. */
+  readonly onDidChange = this.changed.event;
+  state: "starting" | "running" | "stopped" = "starting";
+  private client: LanguageClient | undefined;
+  private lifecycle = Promise.resolve();
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(
+      this.log,
+      this.changed,
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (isShader(document)) this.changed.fire();
+      }),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration(PATH_SETTING)) void this.restart();
+      }),
+    );
+  }
+
+  restart(): Promise<void> {
+    return (this.lifecycle = this.stop().then(() => this.start()));
+  }
+
+  stop(): Promise<void> {
+    return (this.lifecycle = this.lifecycle.then(async () => {
+      const client = this.client;
+      this.client = undefined;
+      await client?.dispose().catch((error: unknown) => this.log.warn(describe(error)));
+    }));
+  }
+
+  async bindingMap(document: vscode.TextDocument): Promise<BindingMap | null> {
+    await this.lifecycle;
+    if (!this.client?.isRunning()) return null;
+    const textDocument = this.client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    return this.client.sendRequest("hlslBindings/bindingMap", { textDocument });
+  }
+
+  /** Changes the entry point or the variant that a document shows, and keeps the other. */
+  async select(document: vscode.TextDocument, change: Partial<Selection>): Promise<void> {
+    const shown = await this.bindingMap(document);
+    if (shown === null || this.client === undefined) return;
+    await this.client.sendNotification("hlslBindings/select", {
+      textDocument: this.client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+      entry: shown.entry,
+      variant: shown.variant,
+      ...change,
+    });
+    this.changed.fire();
+  }
+
+  private async start(): Promise<void> {
+    this.enter("starting");
+    const command = this.command();
+    // Windows looks for a bare name in the working directory first, so that is not the workspace.
+    const cwd = this.context.extensionPath;
+    try {
+      const version = promisify(execFile)(command, ["--version"], {
+        cwd,
+        timeout: VERSION_TIMEOUT_MS,
+      });
+      const name = (await version).stdout.trim();
+      if (!name.startsWith("hlsl-bindings ")) throw new Error("it is some other program");
+      this.log.info(`Starting ${name} from ${command}`);
+      this.client = this.createClient(command, cwd);
+      await this.client.start();
+    } catch (error) {
+      this.enter("stopped");
+      void this.explainFailure(command, error);
+    }
+  }
+
+  private command(): string {
+    return findServer(vscode.workspace.getConfiguration().inspect<string>(PATH_SETTING) ?? {}, {
+      platform: process.platform,
+      home: homedir(),
+      extensionFolder: this.context.extensionPath,
+      workspaceFolder: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
+      trusted: vscode.workspace.isTrusted,
+      exists: existsSync,
+    });
+  }
+
+  private createClient(command: string, cwd: string): LanguageClient {
+    const client = new LanguageClient(
+      "hlslBindings",
+      "HLSL Bindings",
+      { command, args: ["server"], options: { cwd } },
+      {
+        documentSelector: [{ scheme: "file", language: "hlsl" }],
+        outputChannel: this.log,
+        initializationOptions: () => vscode.workspace.getConfiguration().get(SECTION),
+        middleware: {
+          handleDiagnostics: (uri, diagnostics, next) => {
+            next(uri, diagnostics);
+            this.changed.fire();
+          },
+          workspace: {
+            configuration: (params, token, next) => {
+              this.changed.fire();
+              return next(params, token);
+            },
+            didChangeWatchedFile: async (event, next) => {
+              await next(event);
+              this.changed.fire();
+            },
+          },
+        },
+      },
+    );
+    client.onDidChangeState(({ newState }) => {
+      if (client !== this.client) return;
+      if (newState === State.Running) this.enter("running");
+      else this.enter(newState === State.Starting ? "starting" : "stopped");
+    });
+    return client;
+  }
+
+  private enter(state: Server["state"]): void {
+    this.state = state;
+    this.changed.fire();
+  }
+
+  private async explainFailure(command: string, error: unknown): Promise<void> {
+    const message = `HLSL Bindings cannot start its server, ${command}: ${describe(error)}.`;
+    this.log.error(message);
+    const choice = await vscode.window.showErrorMessage(
+      plainText(message),
+      "Set Server Path",
+      "Show Log",
+    );
+    if (choice === "Show Log") this.log.show();
+    if (choice === "Set Server Path") {
+      await vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING);
+    }
+  }
+}
+
+export function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const code = "code" in error ? error.code : undefined;
+  if (code === "ENOENT") return "there is no such program";
+  if (code === "EACCES") return "it is not executable";
+  return error.message.trim();
+}
