@@ -1,5 +1,44 @@
 //! The language server.
+//!
+//! The protocol thread applies each edit to the [`state::State`] before it awaits anything, so
+//! edits keep their order. All analysis happens on the [`workers`], on a snapshot and outside the
+//! lock. What the client is told is queued under the lock and sent in that order, so old findings
+//! never overtake new ones.
 
-pub(crate) fn serve() -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("the language server is not built yet")
+mod backend;
+mod binding_map;
+mod capabilities;
+mod connection;
+mod convert;
+mod document;
+mod features;
+mod outbox;
+mod publish;
+mod schedule;
+mod settings;
+mod state;
+mod transport;
+mod uri;
+mod view;
+mod workers;
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use tower_lsp::LspService;
+
+use backend::Backend;
+
+/// Serves one client on stdin and stdout until it leaves.
+pub(crate) fn serve() -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.context("cannot start the server")?;
+    let (service, socket) = LspService::build(Backend::new)
+        .custom_method("hlslBindings/bindingMap", Backend::binding_map)
+        .custom_method("hlslBindings/select", Backend::select)
+        .finish();
+    let code = runtime.block_on(transport::run(service, socket));
+    // A read of stdin may be in progress, and nothing can interrupt it.
+    runtime.shutdown_background();
+    Ok(code)
 }

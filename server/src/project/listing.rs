@@ -40,9 +40,9 @@ impl Listing {
             let Ok(entry) = entry else { continue };
             match entry.file_type() {
                 Some(kind) if kind.is_dir() => listing.watch(entry.into_path()),
-                Some(kind) if kind.is_file() => drop(listing.files.insert(entry.into_path())),
+                Some(kind) if kind.is_file() => _ = listing.files.insert(entry.into_path()),
                 _ if entry.path().is_file() => {
-                    drop(listing.files.insert(paths::canonical(entry.path())))
+                    listing.files.insert(paths::canonical(entry.path()));
                 }
                 _ => {}
             }

@@ -26,5 +26,5 @@ pub(crate) use config::{ConfigProblem, Configs, EditorSettings, Settings, is_con
 pub(crate) use disk::{describe, source_file};
 pub(crate) use kind::Kind;
 pub(crate) use merge::Reported;
-pub(crate) use results::{Results, check_across};
+pub(crate) use results::{Across, Results, check_across};
 pub(crate) use workspace::{Project, Workspace};

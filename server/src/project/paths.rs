@@ -8,7 +8,7 @@ pub(crate) fn normalize(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(normal.pop()),
+            Component::ParentDir => _ = normal.pop(),
             other => normal.push(other),
         }
     }

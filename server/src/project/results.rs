@@ -157,11 +157,19 @@ impl Results {
         file: &'a Path,
     ) -> impl Iterator<Item = (&'a Checked, &'a Variant, &'a Arc<Footprint>)> {
         let shaders = self.get(file).into_iter().chain(self.includers(file));
-        shaders.filter(|checked| self.stands(checked)).flat_map(move |checked| {
-            let units = checked.units.iter();
-            let readers = units.filter(move |it| checked.root == file || it.inputs.contains(file));
-            readers.map(move |unit| (checked, &unit.variant, &unit.footprint))
-        })
+        shaders.flat_map(move |checked| self.contexts_in(checked, file))
+    }
+
+    /// Those of [`Self::contexts`] that belong to one root.
+    pub(crate) fn contexts_in<'a>(
+        &'a self,
+        checked: &'a Checked,
+        file: &'a Path,
+    ) -> impl Iterator<Item = (&'a Checked, &'a Variant, &'a Arc<Footprint>)> {
+        let units = checked.units.iter();
+        let readers = units.filter(move |it| checked.root == file || it.inputs.contains(file));
+        let standing = readers.filter(|_| self.stands(checked));
+        standing.map(move |unit| (checked, &unit.variant, &unit.footprint))
     }
 
     pub(crate) fn findings_in(&self, file: &Path) -> Vec<Reported> {
@@ -182,6 +190,10 @@ impl Results {
             variant_count: it.variant_count,
         });
         merge(own.chain(across))
+    }
+
+    pub(crate) fn touch(&mut self, file: &Path) {
+        self.touched.insert(file.to_owned());
     }
 
     pub(crate) fn take_touched(&mut self) -> BTreeSet<PathBuf> {

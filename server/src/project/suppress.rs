@@ -48,9 +48,9 @@ impl Allowed {
                     let line = Some(line_of(file, range.start));
                     for (verb, rule) in directives(&text[range]) {
                         match verb {
-                            "allow-file" => drop(allowed.0.insert((rule, None))),
+                            "allow-file" => _ = allowed.0.insert((rule, None)),
                             "allow" if line == last_code_line => {
-                                drop(allowed.0.insert((rule, line)))
+                                allowed.0.insert((rule, line));
                             }
                             "allow" => waiting.push(rule),
                             _ => {}

@@ -58,6 +58,9 @@ impl Project {
     /// is no change, so that opening a header does not have all its includers checked again.
     pub(crate) fn set_buffer(&mut self, path: &Path, buffer: Option<Arc<SourceFile>>) -> Changes {
         let before = self.read(path);
+        // The file that was there may already have been cut into tokens.
+        let known = |file: &SourceFile| before.clone().ok().filter(|it| it.text() == file.text());
+        let buffer = buffer.map(|file| known(&file).unwrap_or(file));
         let buffers = Arc::make_mut(&mut self.buffers);
         match buffer {
             Some(file) => buffers.insert(path.to_owned(), file),

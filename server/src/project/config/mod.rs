@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use text_size::TextRange;
 
 use file::ConfigFile;
@@ -29,7 +29,6 @@ use super::{Variant, describe};
 use crate::options::Options;
 use crate::source::{IncludeError, Location, SourceFile};
 
-type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
 
 pub(crate) fn is_config_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name == file::FILE_NAME || name == shader_tools::FILE_NAME)
@@ -59,13 +58,14 @@ pub(crate) struct EditorSettings {
     pub(crate) by_folder: BTreeMap<PathBuf, Arc<Settings>>,
 }
 
-/// The last version of each file of one kind that could be parsed, with the text last tried.
-struct Parsed<T>(ByPath<(Arc<SourceFile>, Option<Arc<T>>, Option<ConfigProblem>)>);
+/// The latest attempt at each file of one kind.
+type Attempts<T> = Mutex<FxHashMap<PathBuf, Attempt<T>>>;
 
-impl<T> Default for Parsed<T> {
-    fn default() -> Self {
-        Self(ByPath::default())
-    }
+struct Attempt<T> {
+    source: Arc<SourceFile>,
+    problem: Option<ConfigProblem>,
+    /// From this attempt, or else from the last one that succeeded.
+    good: Option<Arc<T>>,
 }
 
 #[derive(Default)]
@@ -74,9 +74,9 @@ pub(crate) struct Configs {
     /// DXC's flags from the command line, which come last, and the folder that they start from.
     command_line: (Vec<String>, PathBuf),
     editor: EditorSettings,
-    files: Arc<Parsed<ConfigFile>>,
-    shader_tools: Arc<Parsed<ShaderTools>>,
-    by_folder: ByPath<Arc<Config>>,
+    files: Arc<Attempts<ConfigFile>>,
+    shader_tools: Arc<Attempts<ShaderTools>>,
+    by_folder: DashMap<PathBuf, Arc<Config>, FxBuildHasher>,
     problems: Mutex<BTreeMap<String, ConfigProblem>>,
 }
 
@@ -145,36 +145,30 @@ impl Configs {
         &self,
         path: &Path,
         disk: &Disk,
-        parsed: &Parsed<T>,
+        attempts: &Attempts<T>,
         parse: impl FnOnce(&Arc<SourceFile>) -> Result<T, ConfigProblem>,
     ) -> Option<Arc<T>> {
-        let last_good = || parsed.0.get(path).and_then(|known| known.1.clone());
-        let source = match disk.read(path) {
-            Ok(source) => source,
-            Err(IncludeError::NotFound) => {
-                parsed.0.remove(path);
-                return None;
-            }
+        let contents = disk.read(path);
+        let mut attempts = attempts.lock();
+        let last = attempts.remove(path);
+        let last_good = last.as_ref().and_then(|last| last.good.clone());
+        let (source, parsed) = match contents {
+            Err(IncludeError::NotFound) => return None,
             Err(error) => {
-                let location = Location::new(&SourceFile::new(path, ""), TextRange::default());
+                let source = SourceFile::new(path, "");
+                let location = Some(Location::new(&source, TextRange::default()));
                 let message = format!("cannot be read: {}", describe(&error));
-                self.report(ConfigProblem { message, location: Some(location) });
-                return last_good();
+                (source, Err(ConfigProblem { message, location }))
             }
+            Ok(source) => match last.filter(|last| Arc::ptr_eq(&last.source, &source)) {
+                Some(same) => (source, same.problem.map_or(Ok(same.good), Err)),
+                None => (Arc::clone(&source), parse(&source).map(Arc::new).map(Some)),
+            },
         };
-        let known = parsed.0.get(path).map(|known| known.clone());
-        let (_, good, problem) =
-            known.filter(|it| Arc::ptr_eq(&it.0, &source)).unwrap_or_else(|| {
-                let attempt = match parse(&source) {
-                    Ok(good) => (source, Some(Arc::new(good)), None),
-                    Err(problem) => (source, last_good(), Some(problem)),
-                };
-                parsed.0.insert(path.to_owned(), attempt.clone());
-                attempt
-            });
-        if let Some(problem) = problem {
-            self.report(problem);
-        }
+        let problem = parsed.as_ref().err().cloned();
+        let good = parsed.unwrap_or(last_good);
+        problem.iter().for_each(|problem| self.report(problem.clone()));
+        attempts.insert(path.to_owned(), Attempt { source, problem, good: good.clone() });
         good
     }
 }

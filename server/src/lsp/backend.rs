@@ -1,0 +1,231 @@
+//! The handlers of the protocol's methods.
+//!
+//! Invariant: a handler has done all that it does to the state before its first `await`, and none
+//! awaits the client. tower-lsp interleaves handlers, so the first keeps edits in order, and the
+//! second keeps it from deadlocking.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::capabilities::Abilities;
+use super::connection::Connection;
+use super::state::State;
+use super::view::{self, Shown};
+use super::workers::{Workers, bring_up_to_date};
+use super::{binding_map, features, uri};
+
+pub(super) struct Backend {
+    client: Client,
+    /// Set by `initialize`. tower-lsp passes on nothing else before that.
+    connection: OnceLock<Arc<Connection>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct BindingMapParams {
+    text_document: TextDocumentIdentifier,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SelectParams {
+    text_document: TextDocumentIdentifier,
+    entry: Option<String>,
+    variant: Option<String>,
+}
+
+impl Backend {
+    pub(super) fn new(client: Client) -> Self {
+        Self { client, connection: OnceLock::new() }
+    }
+
+    pub(super) async fn binding_map(&self, params: BindingMapParams) -> Result<Option<Value>> {
+        self.ask(&params.text_document, binding_map::of).await
+    }
+
+    pub(super) async fn select(&self, params: SelectParams) {
+        let SelectParams { text_document, entry, variant } = params;
+        self.with_workers(|it| it.update(|state| state.select(&text_document.uri, entry, variant)));
+    }
+
+    fn workers(&self) -> Result<&Workers> {
+        self.connection.get().map(|it| &*it.workers).ok_or_else(Error::invalid_request)
+    }
+
+    fn with_workers(&self, work: impl FnOnce(&Workers)) {
+        _ = self.workers().map(work);
+    }
+
+    fn with_new_version(&self, change: impl FnOnce(&mut State) -> Option<std::path::PathBuf>) {
+        self.with_workers(|workers| {
+            let changed = change(&mut workers.state());
+            changed.into_iter().for_each(|path| workers.publish_first(path));
+        });
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        document: &TextDocumentIdentifier,
+        answer: impl FnOnce(&Shown<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        view::ask(self.workers()?, &document.uri, None, answer).await
+    }
+
+    async fn ask_at<T: Send + 'static>(
+        &self,
+        place: TextDocumentPositionParams,
+        answer: impl FnOnce(&Shown<'_>, Position) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.ask(&place.text_document, move |shown| answer(shown, place.position)).await
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let abilities = Abilities::of(&params.capabilities);
+        let connection =
+            Connection::start(self.client.clone(), abilities, params).map_err(|error| Error {
+                message: format!("cannot start a thread: {error}").into(),
+                ..Error::internal_error()
+            })?;
+        self.connection.get_or_init(|| connection);
+        let name = env!("CARGO_PKG_NAME").to_owned();
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        Ok(InitializeResult {
+            capabilities: abilities.offer(),
+            server_info: Some(ServerInfo { name, version }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.connection.get().into_iter().for_each(Connection::begin);
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.with_new_version(|state| state.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.with_new_version(|state| state.edit(params));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.with_workers(|workers| {
+            workers.update(|state| state.close(&params.text_document.uri));
+            workers.sweep_now();
+        });
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.with_workers(Workers::sweep_now);
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.with_workers(Workers::sweep_now);
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if let Some(connection) = self.connection.get() {
+            connection.change_settings(&params.settings);
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        if let Some(connection) = self.connection.get() {
+            connection.change_folders(params.event);
+        }
+    }
+
+    async fn diagnostic(
+        &self,
+        params: DocumentDiagnosticParams,
+    ) -> Result<DocumentDiagnosticReportResult> {
+        let workers = self.workers()?;
+        let path = workers.state().documents.path_of(&params.text_document.uri);
+        let (sender, receiver) = oneshot::channel();
+        workers.in_foreground(path, move |path, state| {
+            bring_up_to_date(state, path);
+            _ = sender.send(
+                state.publisher().document_report(path, params.previous_result_id.as_deref()),
+            );
+        });
+        receiver.await.map(Into::into).map_err(|_| Error::internal_error())
+    }
+
+    async fn workspace_diagnostic(
+        &self,
+        params: WorkspaceDiagnosticParams,
+    ) -> Result<WorkspaceDiagnosticReportResult> {
+        let known = params.previous_result_ids.into_iter();
+        let known = known.map(|it| (uri::canonical_path(&it.uri), (it.uri, it.value))).collect();
+        let state = self.workers()?.state();
+        let items = state.publisher().workspace_report(&known, &state.converter);
+        Ok(WorkspaceDiagnosticReport { items }.into())
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.ask_at(params.text_document_position_params, features::hover).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.ask(&params.text_document, move |shown| {
+            Some(features::inlay_hints(shown, params.range))
+        })
+        .await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.ask(&params.text_document, features::lenses).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.ask_at(params.text_document_position, features::completions).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.ask_at(params.text_document_position_params, features::definitions).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.ask_at(params.text_document_position, move |shown, position| {
+            features::references(shown, position, params.context.include_declaration)
+        })
+        .await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.ask_at(params.text_document_position_params, features::highlights).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.ask(&params.text_document, features::symbols).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let CodeActionParams { text_document, range, context, .. } = params;
+        view::ask(self.workers()?, &text_document.uri, Some(range), move |shown| {
+            Some(features::actions(shown, range, context.only.as_deref()))
+        })
+        .await
+    }
+}

@@ -1,0 +1,78 @@
+//! The answer to `hlslBindings/bindingMap`, in the shape that `docs/protocol.md` promises.
+
+use serde_json::{Value, json};
+
+use super::convert::Converter;
+use super::view::Shown;
+use crate::ide::{Lane, MapParameter, MapRange, MapResource};
+use crate::rootsig::MAX_COST;
+use crate::source::Location;
+
+
+
+pub(super) fn of(shown: &Shown<'_>) -> Option<Value> {
+    let map = shown.view.binding_map()?;
+    let converter = shown.converter;
+    let entries =
+        map.entries.iter().map(|(name, stage)| json!({ "name": name, "stage": stage.name() }));
+    Some(json!({
+        "target": if map.vulkan { "vulkan" } else { "d3d" },
+        "variants": shown.variants,
+        "variant": shown.variant,
+        "entries": Value::from_iter(entries),
+        "entry": map.entry,
+        "lanes": Value::from_iter(map.lanes.iter().map(|it| lane(converter, it))),
+        "unplaced": Value::from_iter(map.unplaced.iter().map(|it| resource(converter, it))),
+        "rootSignature": map.parameters.map(|it| root_signature(converter, &it)),
+    }))
+}
+
+fn lane(converter: &Converter, lane: &Lane) -> Value {
+    let bindings = lane.bindings.iter().map(|binding| {
+        let mut object = with_span(resource(converter, &binding.resource), binding.range);
+        object["implicit"] = binding.implicit.into();
+        object["overlapping"] = binding.overlapping.into();
+        object
+    });
+    let root_ranges = lane.root_ranges.iter().map(|root| {
+        let location = location(converter, root.location.as_ref());
+        with_span(
+            json!({ "parameter": root.parameter, "label": root.label, "location": location }),
+            root.range,
+        )
+    });
+    json!({
+        "class": lane.class,
+        "space": lane.space,
+        "bindings": Value::from_iter(bindings),
+        "free": Value::from_iter(lane.free.iter().map(|&range| with_span(json!({}), range))),
+        "rootRanges": Value::from_iter(root_ranges),
+    })
+}
+
+fn resource(converter: &Converter, resource: &MapResource) -> Value {
+    json!({
+        "name": resource.name,
+        "type": resource.type_name,
+        "used": resource.used,
+        "location": location(converter, Some(&resource.location)),
+    })
+}
+
+fn root_signature(converter: &Converter, parameters: &[MapParameter]) -> Value {
+    let listed = parameters.iter().map(|it| {
+        json!({ "label": it.label, "cost": it.cost, "location": location(converter, it.location.as_ref()) })
+    });
+    let cost: u64 = parameters.iter().map(|parameter| parameter.cost).sum();
+    json!({ "cost": cost, "limit": MAX_COST, "parameters": Value::from_iter(listed) })
+}
+
+fn with_span(mut object: Value, range: MapRange) -> Value {
+    object["first"] = range.first.into();
+    object["last"] = range.last.into();
+    object
+}
+
+fn location(converter: &Converter, location: Option<&Location>) -> Value {
+    json!(location.and_then(|location| converter.location(location)))
+}

@@ -1,0 +1,214 @@
+//! All that the server knows, behind one lock. Nothing here analyses or waits.
+//!
+//! This file takes in what happens outside: edits, changes on disk, settings. [`jobs`] hands out
+//! the work that follows and takes in its results, and [`report`] tells the client.
+
+mod jobs;
+mod report;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem};
+use url::Url;
+
+pub(super) use jobs::Context;
+use report::Reporting;
+
+use super::capabilities::Abilities;
+use super::convert::Converter;
+use super::document::Documents;
+use super::outbox::Outbox;
+use super::schedule::{Priority, Schedule};
+use super::uri::Folder;
+use crate::analysis::Role;
+use crate::project::{
+    Analyses, Changes, Configs, EditorSettings, Project, Results, Variant, Workspace,
+    is_config_file,
+};
+
+pub(super) struct State {
+    pub(super) project: Project,
+    pub(super) documents: Documents,
+    pub(super) results: Results,
+    /// Shared with requests that are being answered, so copied on write.
+    pub(super) converter: Arc<Converter>,
+    settings: EditorSettings,
+    /// The shaders and headers of the workspace.
+    members: BTreeSet<PathBuf>,
+    /// The members have to be listed again.
+    pub(super) needs_listing: bool,
+    schedule: Schedule,
+    /// Up-to-date analyses of the roots through which open documents are shown.
+    analyses: FxHashMap<PathBuf, Arc<Analyses>>,
+    /// Analyses that are no longer needed. Freeing one takes a while, so workers do it unlocked.
+    pub(super) retired: Vec<Arc<Analyses>>,
+    /// Counts changes of the inputs and the results.
+    revision: u64,
+    /// The revision at which shaders were last compared with each other.
+    compared: Option<u64>,
+    reporting: Reporting,
+}
+
+impl State {
+    pub(super) fn new(abilities: Abilities, outbox: Outbox) -> Self {
+        let converter = Converter { abilities, folders: Vec::new(), open: Default::default() };
+        Self {
+            project: Project::new(Workspace::Editor { folders: Vec::new() }, Configs::default()),
+            documents: Documents::default(),
+            results: Results::default(),
+            converter: Arc::new(converter),
+            settings: EditorSettings::default(),
+            members: BTreeSet::new(),
+            needs_listing: true,
+            schedule: Schedule::default(),
+            analyses: FxHashMap::default(),
+            retired: Vec::new(),
+            revision: 0,
+            compared: None,
+            reporting: Reporting::new(outbox, abilities),
+        }
+    }
+
+    /// Returns the document's path, unless it is none of ours.
+    pub(super) fn open(&mut self, item: TextDocumentItem) -> Option<PathBuf> {
+        if is_config_file(&self.documents.path_of(&item.uri)) {
+            return None;
+        }
+        let path = self.documents.open(item);
+        self.sync_buffer(&path);
+        self.reconsider(&path);
+        Some(path)
+    }
+
+    pub(super) fn edit(&mut self, params: DidChangeTextDocumentParams) -> Option<PathBuf> {
+        let path = self.documents.path_of(&params.text_document.uri);
+        let document = self.documents.get_mut(&path)?;
+        for change in params.content_changes {
+            document.edit(change, self.converter.abilities.encoding);
+        }
+        (document.version, document.unpublished) = (params.text_document.version, true);
+        self.sync_buffer(&path);
+        Some(path)
+    }
+
+    pub(super) fn close(&mut self, uri: &Url) {
+        let path = self.documents.path_of(uri);
+        self.documents.close(&path);
+        self.sync_buffer(&path);
+        self.reconsider(&path);
+        self.results.touch(&path);
+    }
+
+    pub(super) fn select(&mut self, uri: &Url, entry: Option<String>, variant: Variant) {
+        if let Some(document) = self.documents.get_mut(&self.documents.path_of(uri)) {
+            (document.selected_entry, document.selected_variant) = (entry, variant);
+            self.reporting.views_changed = true;
+            self.revision += 1;
+            self.flush();
+        }
+    }
+
+    pub(super) fn configure(&mut self, folders: Vec<Folder>, settings: EditorSettings) {
+        Arc::make_mut(&mut self.converter).folders = folders;
+        self.settings = settings;
+        self.reload_configuration();
+    }
+
+    pub(super) fn folder_paths(&self) -> Vec<PathBuf> {
+        self.converter.folders.iter().map(|folder| folder.path.clone()).collect()
+    }
+
+    pub(super) fn notice_on_disk(&mut self, mut changes: Changes) {
+        changes.files.retain(|file| !self.documents.contains(file));
+        self.needs_listing |= changes.is_structural();
+        if !changes.is_empty() {
+            self.invalidate(&changes);
+        }
+        if changes.files.iter().any(|file| is_config_file(file)) {
+            self.reload_configuration();
+        }
+    }
+
+    pub(super) fn set_members(&mut self, members: BTreeSet<PathBuf>) {
+        let old = std::mem::replace(&mut self.members, members);
+        for path in old.symmetric_difference(&self.members).cloned().collect::<Vec<_>>() {
+            self.reconsider(&path);
+        }
+        self.revision += 1;
+        self.announce_listing();
+    }
+
+    fn reload_configuration(&mut self) {
+        self.project.reconfigure(self.folder_paths(), self.settings.clone());
+        let open = self.documents.iter().map(|(path, _)| path);
+        let roots = self.results.roots().chain(self.schedule.running()).chain(&self.members);
+        for root in roots.chain(open).cloned().collect::<BTreeSet<_>>() {
+            self.outdate(&root, Priority::Shader);
+        }
+        self.needs_listing = true;
+        self.reporting.expect_index();
+        self.revision += 1;
+    }
+
+    /// Makes the project and the converter see the document as it now is, or its absence.
+    fn sync_buffer(&mut self, path: &Path) {
+        let document = self.documents.get(path);
+        let open = &mut Arc::make_mut(&mut self.converter).open;
+        match document {
+            Some(document) => {
+                open.insert(path.to_owned(), (document.uri.clone(), document.version))
+            }
+            None => open.remove(path),
+        };
+        let changes = self.project.set_buffer(path, document.map(|it| Arc::clone(&it.file)));
+        self.invalidate(&changes);
+    }
+
+    fn invalidate(&mut self, changes: &Changes) {
+        self.revision += 1;
+        self.schedule.note(changes);
+        for file in &changes.files {
+            for root in self.results.withdraw(file) {
+                self.outdate(&root, Priority::Missed);
+            }
+            if self.schedule.is_running(file) {
+                self.outdate(file, Priority::Shader);
+            }
+        }
+        for root in self.results.affected_by(changes) {
+            self.outdate(&root, Priority::Shader);
+        }
+    }
+
+    fn outdate(&mut self, root: &Path, priority: Priority) {
+        let shown = self.analyses.remove(root);
+        let is_shown = shown.is_some() || self.documents.contains(root);
+        self.retired.extend(shown);
+        self.schedule.enqueue(root, if is_shown { Priority::Shown } else { priority });
+    }
+
+    /// Queues a file that should have a result of its own and has none, or the reverse.
+    fn reconsider(&mut self, path: &Path) {
+        let has_result = self.results.get(path).is_some();
+        match self.wanted_role(path) {
+            Some(_) if has_result || self.schedule.is_running(path) => {}
+            None if !has_result => self.schedule.forget(path),
+            Some(Role::LoneHeader) => self.schedule.enqueue(path, Priority::LoneHeader),
+            Some(Role::Shader) | None => self.schedule.enqueue(path, Priority::Shader),
+        }
+    }
+
+    /// As what the file is to be checked on its own, if at all.
+    fn wanted_role(&self, path: &Path) -> Option<Role> {
+        let is_ours = self.members.contains(path) || self.documents.contains(path);
+        let role = is_ours.then(|| self.role_of(path));
+        role.filter(|&role| role == Role::Shader || !self.results.is_in_a_shader(path))
+    }
+
+    fn role_of(&self, path: &Path) -> Role {
+        if self.project.kind(path).is_header() { Role::LoneHeader } else { Role::Shader }
+    }
+}

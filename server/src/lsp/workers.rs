@@ -1,0 +1,200 @@
+//! The threads that do the work.
+//!
+//! - The foreground thread checks the document being edited and answers requests. It does nothing
+//!   else, so the workspace can never hold up a keystroke.
+//! - Background threads check all other files, and then compare them with each other.
+//! - The watcher polls the disk, since some editors report no changes on it.
+
+use std::collections::VecDeque;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::state::{Context, State};
+use crate::analysis::STACK_BYTES;
+use crate::project::{Analyses, check_across, survive};
+
+const MOST_BACKGROUND_THREADS: usize = 4;
+const SHORTEST_POLL: Duration = Duration::from_millis(300);
+const LONGEST_POLL: Duration = Duration::from_secs(30);
+/// The watcher rests this many times as long as its last sweep took.
+const REST_RATIO: u32 = 100;
+
+pub(super) type Guard<'a> = MutexGuard<'a, State>;
+
+/// Work for the foreground thread, about the document at `path`.
+struct Task {
+    path: PathBuf,
+    run: Box<Work>,
+}
+
+type Work = dyn FnOnce(&Path, &mut Guard<'_>) + Send;
+
+pub(super) struct Workers {
+    state: Mutex<State>,
+    state_changed: Condvar,
+    tasks: Mutex<VecDeque<Task>>,
+    task_added: Condvar,
+    sweep_wanted: Mutex<bool>,
+    sweep_requested: Condvar,
+}
+
+impl Workers {
+    pub(super) fn start(state: State) -> io::Result<Arc<Self>> {
+        let workers = Arc::new(Self {
+            state: Mutex::new(state),
+            state_changed: Condvar::new(),
+            tasks: Mutex::default(),
+            task_added: Condvar::new(),
+            sweep_wanted: Mutex::new(false),
+            sweep_requested: Condvar::new(),
+        });
+        let spawn = |name: &str, builder: thread::Builder, step: fn(&Self)| {
+            let workers = Arc::clone(&workers);
+            builder.name(name.to_owned()).spawn(move || {
+                loop {
+                    step(&workers);
+                }
+            })
+        };
+        let analysing = || thread::Builder::new().stack_size(STACK_BYTES);
+        spawn("foreground", analysing(), Self::foreground_step)?;
+        spawn("watcher", thread::Builder::new(), Self::watcher_step)?;
+        spawn("background", analysing(), Self::background_step)?;
+        // One core is left to the foreground. If the system refuses more threads, one will do.
+        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        for _ in 1..(cores - 1).min(MOST_BACKGROUND_THREADS) {
+            _ = spawn("background", analysing(), Self::background_step);
+        }
+        Ok(workers)
+    }
+
+    pub(super) fn state(&self) -> Guard<'_> {
+        self.state.lock()
+    }
+
+    /// Applies a change, and has the background follow it up.
+    pub(super) fn update(&self, change: impl FnOnce(&mut State)) {
+        change(&mut self.state());
+        self.state_changed.notify_all();
+    }
+
+    /// Has a new version checked and published ahead of all else. The background is woken after.
+    pub(super) fn publish_first(&self, path: PathBuf) {
+        let run =
+            Box::new(|path: &Path, state: &mut Guard<'_>| drop(bring_up_to_date(state, path)));
+        self.tasks.lock().push_front(Task { path, run });
+        self.task_added.notify_one();
+    }
+
+    pub(super) fn in_foreground(
+        &self,
+        path: PathBuf,
+        run: impl FnOnce(&Path, &mut Guard<'_>) + Send + 'static,
+    ) {
+        self.tasks.lock().push_back(Task { path, run: Box::new(run) });
+        self.task_added.notify_one();
+    }
+
+    pub(super) fn sweep_now(&self) {
+        *self.sweep_wanted.lock() = true;
+        self.sweep_requested.notify_one();
+    }
+
+    fn foreground_step(&self) {
+        let mut tasks = self.tasks.lock();
+        self.task_added.wait_while(&mut tasks, |tasks| tasks.is_empty());
+        let Some(Task { path, run }) = tasks.pop_front() else { return };
+        drop(tasks);
+        let mut state = self.state();
+        survive(&path, || run(&path, &mut state));
+        self.release(state);
+    }
+
+    fn background_step(&self) {
+        let mut state = self.state();
+        if let Some(job) = state.next_job() {
+            let outcome = MutexGuard::unlocked(&mut state, || job.run());
+            state.commit(outcome);
+            state.flush_if_due();
+        } else if let Some(revision) = state.start_comparison() {
+            let programs = state.results.programs();
+            let across = MutexGuard::unlocked(&mut state, || check_across(&programs));
+            state.finish_comparison(revision, across);
+        } else {
+            return self.state_changed.wait(&mut state);
+        }
+        self.release(state);
+    }
+
+    /// Unlocks, wakes the background, and only then frees what is no longer needed.
+    fn release(&self, mut state: Guard<'_>) {
+        let retired = std::mem::take(&mut state.retired);
+        MutexGuard::unlock_fair(state);
+        self.state_changed.notify_all();
+        drop(retired);
+    }
+
+    fn watcher_step(&self) {
+        let project = self.state().project.clone();
+        let start = Instant::now();
+        let changes = project.sweep();
+        let rest = (start.elapsed() * REST_RATIO).clamp(SHORTEST_POLL, LONGEST_POLL);
+        drop(project);
+        if !changes.is_empty() {
+            self.update(|state| state.notice_on_disk(changes));
+        }
+        self.list_members();
+
+        let mut wanted = self.sweep_wanted.lock();
+        self.sweep_requested.wait_while_for(&mut wanted, |wanted| !*wanted, rest);
+        *wanted = false;
+    }
+
+    fn list_members(&self) {
+        let mut state = self.state();
+        while std::mem::take(&mut state.needs_listing) {
+            let (project, folders) = (state.project.clone(), state.folder_paths());
+            let members = MutexGuard::unlocked(&mut state, || {
+                folders.iter().flat_map(|folder| project.shaders_in(folder).into_keys()).collect()
+            });
+            if !state.needs_listing {
+                state.set_members(members);
+                self.state_changed.notify_all();
+            }
+        }
+    }
+}
+
+/// Checks the unit that shows the document until its result fits the present text, and publishes
+/// the version. The lock is released meanwhile. `None` if the document is not open.
+pub(super) fn bring_up_to_date(
+    state: &mut Guard<'_>,
+    path: &Path,
+) -> Option<(Context, Arc<Analyses>)> {
+    loop {
+        let context = state.context_of(state.documents.get(path)?);
+        if let Some(analyses) = state.current_analyses(&context.root) {
+            state.publish_version(path);
+            return Some((context, analyses));
+        }
+        // Findings from comparing shaders would blink at each keystroke if they came later.
+        if check_now(state, &context.root).is_some() && state.results.had_findings_across(path) {
+            let programs = state.results.programs();
+            let across = MutexGuard::unlocked(state, || check_across(&programs));
+            state.preview_comparison(across);
+        }
+    }
+}
+
+/// `None` if the inputs changed while it ran.
+pub(super) fn check_now(state: &mut Guard<'_>, root: &Path) -> Option<Arc<Analyses>> {
+    let job = state.start_job(root);
+    let outcome = MutexGuard::unlocked(state, || job.run());
+    state.commit(outcome)
+}
