@@ -8,8 +8,6 @@ use crate::ide::{Lane, MapParameter, MapRange, MapResource};
 use crate::rootsig::MAX_COST;
 use crate::source::Location;
 
-
-
 pub(super) fn of(shown: &Shown<'_>) -> Option<Value> {
     let map = shown.view.binding_map()?;
     let converter = shown.converter;

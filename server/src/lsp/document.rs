@@ -87,7 +87,8 @@ impl Document {
     pub(super) fn edit(&mut self, change: TextDocumentContentChangeEvent, encoding: Encoding) {
         match change.range.map(|range| encoding.text_range(&self.file, range)) {
             Some(range) => {
-                self.text.replace_range(std::ops::Range::<usize>::from(range), &change.text); }
+                self.text.replace_range(std::ops::Range::<usize>::from(range), &change.text);
+            }
             None => self.text = change.text,
         }
         self.file = source_file(self.file.path(), &self.text);
@@ -102,14 +103,15 @@ pub(super) struct Documents {
 
 impl Documents {
     /// Returns the document's path.
-pub(super) fn open(&mut self, item: TextDocumentItem) -> PathBuf {
+    pub(super) fn open(&mut self, item: TextDocumentItem) -> PathBuf {
         let mut path = self.path_of(&item.uri);
         // A second buffer on one file, through a link, has its own text and so needs its own path.
         if self.get(&path).is_some_and(|other| other.uri != item.uri) {
             path = uri::spelled_path(&item.uri);
         }
         self.paths.insert(item.uri.clone(), path.clone());
-        self.by_path.insert(path.clone(), Document::new(&path, item)); path
+        self.by_path.insert(path.clone(), Document::new(&path, item));
+        path
     }
 
     pub(super) fn close(&mut self, path: &Path) {

@@ -58,7 +58,8 @@ async fn deliver(client: Client, abilities: Abilities, mut queue: UnboundedRecei
     while let Some(message) = queue.recv().await {
         match message {
             Outgoing::Diagnostics(params) => {
-                client.send_notification::<PublishDiagnostics>(params).await; }
+                client.send_notification::<PublishDiagnostics>(params).await;
+            }
             Outgoing::RefreshDiagnostics => ask::<WorkspaceDiagnosticRefresh>(&client),
             Outgoing::RefreshViews => {
                 if abilities.refreshes_hints {

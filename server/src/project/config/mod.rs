@@ -29,7 +29,6 @@ use super::{Variant, describe};
 use crate::options::Options;
 use crate::source::{IncludeError, Location, SourceFile};
 
-
 pub(crate) fn is_config_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name == file::FILE_NAME || name == shader_tools::FILE_NAME)
 }
