@@ -12,6 +12,13 @@ local function document(shader)
   return { textDocument = vim.lsp.util.make_text_document_params(shader) }
 end
 
+--- Neovim 0.12 reads JSON's null as `vim.NIL`, which is true in a condition; 0.11 reads it as nil.
+local function without_nulls(map)
+  return type(map) == 'table'
+      and vim.json.decode(vim.json.encode(map), { luanil = { object = true } })
+    or nil
+end
+
 ---@param shader integer
 ---@return vim.lsp.Client?
 function M.client(shader)
@@ -29,7 +36,7 @@ function M.request_map(shader, on_map)
   end
   client:request('hlslBindings/bindingMap', document(shader), function(failure, map)
     if not failure then
-      on_map(map)
+      on_map(without_nulls(map))
     end
   end, shader)
 end
@@ -40,7 +47,7 @@ function M.wait_for_map(shader)
   local client = M.client(shader)
   local response = client
     and client:request_sync('hlslBindings/bindingMap', document(shader), TIMEOUT_MS, shader)
-  return response and response.result
+  return response and without_nulls(response.result)
 end
 
 --- Changes the entry point or the variant that a shader shows, and keeps the other.
