@@ -40,8 +40,8 @@ end
 
 function M.check()
   health.start('hlsl-bindings')
-  if vim.fn.has('nvim-0.11.2') == 0 then
-    return health.error('Neovim 0.11.2 or newer is needed')
+  if vim.fn.has('nvim-0.11.3') == 0 then
+    return health.error('Neovim 0.11.3 or newer is needed')
   end
   check_program(vim.lsp.config.hlsl_bindings.cmd)
   check_filetype()

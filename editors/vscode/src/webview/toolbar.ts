@@ -38,7 +38,11 @@ export class Toolbar {
   showFaults(faults: Element[]): void {
     let clicks = 0;
     this.faults.hidden = faults.length === 0;
-    this.faults.textContent = `${counted(faults.length, "place")} to fix`;
+    const overlaps = faults.filter((fault) => !fault.matches(".uncovered")).length;
+    this.faults.textContent = [
+      ...(overlaps > 0 ? [counted(overlaps, "overlap")] : []),
+      ...(overlaps < faults.length ? [`${faults.length - overlaps} not covered`] : []),
+    ].join(", ");
     this.faults.title = "Scroll to the next overlap or uncovered range";
     this.faults.onclick = () => {
       const fault = faults[clicks++ % faults.length];
