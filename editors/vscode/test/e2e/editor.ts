@@ -9,7 +9,7 @@ import * as path from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 60_000;
 
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,

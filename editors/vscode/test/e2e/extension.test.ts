@@ -134,10 +134,10 @@ test("a workspace chooses the server only once it is trusted, and a bad choice i
       .click();
     const message = /cannot start its server, .*tools.absent: there is no such program/;
     await page.locator(".notifications-toasts").getByText(message).waitFor();
+    await editor.run("View: Close Editor");
+    await statusBar.locator(".error-kind", { hasText: "HLSL Bindings" }).waitFor();
 
     fs.writeFileSync(path.join(editor.workspace, ".vscode/settings.json"), "{}");
-    await page.keyboard.press("Escape");
-    await editor.line("Texture2D albedo").click();
     await statusBar.getByText("PSMain (pixel)").waitFor();
   });
 });
