@@ -22,6 +22,8 @@ pub(super) struct Survey {
     project: Project,
     targets: BTreeMap<PathBuf, Target>,
     named_a_folder: bool,
+    /// `-T` on the command line says that the compiler is given these very files.
+    profile_given: bool,
     results: Results,
 }
 
@@ -70,6 +72,7 @@ impl Survey {
             project,
             targets,
             named_a_folder: !folders.is_empty(),
+            profile_given: flags.has_profile(),
             results: Results::default(),
         };
         survey.check_configuration()?;
@@ -158,7 +161,7 @@ impl Survey {
             !own.is_program() && own.findings().next().is_some() && self.results.stands(own)
         };
         match target {
-            Target::Root => self.results.get(path).is_some_and(is_doubtful),
+            Target::Root => !self.profile_given && self.results.get(path).is_some_and(is_doubtful),
             Target::NamedHeader => true,
             Target::ListedHeader => !self.results.is_in_a_shader(path),
         }

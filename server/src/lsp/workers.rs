@@ -22,8 +22,8 @@ use crate::project::{Analyses, check_across, survive};
 const MOST_BACKGROUND_THREADS: usize = 4;
 const SHORTEST_POLL: Duration = Duration::from_millis(300);
 const LONGEST_POLL: Duration = Duration::from_secs(30);
-/// The watcher rests this many times as long as its last sweep took.
-const REST_RATIO: u32 = 100;
+/// The watcher rests this many times as long as a sweep takes.
+const REST_RATIO: u32 = 50;
 
 pub(super) type Guard<'a> = MutexGuard<'a, State>;
 
@@ -35,12 +35,18 @@ struct Task {
 
 type Work = dyn FnOnce(&Path, &mut Guard<'_>) + Send;
 
+#[derive(Default)]
+struct Watch {
+    sweep_wanted: bool,
+    last_cost: Duration,
+}
+
 pub(super) struct Workers {
     state: Mutex<State>,
     state_changed: Condvar,
     tasks: Mutex<VecDeque<Task>>,
     task_added: Condvar,
-    sweep_wanted: Mutex<bool>,
+    watch: Mutex<Watch>,
     sweep_requested: Condvar,
 }
 
@@ -51,7 +57,7 @@ impl Workers {
             state_changed: Condvar::new(),
             tasks: Mutex::default(),
             task_added: Condvar::new(),
-            sweep_wanted: Mutex::new(false),
+            watch: Mutex::default(),
             sweep_requested: Condvar::new(),
         });
         let spawn = |name: &str, builder: thread::Builder, step: fn(&Self)| {
@@ -102,7 +108,7 @@ impl Workers {
     }
 
     pub(super) fn sweep_now(&self) {
-        *self.sweep_wanted.lock() = true;
+        self.watch.lock().sweep_wanted = true;
         self.sweep_requested.notify_one();
     }
 
@@ -144,16 +150,19 @@ impl Workers {
         let project = self.state().project.clone();
         let start = Instant::now();
         let changes = project.sweep();
-        let rest = (start.elapsed() * REST_RATIO).clamp(SHORTEST_POLL, LONGEST_POLL);
+        let cost = start.elapsed();
         drop(project);
         if !changes.is_empty() {
             self.update(|state| state.notice_on_disk(changes));
         }
         self.list_members();
 
-        let mut wanted = self.sweep_wanted.lock();
-        self.sweep_requested.wait_while_for(&mut wanted, |wanted| !*wanted, rest);
-        *wanted = false;
+        let mut watch = self.watch.lock();
+        // One slow sweep, after a branch switch or on a busy machine, says little about the next.
+        let usual_cost = std::mem::replace(&mut watch.last_cost, cost).min(cost);
+        let rest = (usual_cost * REST_RATIO).clamp(SHORTEST_POLL, LONGEST_POLL);
+        self.sweep_requested.wait_while_for(&mut watch, |watch| !watch.sweep_wanted, rest);
+        watch.sweep_wanted = false;
     }
 
     fn list_members(&self) {

@@ -103,7 +103,8 @@ pub(super) fn split(arguments: &[String]) -> Result<Vec<Flag<'_>>, FlagError> {
             continue;
         };
         let values: Vec<_> = joined.into_iter().chain(words.by_ref()).take(count).collect();
-        if values.len() < count || values.iter().any(|value| is_missing(value)) {
+        // DXC takes any word for an entry point's name, and a later `-E` may still replace it.
+        if values.len() < count || (name != "E" && values.iter().any(|value| is_missing(value))) {
             let needs = if count == 1 { "a value".to_owned() } else { format!("{count} values") };
             return Err(FlagError::new(name, format!("needs {needs}")));
         }

@@ -280,7 +280,7 @@ mod tests {
             r"/Tps_6_6 /EMain /DA=2 /Ia\b /HV2018",
             "-T=ps_6_6 -E=Main -D=A=2 -I=a/b -HV=2018",
             "-T~ps_6_6 -E~Main -D~A=2 -I~a/b -HV~2018",
-            "-T vs_6_0 -E Other -T ps_6_6 -E Main -DA=2 -Ia/b -HV 2018",
+            "-T vs_6_0 -E -O3 -T ps_6_6 -E Main -DA=2 -Ia/b -HV 2018",
         ] {
             assert_eq!(parse(line), Ok(expected.clone()), "{line}");
         }

@@ -10,7 +10,7 @@ use super::config::Config;
 use super::includes::{Inputs, Resolver};
 use super::{Changes, Project, describe, suppress};
 use crate::analysis::{self, Analysis, Host, Role};
-use crate::options::Options;
+use crate::options::{Options, Profile};
 use crate::rules::{self, Finding, Footprint, Severity};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
 
@@ -36,7 +36,7 @@ pub(super) struct Unit {
     pub(super) findings: Vec<Finding>,
     pub(super) footprint: Arc<Footprint>,
     pub(super) inputs: Inputs,
-    /// It has an entry point, or `-T` says that the compiler is given it.
+    /// It has an entry point, or is compiled as a root signature.
     is_program: bool,
 }
 
@@ -113,7 +113,8 @@ fn run(
     let unit = Unit {
         findings: suppress::apply(rules::check(&analysis)),
         footprint: Arc::new(Footprint::of(&analysis)),
-        is_program: options.profile.is_some() || has_entry_point(&analysis),
+        is_program: matches!(options.profile, Some(Profile::RootSignature(_)))
+            || has_entry_point(&analysis),
         ..Unit::default()
     };
     Ok((unit, analysis))

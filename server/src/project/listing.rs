@@ -30,8 +30,10 @@ impl Listing {
     pub(super) fn walk(folder: &Path, reach: Reach) -> Self {
         let mut walk = WalkBuilder::new(folder);
         walk.standard_filters(reach == Reach::Sources).hidden(true);
+        // Outside git, as under Perforce, a `.gitignore` still counts.
+        let in_git = folder.ancestors().any(|ancestor| ancestor.join(".git").exists());
         // A user's own ignore rules must not make their run differ from everyone else's.
-        walk.git_global(false).ignore(false).require_git(paths::git_root(folder).is_some());
+        walk.git_global(false).ignore(false).require_git(in_git);
 
         let mut listing = Self::default();
         listing.stamps.push((folder.to_owned(), Stamp::of(folder)));

@@ -40,11 +40,6 @@ pub(super) fn folded_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The nearest folder, from `folder` upwards, that is a git work tree.
-pub(super) fn git_root(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

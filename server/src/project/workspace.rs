@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::config::{Config, Configs};
 use super::disk::{Contents, Disk, same_text};
 use super::listing::Reach;
-use super::{Changes, ConfigProblem, EditorSettings, Kind, is_config_file, paths};
+use super::{Changes, ConfigProblem, EditorSettings, Kind, is_config_file};
 use crate::analysis::ParseCache;
 use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
 
@@ -122,7 +122,11 @@ impl Project {
     pub(crate) fn workspace_of(&self, file: &Path) -> Vec<PathBuf> {
         let project_root = || {
             let configured = self.config_of(file).file_folder().map(Path::to_owned);
-            configured.or_else(|| paths::git_root(self.folder_of(file)?).map(Path::to_owned))
+            let is_git_root = |folder: &&Path| {
+                !matches!(self.disk.read(&folder.join(".git")), Err(IncludeError::NotFound))
+            };
+            configured
+                .or_else(|| self.folder_of(file)?.ancestors().find(is_git_root).map(Path::to_owned))
         };
         let (own, others) = match &*self.workspace {
             Workspace::Editor { folders } => {
