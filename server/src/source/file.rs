@@ -7,16 +7,19 @@ use std::sync::{Arc, OnceLock};
 use line_index::LineIndex;
 use text_size::TextRange;
 
+use super::{Lexed, lex};
+
 /// Immutable text under a normalised path. Two files with equal paths are the same file.
 pub(crate) struct SourceFile {
     path: PathBuf,
     text: String,
     lines: OnceLock<LineIndex>,
+    lexed: OnceLock<Lexed>,
 }
 
 impl SourceFile {
     pub(crate) fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), lines: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text: text.into(), lines: OnceLock::new(), lexed: OnceLock::new() })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -25,6 +28,10 @@ impl SourceFile {
 
     pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(crate) fn lexed(&self) -> &Lexed {
+        self.lexed.get_or_init(|| lex(&self.text))
     }
 
     pub(crate) fn lines(&self) -> &LineIndex {

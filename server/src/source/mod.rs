@@ -1,4 +1,4 @@
-//! Files, places in them, and the one trait through which the analysis gets them.
+//! Files, their tokens, places in them, and the one trait through which the analysis gets them.
 //!
 //! Invariant: a [`Location`] keeps the text that it was found in, so it stays right however the
 //! file changes afterwards.
@@ -6,7 +6,13 @@
 mod cancel;
 mod file;
 mod includes;
+mod lexer;
+mod symbol;
+mod token;
 
 pub(crate) use cancel::{Cancel, Cancelled};
 pub(crate) use file::{Location, SourceFile};
 pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES};
+pub(crate) use lexer::{Lexed, continuation, join_lines, lex};
+pub(crate) use symbol::{Symbol, mix, word};
+pub(crate) use token::{Gap, Token, TokenKind, Tokens};

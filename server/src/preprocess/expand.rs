@@ -1,0 +1,328 @@
+//! Defines macros and expands their calls by the rules of C.
+//!
+//! A macro is switched off while its own expansion is scanned, and its name, once met there, is
+//! never expanded again.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::output::Expansion;
+use super::{Preprocessor, predefined};
+use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, lex, word};
+
+const MAX_ARGUMENT_DEPTH: usize = 256;
+const VARIADIC: Symbol = Symbol::of("__VA_ARGS__");
+pub(super) const HAS_INCLUDE: Symbol = Symbol::of("__has_include");
+const LINE: Symbol = Symbol::of("__LINE__");
+const FILE: Symbol = Symbol::of("__FILE__");
+const COUNTER: Symbol = Symbol::of("__COUNTER__");
+
+pub(super) struct Macro {
+    pub(super) name: Token,
+    parameters: Option<Parameters>,
+    /// The replacement, among the tokens of the file that spells the name. `None` for a builtin.
+    body: Option<Tokens>,
+    /// It was defined in a branch that a missing header could have switched off.
+    pub(super) doubtful: bool,
+    expanding: Cell<bool>,
+}
+
+struct Parameters {
+    names: Vec<Symbol>,
+    /// The last one takes all remaining arguments.
+    variadic: bool,
+}
+
+/// A token on its way through expansion.
+#[derive(Clone, Copy)]
+pub(super) struct Scanned {
+    pub(super) token: Token,
+    /// It named a macro inside that macro's own expansion.
+    spent: bool,
+}
+
+impl From<Token> for Scanned {
+    fn from(token: Token) -> Self {
+        Self { token, spent: false }
+    }
+}
+
+pub(super) enum Pending {
+    Token(Scanned),
+    EndOfMacro(Rc<Macro>),
+    /// Scanning an argument or a directive stops here.
+    Fence,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn define_builtins(&mut self) {
+        for text in ["__LINE__", "__FILE__", "__COUNTER__", "__has_include"] {
+            let symbol = Symbol::of(text);
+            let like = Token { symbol, range: Default::default(), expansion: 0, file: 0, kind: TokenKind::Name, gap: Gap::None };
+            let name = self.output.build(text.to_owned(), TokenKind::Name, Vec::new(), like);
+            let definition = Macro { name, parameters: None, body: None, doubtful: false, expanding: Cell::new(false) };
+            self.macros.insert(symbol, Rc::new(definition));
+        }
+    }
+
+    /// Obeys a `#define`. `rest` follows the name, and ends at token `end` of the file.
+    pub(super) fn define(&mut self, name: Token, mut rest: &[Token], end: usize) {
+        let mut parameters = None;
+        if rest.first().is_some_and(|token| token.symbol == word::OPEN_PAREN && token.gap == Gap::None) {
+            let Some(close) = rest.iter().position(|token| token.symbol == word::CLOSE_PAREN) else {
+                return self.warn(&name, "this macro's parameter list has no `)`");
+            };
+            let list = &rest[1..close];
+            let mut names: Vec<_> = list.iter().filter(|token| token.is_name()).map(|token| token.symbol).collect();
+            let variadic = list.last().is_some_and(|token| token.symbol == word::ELLIPSIS);
+            if variadic && !list.iter().nth_back(1).is_some_and(Token::is_name) {
+                names.push(VARIADIC);
+            }
+            parameters = Some(Parameters { names, variadic });
+            rest = &rest[close + 1..];
+        }
+        let body = Some(end - rest.len()..end);
+        let definition = Macro { name, parameters, body, doubtful: self.in_doubt(), expanding: Cell::new(false) };
+        self.macros.insert(name.symbol, Rc::new(definition));
+    }
+
+    /// The next token as it stands, or `None` at a fence or the end of the file.
+    pub(super) fn next_raw(&mut self) -> Option<Scanned> {
+        loop {
+            match self.pending.pop() {
+                Some(Pending::Token(scanned)) => return Some(scanned),
+                Some(Pending::EndOfMacro(definition)) => definition.expanding.set(false),
+                Some(Pending::Fence) => {
+                    self.pending.push(Pending::Fence);
+                    return None;
+                }
+                None => return self.next_from_file().map(Scanned::from),
+            }
+        }
+    }
+
+    pub(super) fn next_expanded(&mut self) -> Option<Token> {
+        self.next_scanned().map(|scanned| scanned.token)
+    }
+
+    fn next_scanned(&mut self) -> Option<Scanned> {
+        loop {
+            let mut scanned = self.next_raw()?;
+            let name = scanned.token;
+            let expandable = name.is_name() && !scanned.spent && !self.halted && name.symbol != HAS_INCLUDE;
+            let Some(definition) = expandable.then(|| self.macros.get(&name.symbol)).flatten().cloned() else {
+                return Some(scanned);
+            };
+            scanned.spent = definition.expanding.get();
+            if scanned.spent || !self.expand_call(name, definition) {
+                return Some(scanned);
+            }
+        }
+    }
+
+    /// Runs `read` on these tokens alone.
+    pub(super) fn within<T>(&mut self, tokens: &[impl Copy + Into<Scanned>], read: impl FnOnce(&mut Self) -> T) -> T {
+        self.pending.push(Pending::Fence);
+        self.pending.extend(tokens.iter().rev().map(|token| Pending::Token((*token).into())));
+        let result = read(self);
+        while self.next_raw().is_some() {}
+        self.pending.pop();
+        result
+    }
+
+    pub(super) fn expand_fully(&mut self, tokens: &[Token]) -> Vec<Token> {
+        self.within(tokens, |this| std::iter::from_fn(|| this.next_expanded()).collect())
+    }
+
+    fn expand_argument(&mut self, argument: &[Scanned], call: &Token) -> Vec<Scanned> {
+        if self.argument_depth == MAX_ARGUMENT_DEPTH {
+            self.halt(call, format!("macro calls are nested deeper than the limit of {MAX_ARGUMENT_DEPTH}"));
+            return Vec::new();
+        }
+        self.argument_depth += 1;
+        let expanded = self.within(argument, |this| std::iter::from_fn(|| this.next_scanned()).collect());
+        self.argument_depth -= 1;
+        expanded
+    }
+
+    /// Queues the expansion, or returns false when a function-like macro is named but not called.
+    fn expand_call(&mut self, name: Token, definition: Rc<Macro>) -> bool {
+        let (mut arguments, mut last) = (Vec::new(), name);
+        if let Some(parameters) = &definition.parameters {
+            match self.next_raw() {
+                Some(next) if next.token.symbol == word::OPEN_PAREN => {}
+                other => {
+                    self.pending.extend(other.map(Pending::Token));
+                    return false;
+                }
+            }
+            let Some(collected) = self.collect_arguments(&name, parameters) else { return true };
+            (arguments, last) = collected;
+        }
+        self.output.reads_stage |= name.symbol == predefined::TARGET_STAGE;
+        if definition.doubtful {
+            self.doubt_from(self.output.tokens.len());
+        }
+        let expansion = self.record_expansion(name, last);
+        let mut replacement = match definition.body.clone() {
+            Some(body) => self.substitute(&definition, body, &arguments, Token { expansion, ..name }),
+            None => vec![self.builtin(Token { expansion, ..name }).into()],
+        };
+        if let Some(first) = replacement.first_mut() {
+            first.token.gap = name.gap;
+        }
+        if self.spend(replacement.len() + 1, &name) {
+            definition.expanding.set(true);
+            self.pending.push(Pending::EndOfMacro(definition));
+            self.pending.extend(replacement.into_iter().rev().map(Pending::Token));
+        }
+        true
+    }
+
+    /// Calls that other macros bring in count as part of the call that was typed.
+    fn record_expansion(&mut self, name: Token, last: Token) -> u32 {
+        if name.expansion != 0 {
+            return name.expansion;
+        }
+        let end = if last.expansion == 0 && last.file == name.file { last } else { name }.range.end();
+        self.output.expansions.push(Expansion { call: name, end });
+        self.output.expansions.len() as u32
+    }
+
+    /// Reads up to the closing parenthesis, and returns it with one argument per parameter.
+    fn collect_arguments(&mut self, name: &Token, parameters: &Parameters) -> Option<(Vec<Vec<Scanned>>, Token)> {
+        let wanted = parameters.names.len();
+        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0_usize);
+        let close = loop {
+            let Some(mut next) = self.next_raw() else {
+                if !self.halted {
+                    self.warn(name, format!("this call of `{}` has no `)`", self.output.text(name)));
+                }
+                self.resume_after_line(current);
+                return None;
+            };
+            match next.token.symbol {
+                word::CLOSE_PAREN if depth == 0 => break next.token,
+                word::COMMA if depth == 0 && !(parameters.variadic && arguments.len() + 1 == wanted) => {
+                    arguments.push(std::mem::take(&mut current));
+                    continue;
+                }
+                word::OPEN_PAREN => depth += 1,
+                word::CLOSE_PAREN => depth -= 1,
+                symbol => next.spent |= self.macros.get(&symbol).is_some_and(|named| named.expanding.get()),
+            }
+            current.push(next);
+            self.spend(1, name).then_some(())?;
+        };
+        if wanted > 0 || !current.is_empty() {
+            arguments.push(current);
+        }
+        if parameters.variadic && arguments.len() + 1 == wanted {
+            arguments.push(Vec::new());
+        }
+        if arguments.len() != wanted {
+            let (text, given) = (self.output.text(name), arguments.len());
+            self.warn(name, format!("`{text}` takes {wanted} arguments but is given {given}, so it is skipped"));
+            return None;
+        }
+        Some((arguments, close))
+    }
+
+    /// Gives back the lines that a half-typed call swallowed.
+    fn resume_after_line(&mut self, swallowed: Vec<Scanned>) {
+        let later = swallowed.into_iter().skip_while(|scanned| !scanned.token.starts_line());
+        let later: Vec<_> = later.map(Pending::Token).collect();
+        self.pending.extend(later.into_iter().rev());
+    }
+
+    fn substitute(&mut self, definition: &Macro, body: Tokens, arguments: &[Vec<Scanned>], call: Token) -> Vec<Scanned> {
+        let file = Arc::clone(&self.output.files[usize::from(definition.name.file)]);
+        let body = &file.lexed().tokens[body];
+        let names = definition.parameters.as_ref().map_or(&[][..], |parameters| &parameters.names);
+        let parameter = |index: usize| names.iter().position(|name| Some(*name) == body.get(index).map(|token| token.symbol));
+        let mut expanded: Vec<Option<Vec<Scanned>>> = vec![None; arguments.len()];
+        let mut result: Vec<Scanned> = Vec::with_capacity(body.len());
+        // Where the left operand of a `##` starts. It is empty when that is the end of `result`.
+        let (mut operand, mut pasting, mut index) = (0, false, 0);
+        while index < body.len() && self.spend(names.len() / 16, &call) {
+            let token = Token { file: definition.name.file, expansion: call.expansion, ..body[index] };
+            index += 1;
+            if token.symbol == word::PASTE {
+                pasting = true;
+                continue;
+            }
+            let start = result.len();
+            if let Some(number) = parameter(index).filter(|_| token.symbol == word::HASH) {
+                index += 1;
+                result.push(self.quote(&arguments[number], token).into());
+            } else if let Some(number) = parameter(index - 1) {
+                let pasted = pasting || body.get(index).is_some_and(|next| next.symbol == word::PASTE);
+                let argument = if pasted && !self.options.legacy_macro_expansion {
+                    &arguments[number]
+                } else {
+                    expanded[number].get_or_insert_with(|| self.expand_argument(&arguments[number], &call))
+                };
+                self.spend(argument.len(), &call);
+                result.extend(argument);
+                if let Some(first) = result.get_mut(start) {
+                    first.token.gap = token.gap;
+                }
+                // In `, ## __VA_ARGS__` the comma goes when there is nothing to follow it.
+                if pasting && start > operand && result[start - 1].token.symbol == word::COMMA {
+                    pasting = false;
+                    if argument.is_empty() {
+                        result.pop();
+                    }
+                }
+            } else {
+                result.push(token.into());
+            }
+            if !std::mem::take(&mut pasting) {
+                operand = start.min(result.len());
+            } else if operand < start && start < result.len()
+                && let Some(pasted) = self.paste(result[start - 1].token, result[start].token, call)
+            {
+                result.splice(start - 1..=start, [pasted.into()]);
+            }
+        }
+        result
+    }
+
+    /// Joins two tokens, unless their text is not one token.
+    fn paste(&mut self, left: Token, right: Token, call: Token) -> Option<Token> {
+        let text = format!("{}{}", self.output.text(&left), self.output.text(&right));
+        self.spend(text.len() + 8, &call);
+        let [Token { kind, .. }] = lex(&text).tokens[..] else { return None };
+        Some(self.output.build(text, kind, vec![left, right], Token { gap: left.gap, ..call }))
+    }
+
+    fn quote(&mut self, argument: &[Scanned], hash: Token) -> Token {
+        let mut text = String::from('"');
+        for (index, Scanned { token, .. }) in argument.iter().enumerate() {
+            if index > 0 && token.gap != Gap::None {
+                text.push(' ');
+            }
+            let spelling = self.output.text(token);
+            match token.kind {
+                TokenKind::String | TokenKind::Character => text += &spelling.replace('\\', r"\\").replace('"', "\\\""),
+                _ => text += &spelling,
+            }
+        }
+        text.push('"');
+        self.spend(text.len() + 8, &hash);
+        self.output.build(text, TokenKind::String, argument.iter().map(|scanned| scanned.token).collect(), hash)
+    }
+
+    fn builtin(&mut self, name: Token) -> Token {
+        let site = self.output.site(&name);
+        let (text, kind) = match name.symbol {
+            LINE => ((site.file.lines().line_col(site.range.start()).line + 1).to_string(), TokenKind::Number),
+            FILE => (format!("{:?}", site.file.path()), TokenKind::String),
+            _ => (self.counter.to_string(), TokenKind::Number),
+        };
+        self.counter += u32::from(name.symbol == COUNTER);
+        self.spend(8, &name);
+        self.output.build(text, kind, Vec::new(), name)
+    }
+}

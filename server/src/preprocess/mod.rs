@@ -1,0 +1,205 @@
+//! A C preprocessor that can say where every token came from.
+//!
+//! It never fails: what it cannot read becomes a [`Problem`], and the tokens that a missing header
+//! could have changed are marked as doubtful. Files arrive through [`Files`] alone.
+
+mod condition;
+mod directives;
+mod expand;
+mod output;
+mod predefined;
+mod problem;
+mod strings;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use condition::integer_literal;
+pub(crate) use output::Preprocessed;
+pub(crate) use problem::{Problem, ProblemKind};
+pub(crate) use strings::JoinedText;
+
+use self::directives::Conditional;
+use self::expand::{Macro, Pending};
+use crate::options::{Options, Profile};
+use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Symbol, Token};
+
+/// How many tokens and directives one unit may read, move through macros and put out.
+const MAX_WORK: usize = 8_000_000;
+
+/// Preprocesses `root` as DXC would for `profile`, which stands in for that of the options.
+pub(crate) fn preprocess(
+    root: &Arc<SourceFile>,
+    options: &Options,
+    profile: Profile,
+    files: &dyn Files,
+    cancel: &Cancel,
+) -> Result<Preprocessed, Cancelled> {
+    let mut preprocessor = Preprocessor {
+        options,
+        files,
+        cancel,
+        output: Preprocessed::default(),
+        macros: FxHashMap::default(),
+        saved_macros: Vec::new(),
+        includers: Vec::new(),
+        cursors: Vec::new(),
+        conditionals: Vec::new(),
+        pending: Vec::new(),
+        read_once: FxHashSet::default(),
+        work: 0,
+        argument_depth: 0,
+        counter: 0,
+        halted: false,
+    };
+    preprocessor.enter(root);
+    preprocessor.enter(&predefined::definitions(options, profile));
+    preprocessor.define_builtins();
+    preprocessor.run();
+    preprocessor.expand_signature_macro(profile);
+    cancel.check()?;
+    Ok(preprocessor.finish())
+}
+
+struct Preprocessor<'a> {
+    options: &'a Options,
+    files: &'a dyn Files,
+    cancel: &'a Cancel,
+    output: Preprocessed,
+    macros: FxHashMap<Symbol, Rc<Macro>>,
+    /// `#pragma push_macro`
+    saved_macros: Vec<(Symbol, Option<Rc<Macro>>)>,
+    /// The files being read, from the root down, and how far each has been read.
+    includers: Vec<Arc<SourceFile>>,
+    cursors: Vec<Cursor>,
+    conditionals: Vec<Conditional>,
+    /// What macros have produced and is still to be scanned, last first.
+    pending: Vec<Pending>,
+    read_once: FxHashSet<u16>,
+    work: usize,
+    argument_depth: usize,
+    /// `__COUNTER__`
+    counter: u32,
+    /// A limit was passed or the work was cancelled, so nothing more is read.
+    halted: bool,
+}
+
+struct Cursor {
+    file: u16,
+    token: usize,
+    directive: usize,
+    /// How many conditionals were open when the file was entered.
+    outer_conditionals: usize,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self) {
+        while !self.cursors.is_empty() && !self.halted {
+            self.copy_plain_text();
+            match self.next_expanded() {
+                Some(token) => self.output.tokens.push(token),
+                None => self.leave(),
+            }
+        }
+    }
+
+    /// The fast path: copies tokens up to the next macro or directive.
+    fn copy_plain_text(&mut self) {
+        let (Some(file), Some(cursor)) = (self.includers.last(), self.cursors.last_mut()) else { return };
+        if !self.pending.is_empty() {
+            return;
+        }
+        let lexed = file.lexed();
+        let end = lexed.directives.get(cursor.directive).map_or(lexed.tokens.len(), |next| next.tokens.start);
+        let text = &lexed.tokens[cursor.token..end];
+        let is_macro = |token: &Token| token.is_name() && self.macros.contains_key(&token.symbol);
+        let plain = &text[..text.iter().position(is_macro).unwrap_or(text.len())];
+        self.output.tokens.extend(plain.iter().map(|token| Token { file: cursor.file, ..*token }));
+        cursor.token += plain.len();
+        self.work += plain.len();
+    }
+
+    /// The next token of the current file, after obeying the directives before it.
+    fn next_from_file(&mut self) -> Option<Token> {
+        while !self.halted {
+            let (lexed, cursor) = (self.includers.last()?.lexed(), self.cursors.last_mut()?);
+            let token = Token { file: cursor.file, ..*lexed.tokens.get(cursor.token)? };
+            if lexed.directives.get(cursor.directive).is_none_or(|next| next.tokens.start != cursor.token) {
+                cursor.token += 1;
+                return Some(token);
+            }
+            self.obey_directive();
+        }
+        None
+    }
+
+    fn enter(&mut self, file: &Arc<SourceFile>) {
+        let number = self.output.number(file);
+        if self.read_once.contains(&number) {
+            return;
+        }
+        let start = Location::new(file, Default::default());
+        if file.text().contains('\0') {
+            let message = "this file is binary, or UTF-16 without a byte order mark; save it as UTF-8";
+            self.output.report_missing(ProblemKind::Syntax, start, message.to_owned());
+            return;
+        }
+        if let Some(range) = file.lexed().open_comment {
+            let message = "this comment never ends; close it with `*/`".to_owned();
+            self.output.report_missing(ProblemKind::Syntax, Location::new(file, range), message);
+        }
+        let outer_conditionals = self.conditionals.len();
+        self.cursors.push(Cursor { file: number, token: 0, directive: 0, outer_conditionals });
+        self.includers.push(Arc::clone(file));
+    }
+
+    fn leave(&mut self) {
+        self.includers.pop();
+        if let Some(cursor) = self.cursors.pop() {
+            self.close_conditionals(cursor.outer_conditionals);
+        }
+    }
+
+    /// Counts work against the limit, and says whether to go on.
+    fn spend(&mut self, amount: usize, at: &Token) -> bool {
+        self.work += amount;
+        if self.work > MAX_WORK {
+            self.halt(at, format!("preprocessing passed the limit of {MAX_WORK} tokens here"));
+        }
+        self.halted |= self.cancel.check().is_err();
+        !self.halted
+    }
+
+    fn halt(&mut self, at: &Token, message: String) {
+        if !std::mem::replace(&mut self.halted, true) {
+            let location = self.output.site(at);
+            self.output.report_missing(ProblemKind::Limit, location, message + ", so the rest is not checked");
+        }
+    }
+
+    fn warn(&mut self, at: &Token, message: impl Into<String>) {
+        let location = self.output.site(at);
+        self.output.report_missing(ProblemKind::Preprocessor, location, message.into());
+    }
+
+    /// Reads the macro that holds a root signature as it stands at the end of the file.
+    fn expand_signature_macro(&mut self, profile: Profile) {
+        let name = match profile {
+            Profile::RootSignature(_) => &self.options.entry,
+            _ => &self.options.root_signature_define,
+        };
+        let definition = name.as_ref().and_then(|name| self.macros.get(&Symbol::of(name)));
+        if let Some(name) = definition.map(|definition| definition.name) {
+            self.output.signature_macro = Some((name, self.expand_fully(&[name])));
+        }
+    }
+
+    fn finish(mut self) -> Preprocessed {
+        self.output.macros = self.macros.into_keys().collect();
+        self.output
+    }
+}

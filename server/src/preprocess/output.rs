@@ -1,0 +1,207 @@
+//! The preprocessed unit, and the map from its tokens back to what the user wrote.
+//!
+//! Invariant: every token has a *site* in the running text of a real file: the token itself, or
+//! the macro call that brought it there. Its *spelling* may lie in a macro's definition, or
+//! nowhere when it was pasted together.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::{TextRange, TextSize};
+
+use super::{Problem, ProblemKind, predefined};
+use crate::source::{Location, SourceFile, Symbol, Token, TokenKind, Tokens, join_lines};
+
+/// The file number of tokens that no file spells. Their range starts at their index in `built`.
+const BUILT: u16 = u16::MAX;
+const MAX_PROBLEMS: usize = 200;
+
+#[derive(Default)]
+pub(crate) struct Preprocessed {
+    pub(crate) tokens: Vec<Token>,
+    pub(crate) problems: Vec<Problem>,
+    /// Each `#include` that was followed: its path as written, and the file.
+    pub(crate) includes: Vec<(Location, Arc<SourceFile>)>,
+    /// The macro that `-rootsig-define` or a `rootsig` profile names, and its expansion.
+    pub(crate) signature_macro: Option<(Token, Vec<Token>)>,
+    /// Whether the text depends on `__SHADER_TARGET_STAGE`.
+    pub(crate) reads_stage: bool,
+    /// Each `#pragma pack_matrix`: the next token, and whether it asks for rows.
+    pub(super) matrix_packing: Vec<(usize, bool)>,
+    /// The tokens of each branch that `#if` switched off, within their file.
+    pub(super) inactive: Vec<(u16, Tokens)>,
+    /// Output that a missing header could have changed, in the order of its ends.
+    pub(super) doubts: Vec<Tokens>,
+    pub(super) macros: FxHashSet<Symbol>,
+    pub(super) files: Vec<Arc<SourceFile>>,
+    numbers: FxHashMap<Symbol, u16>,
+    pub(super) expansions: Vec<Expansion>,
+    built: Vec<Built>,
+}
+
+pub(super) struct Expansion {
+    /// The macro's name in the outermost call that led here, as typed.
+    pub(super) call: Token,
+    /// The end of that call's arguments.
+    pub(super) end: TextSize,
+}
+
+/// A token made by `##`, `#` or a macro such as `__LINE__`.
+struct Built {
+    text: String,
+    parts: Vec<Token>,
+}
+
+impl Preprocessed {
+    pub(super) fn number(&mut self, file: &Arc<SourceFile>) -> u16 {
+        *self.numbers.entry(Symbol::of(&file.path().to_string_lossy())).or_insert_with(|| {
+            self.files.push(Arc::clone(file));
+            (self.files.len() - 1) as u16
+        })
+    }
+
+    pub(super) fn build(&mut self, text: String, kind: TokenKind, parts: Vec<Token>, like: Token) -> Token {
+        let range = TextRange::empty(TextSize::new(self.built.len() as u32));
+        let token = Token { symbol: Symbol::of(&text), range, file: BUILT, kind, ..like };
+        self.built.push(Built { text, parts });
+        token
+    }
+
+    /// Records that something was lost, so that what is undefined from here on proves nothing.
+    pub(super) fn report_missing(&mut self, kind: ProblemKind, location: Location, message: String) {
+        let problem = Problem { kind, location, message };
+        let has_room = self.problems.len() < MAX_PROBLEMS || kind == ProblemKind::Limit;
+        if has_room && !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    fn built(&self, token: &Token) -> Option<&Built> {
+        self.built.get(usize::from(token.range.start())).filter(|_| token.file == BUILT)
+    }
+
+    pub(crate) fn text(&self, token: &Token) -> Cow<'_, str> {
+        match self.built(token) {
+            Some(built) => Cow::Borrowed(&built.text),
+            None => join_lines(self.raw_text(token)),
+        }
+    }
+
+    /// The text with its line continuations.
+    pub(super) fn raw_text(&self, token: &Token) -> &str {
+        match self.built(token) {
+            Some(built) => &built.text,
+            None => &self.files[usize::from(token.file)].text()[token.range],
+        }
+    }
+
+    pub(crate) fn text_at(&self, index: usize) -> Cow<'_, str> {
+        self.tokens.get(index).map(|token| self.text(token)).unwrap_or_default()
+    }
+
+    /// The tokens written out, with a space between words and after commas.
+    pub(crate) fn text_of(&self, tokens: Tokens) -> String {
+        let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | ',');
+        let mut text = String::new();
+        for token in self.tokens.get(tokens).unwrap_or_default() {
+            if token.kind != TokenKind::Punctuation && text.ends_with(is_word) {
+                text.push(' ');
+            }
+            text += &self.text(token);
+        }
+        text
+    }
+
+    /// Where a file spells the token, be it in a macro's definition.
+    pub(crate) fn spelling(&self, token: &Token) -> Option<Location> {
+        let file = self.files.get(usize::from(token.file))?;
+        (file.path() != Path::new(predefined::PATH)).then(|| Location::new(file, token.range))
+    }
+
+    /// The tokens that were pasted or quoted to make this one, or else the token itself.
+    pub(crate) fn pieces(&self, token: &Token) -> Vec<Token> {
+        let (mut pieces, mut open) = (Vec::new(), vec![*token]);
+        while let Some(piece) = open.pop() {
+            match self.built(&piece).filter(|built| !built.parts.is_empty()) {
+                Some(built) => open.extend(built.parts.iter().rev()),
+                None => pieces.push(piece),
+            }
+        }
+        pieces
+    }
+
+    /// Whether the token stands in the running text just as it is.
+    pub(crate) fn is_typed(&self, token: &Token) -> bool {
+        token.expansion == 0 && token.file != BUILT
+    }
+
+    /// The whole macro call that produced the token.
+    pub(crate) fn call(&self, token: &Token) -> Option<Location> {
+        let Expansion { call, end } = self.expansions.get((token.expansion as usize).checked_sub(1)?)?;
+        let name = self.spelling(call)?;
+        Some(Location { range: name.range.cover_offset(*end), ..name })
+    }
+
+    /// The text that stands for the token: itself, the argument pasted into it, or its macro call.
+    pub(crate) fn site(&self, token: &Token) -> Location {
+        let own = |token: &Token| if self.is_typed(token) { self.spelling(token) } else { self.call(token) };
+        let from_argument = |piece: &&Token| piece.expansion != token.expansion;
+        let argument = self.built(token).and_then(|_| self.pieces(token).iter().rfind(from_argument).and_then(own));
+        argument.or_else(|| own(token)).unwrap_or_else(|| Location::new(self.root(), TextRange::default()))
+    }
+
+    pub(crate) fn site_at(&self, index: usize) -> Location {
+        match self.tokens.get(index).or(self.tokens.last()) {
+            Some(token) => self.site(token),
+            None => Location::new(self.root(), TextRange::default()),
+        }
+    }
+
+    /// The text that stands for a run of tokens, as far as it lies in one file.
+    pub(crate) fn site_of(&self, tokens: Tokens) -> Location {
+        let (first, last) = (self.site_at(tokens.start), self.site_at(tokens.end.saturating_sub(1).max(tokens.start)));
+        if last.is_in(&first.file) { Location { range: first.range.cover(last.range), ..first } } else { first }
+    }
+
+    pub(crate) fn root(&self) -> &Arc<SourceFile> {
+        &self.files[0]
+    }
+
+    /// The number that tokens spelled in `file` carry, if the unit read it.
+    pub(crate) fn file_number(&self, file: &SourceFile) -> Option<u16> {
+        self.numbers.get(&Symbol::of(&file.path().to_string_lossy())).copied()
+    }
+
+    /// How many tokens of the output are this spelling or were pasted from it.
+    pub(crate) fn copies(&self, spelled: &Token) -> usize {
+        let same = |token: &Token| token.file == spelled.file && token.range == spelled.range;
+        let holds = |token: &&Token| same(token) || token.file == BUILT && self.pieces(token).iter().any(same);
+        self.tokens.iter().filter(holds).count()
+    }
+
+    /// Whether the name is a macro at the end of the unit.
+    pub(crate) fn is_macro(&self, name: Symbol) -> bool {
+        self.macros.contains(&name)
+    }
+
+    /// Whether a missing header could have made these tokens different.
+    pub(crate) fn is_doubtful(&self, tokens: &Tokens) -> bool {
+        let later = &self.doubts[self.doubts.partition_point(|doubt| doubt.end <= tokens.start)..];
+        later.iter().any(|doubt| doubt.start < tokens.end)
+    }
+
+    /// What `#pragma pack_matrix` asks for at a token: `true` for rows.
+    pub(crate) fn packs_rows_at(&self, token: usize) -> Option<bool> {
+        self.matrix_packing.iter().rfind(|(start, _)| *start <= token).map(|(_, rows)| *rows)
+    }
+
+    /// The unexpanded tokens of each branch that `#if` switched off, with their file.
+    pub(crate) fn inactive_branches(&self) -> impl Iterator<Item = (&SourceFile, &[Token])> {
+        self.inactive.iter().map(|(number, tokens)| {
+            let file = &*self.files[usize::from(*number)];
+            (file, &file.lexed().tokens[tokens.clone()])
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! The macros that exist before the first line: DXC's own, then those of `-D`.
+
+use std::sync::Arc;
+
+use crate::options::{Options, Profile, Stage};
+use crate::source::{SourceFile, Symbol};
+
+pub(super) const PATH: &str = "<command line>";
+pub(super) const TARGET_STAGE: Symbol = Symbol::of("__SHADER_TARGET_STAGE");
+
+const LIBRARY: u32 = 6;
+const STAGES: [(Stage, &str, u32); 8] = [
+    (Stage::Pixel, "PIXEL", 0),
+    (Stage::Vertex, "VERTEX", 1),
+    (Stage::Geometry, "GEOMETRY", 2),
+    (Stage::Hull, "HULL", 3),
+    (Stage::Domain, "DOMAIN", 4),
+    (Stage::Compute, "COMPUTE", 5),
+    (Stage::Mesh, "MESH", 13),
+    (Stage::Amplification, "AMPLIFICATION", 14),
+];
+
+const FIXED: &str = "\
+#define __hlsl_dx_compiler 1
+#define __DXC_VERSION_MAJOR 1
+#define __DXC_VERSION_MINOR 8
+#define __DXC_VERSION_RELEASE 0
+#define __DXC_VERSION_COMMITS 4597
+#define __clang__ 1
+#define __clang_major__ 3
+#define __clang_minor__ 7
+#define __llvm__ 1
+#define __GNUC__ 4
+#define __DATE__ \"\"
+#define __TIME__ \"\"
+#define __has_feature(name) 0
+#define __has_extension(name) 0
+#define __has_attribute(name) 0
+#define __has_builtin(name) 0
+#define _Pragma(text)
+";
+
+pub(super) fn definitions(options: &Options, profile: Profile) -> Arc<SourceFile> {
+    let mut text = FIXED.to_owned();
+    let mut define = |name: &str, value: u32| text += &format!("#define {name} {value}\n");
+    for (_, name, number) in STAGES {
+        define(&format!("__SHADER_STAGE_{name}"), number);
+    }
+    define("__SHADER_STAGE_LIBRARY", LIBRARY);
+    define("__HLSL_VERSION", options.language_version.unwrap_or(2021));
+    if let Profile::Shader(_, model) | Profile::Library(model) = profile {
+        let stage = STAGES.iter().find(|(stage, ..)| profile == Profile::Shader(*stage, model));
+        define("__SHADER_TARGET_STAGE", stage.map_or(LIBRARY, |(.., number)| *number));
+        define("__SHADER_TARGET_MAJOR", 6);
+        define("__SHADER_TARGET_MINOR", model.0.into());
+    }
+    if options.native_16_bit_types {
+        define("__HLSL_ENABLE_16_BIT", 1);
+    }
+    if options.vulkan.is_some() {
+        define("__spirv__", 1);
+    }
+    for (name, value) in &options.defines {
+        // The empty line keeps a trailing backslash from swallowing the next definition.
+        text += &format!("#define {name} {}\n\n", value.lines().next().unwrap_or_default());
+    }
+    SourceFile::new(PATH, text)
+}

@@ -1,0 +1,232 @@
+//! Cuts a file into C preprocessing tokens and finds its directives.
+//!
+//! Invariant: any text lexes. A backslash before a line end joins the lines, even inside a token,
+//! whose range then covers the joint while its symbol does not.
+
+use std::borrow::Cow;
+
+use text_size::{TextRange, TextSize};
+
+use super::{Gap, Symbol, Token, TokenKind, Tokens, word};
+
+#[derive(Default)]
+pub(crate) struct Lexed {
+    pub(crate) tokens: Vec<Token>,
+    pub(crate) directives: Vec<Directive>,
+    /// The `/*` of a comment that never ends.
+    pub(crate) open_comment: Option<TextRange>,
+}
+
+pub(crate) struct Directive {
+    /// From the `#` to the end of the line.
+    pub(crate) tokens: Tokens,
+    /// For the start of a conditional branch, the directive that ends it.
+    pub(crate) branch_end: Option<usize>,
+}
+
+pub(crate) fn lex(text: &str) -> Lexed {
+    let mut lexer = Lexer { bytes: text.as_bytes(), at: 0, open_comment: None };
+    let mut tokens = Vec::with_capacity(text.len() / 6);
+    let mut lines: Vec<Tokens> = Vec::new();
+    let mut in_directive = false;
+    while let Some(gap) = lexer.skip_gap(tokens.is_empty()) {
+        let start = lexer.at;
+        let kind = lexer.token();
+        let spelling = &lexer.bytes[start..lexer.at];
+        let symbol = if spelling.contains(&b'\\') {
+            Symbol::of(&join_lines(text.get(start..lexer.at).unwrap_or_default()))
+        } else {
+            Symbol::of_bytes(spelling)
+        };
+        let token = Token { symbol, range: range(start, lexer.at), expansion: 0, file: 0, kind, gap };
+        if token.starts_line() {
+            in_directive = symbol == word::HASH;
+            if in_directive {
+                lines.push(tokens.len()..tokens.len());
+            }
+        }
+        tokens.push(token);
+        if in_directive && let Some(line) = lines.last_mut() {
+            line.end = tokens.len();
+        }
+    }
+    tokens.shrink_to_fit();
+    Lexed { directives: link_branches(&tokens, lines), tokens, open_comment: lexer.open_comment }
+}
+
+/// The text without its line continuations.
+pub(crate) fn join_lines(text: &str) -> Cow<'_, str> {
+    if !text.contains(['\n', '\r']) {
+        return Cow::Borrowed(text);
+    }
+    let mut joined = String::new();
+    let mut rest = text;
+    while let Some(character) = rest.chars().next() {
+        let skipped = continuation(rest.as_bytes()).unwrap_or_else(|| {
+            joined.push(character);
+            character.len_utf8()
+        });
+        rest = &rest[skipped..];
+    }
+    Cow::Owned(joined)
+}
+
+/// The length of the line continuation that `bytes` starts with. DXC allows blanks inside it.
+pub(crate) fn continuation(bytes: &[u8]) -> Option<usize> {
+    let rest = bytes.strip_prefix(b"\\")?;
+    let blanks = rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    match rest[blanks..] {
+        [b'\r', b'\n', ..] => Some(blanks + 3),
+        [b'\r' | b'\n', ..] => Some(blanks + 2),
+        _ => None,
+    }
+}
+
+fn range(start: usize, end: usize) -> TextRange {
+    TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
+}
+
+/// Lets the preprocessor skip a false branch, and so a guarded header, in one step.
+fn link_branches(tokens: &[Token], lines: Vec<Tokens>) -> Vec<Directive> {
+    let mut directives: Vec<Directive> = Vec::with_capacity(lines.len());
+    let mut open = Vec::new();
+    for (index, line) in lines.into_iter().enumerate() {
+        let name = tokens[line.clone()].get(1).map(|token| token.symbol);
+        directives.push(Directive { tokens: line, branch_end: None });
+        match name {
+            Some(word::IF | word::IFDEF | word::IFNDEF) => open.push(index),
+            Some(word::ELIF | word::ELSE | word::ENDIF) => {
+                let Some(start) = open.pop() else { continue };
+                directives[start].branch_end = Some(index);
+                if name != Some(word::ENDIF) {
+                    open.push(index);
+                }
+            }
+            _ => {}
+        }
+    }
+    directives
+}
+
+struct Lexer<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    open_comment: Option<TextRange>,
+}
+
+impl Lexer<'_> {
+    /// The next byte after any line continuations, and the position that follows it.
+    fn peek_from(&self, mut at: usize) -> Option<(u8, usize)> {
+        loop {
+            let byte = *self.bytes.get(at)?;
+            match (byte == b'\\').then(|| continuation(&self.bytes[at..])).flatten() {
+                Some(length) => at += length,
+                None => return Some((byte, at + 1)),
+            }
+        }
+    }
+
+    fn eat(&mut self, wanted: impl Fn(u8) -> bool) -> Option<u8> {
+        let (byte, next) = self.peek_from(self.at).filter(|(byte, _)| wanted(*byte))?;
+        self.at = next;
+        Some(byte)
+    }
+
+    fn eat_byte(&mut self, wanted: u8) -> bool {
+        self.eat(|byte| byte == wanted).is_some()
+    }
+
+    /// Moves to the next token, if there is one.
+    fn skip_gap(&mut self, first: bool) -> Option<Gap> {
+        let mut gap = if first { Gap::Margin } else { Gap::None };
+        loop {
+            let (byte, next) = self.peek_from(self.at)?;
+            let start = next - 1;
+            self.at = next;
+            match byte {
+                b'\n' | b'\r' => {
+                    gap = Gap::Margin;
+                    continue;
+                }
+                b' ' | b'\t' | 0x0b | 0x0c | 0x1a => {}
+                b'/' if self.eat_byte(b'/') => {
+                    while self.eat(|byte| !matches!(byte, b'\n' | b'\r')).is_some() {}
+                }
+                b'/' if self.eat_byte(b'*') => self.skip_block_comment(start),
+                // A byte order mark, and the no-break space that comes with text from web pages.
+                0xef if self.bytes[next..].starts_with(&[0xbb, 0xbf]) => self.at += 2,
+                0xc2 if self.bytes[next..].starts_with(&[0xa0]) => self.at += 1,
+                _ => {
+                    self.at = start;
+                    return Some(gap);
+                }
+            }
+            gap = if matches!(gap, Gap::Margin | Gap::Indent) { Gap::Indent } else { Gap::Space };
+        }
+    }
+
+    fn skip_block_comment(&mut self, start: usize) {
+        while let Some(byte) = self.eat(|_| true) {
+            if byte == b'*' && self.eat_byte(b'/') {
+                return;
+            }
+        }
+        self.open_comment = Some(range(start, start + 1));
+    }
+
+    fn token(&mut self) -> TokenKind {
+        let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
+        let Some(first) = self.eat(|_| true) else { return TokenKind::Stray };
+        let starts_fraction = first == b'.' && self.eat(|byte| byte.is_ascii_digit()).is_some();
+        if first.is_ascii_digit() || starts_fraction {
+            while let Some(byte) = self.eat(|byte| in_name(byte) || byte == b'.') {
+                if matches!(byte, b'e' | b'E') {
+                    self.eat(|byte| matches!(byte, b'+' | b'-'));
+                } else if byte == b'.' {
+                    // `1.#INF`
+                    self.eat_pair(b'#', b'I');
+                }
+            }
+            return TokenKind::Number;
+        }
+        if in_name(first) {
+            while self.eat(in_name).is_some() {}
+            return TokenKind::Name;
+        }
+        match first {
+            b'"' => return self.quoted(first, TokenKind::String),
+            b'\'' => return self.quoted(first, TokenKind::Character),
+            b'<' | b'>' => {
+                self.eat_byte(first);
+                self.eat_byte(b'=');
+            }
+            b'+' | b'-' | b'&' | b'|' => _ = self.eat_byte(first) || self.eat_byte(b'='),
+            b'*' | b'/' | b'%' | b'^' | b'!' | b'=' => _ = self.eat_byte(b'='),
+            b':' | b'#' => _ = self.eat_byte(first),
+            b'.' => self.eat_pair(b'.', b'.'),
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~' => {}
+            _ => return TokenKind::Stray,
+        }
+        TokenKind::Punctuation
+    }
+
+    fn eat_pair(&mut self, first: u8, second: u8) {
+        let start = self.at;
+        if !(self.eat_byte(first) && self.eat_byte(second)) {
+            self.at = start;
+        }
+    }
+
+    fn quoted(&mut self, quote: u8, kind: TokenKind) -> TokenKind {
+        let on_line = |byte: u8| !matches!(byte, b'\n' | b'\r');
+        while let Some(byte) = self.eat(on_line) {
+            if byte == quote {
+                return kind;
+            }
+            if byte == b'\\' {
+                self.eat(on_line);
+            }
+        }
+        TokenKind::Stray
+    }
+}

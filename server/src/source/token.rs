@@ -1,0 +1,55 @@
+//! The token that flows from the lexer to the parsers.
+
+use std::ops::Range;
+
+use text_size::TextRange;
+
+use super::Symbol;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    Name,
+    Number,
+    String,
+    Character,
+    Punctuation,
+    /// A quote that its line does not close, or a character that HLSL has no use for.
+    Stray,
+}
+
+/// What stands between a token and the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gap {
+    None,
+    Space,
+    /// The token is the first on an indented line.
+    Indent,
+    /// The token is in the first column.
+    Margin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) symbol: Symbol,
+    /// Its bytes in the file that spells it.
+    pub(crate) range: TextRange,
+    /// The macro call that produced it, counted from 1 by the preprocessor; 0 where it was typed.
+    pub(crate) expansion: u32,
+    /// The file that spells it, as the preprocessor numbers them.
+    pub(crate) file: u16,
+    pub(crate) kind: TokenKind,
+    pub(crate) gap: Gap,
+}
+
+/// A run of tokens, by their indices.
+pub(crate) type Tokens = Range<usize>;
+
+impl Token {
+    pub(crate) fn is_name(&self) -> bool {
+        self.kind == TokenKind::Name
+    }
+
+    pub(crate) fn starts_line(&self) -> bool {
+        matches!(self.gap, Gap::Indent | Gap::Margin)
+    }
+}
