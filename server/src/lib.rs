@@ -7,9 +7,15 @@ mod source;
 
 mod options;
 
+mod preprocess;
+
+mod syntax;
+
 mod binding;
 
 mod rootsig;
+
+mod shader;
 
 mod analysis;
 

@@ -169,6 +169,14 @@ impl Preprocessed {
         &self.files[0]
     }
 
+    /// Whether the token's site is in the root file.
+    pub(crate) fn is_in_root(&self, index: usize) -> bool {
+        match &self.tokens[index] {
+            token if self.is_typed(token) => token.file == 0,
+            token => self.site(token).is_in(self.root()),
+        }
+    }
+
     /// The number that tokens spelled in `file` carry, if the unit read it.
     pub(crate) fn file_number(&self, file: &SourceFile) -> Option<u16> {
         self.numbers.get(&Symbol::of(&file.path().to_string_lossy())).copied()

@@ -58,6 +58,6 @@ pub(crate) mod word {
         PRECISE "precise" REGISTER "register" PACKOFFSET "packoffset" THIS "this" SIZEOF "sizeof"
         FOR "for" WHILE "while" DO "do" SWITCH "switch" CASE "case" DEFAULT "default"
         BREAK "break" CONTINUE "continue" RETURN "return" DISCARD "discard"
-        VK "vk" BINDING "binding"
+        EXPORT "export" PASS "pass" VK "vk" BINDING "binding"
     }
 }

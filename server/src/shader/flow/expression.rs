@@ -1,0 +1,245 @@
+//! Evaluates expressions to abstract values.
+
+use super::Flow;
+use super::call::{Arguments, Receiver};
+use super::graph::Edge;
+use super::state::Choice;
+use super::value::{Scalar, Typed, Value};
+use crate::shader::fold;
+use crate::shader::program::Entity;
+use crate::shader::types::Type;
+use crate::source::Symbol;
+use crate::syntax::{BinaryOperator, Expression, Literal, Path, Scalar as ScalarType, Segment, Swizzle, UnaryOperator};
+
+pub(super) fn scalar_type(typed: &Typed) -> ScalarType {
+    typed.ty.as_numeric().map_or(ScalarType::Float, |numeric| numeric.scalar)
+}
+
+fn literal(Literal { value, scalar }: Literal) -> Typed {
+    Typed::whole(Scalar::constant(value), Type::scalar(scalar))
+}
+
+impl Flow<'_, '_> {
+    pub(super) fn evaluate(&mut self, expression: &Expression) -> Typed {
+        self.deeper(|this| this.value_of(expression)).unwrap_or(Typed::UNKNOWN)
+    }
+
+    fn value_of(&mut self, expression: &Expression) -> Typed {
+        match expression {
+            Expression::Literal(written) => literal(*written),
+            Expression::Unknown => Typed::UNKNOWN,
+            Expression::Name(path) => self.name(path),
+            Expression::Unary(operator, operand) => {
+                let operand = self.evaluate(operand);
+                self.operate_on(*operator, &operand)
+            }
+            Expression::Binary(operator, operands) => self.binary_expression(*operator, operands),
+            Expression::Assign(operator, operands) => self.assignment(*operator, operands),
+            Expression::Postfix(operator, target) => self.postfix(*operator, target),
+            Expression::Conditional(parts) => self.conditional(parts),
+            Expression::Comma(parts) => {
+                self.evaluate(&parts[0]);
+                self.evaluate(&parts[1])
+            }
+            Expression::Call(callee, arguments) => self.call(callee, arguments),
+            Expression::Method(object, name, arguments) => self.method(object, name, arguments),
+            Expression::Member(base, name, swizzle) => self.member(base, *name, swizzle.as_ref()),
+            Expression::Index(parts) => self.index(parts),
+            Expression::Cast(name, operand) => {
+                let ty = name.as_ref().map_or(Type::Unknown, |name| self.program.resolve(name, self.frame.scope));
+                Typed { value: self.initializer(operand, ty), ty }
+            }
+            Expression::List(_) => Typed { value: self.initializer(expression, Type::Unknown), ty: Type::Unknown },
+        }
+    }
+
+    /// The value of an expression or a braced list, as a `ty`.
+    pub(super) fn initializer(&mut self, expression: &Expression, ty: Type) -> Value {
+        if !matches!(expression, Expression::List(_)) {
+            let value = self.evaluate(expression);
+            self.note_copy(&value);
+            return self.convert(&value, ty);
+        }
+        // Inner braces mean nothing in HLSL.
+        let (mut items, mut open) = (Vec::new(), vec![expression]);
+        while let Some(item) = open.pop() {
+            match item {
+                Expression::List(inner) => open.extend(inner.iter().rev()),
+                _ => items.push(self.evaluate(item)),
+            }
+        }
+        self.assemble(&items, ty)
+    }
+
+    /// A condition to branch on.
+    pub(super) fn condition(&mut self, expression: &Expression) -> Scalar {
+        let value = self.evaluate(expression);
+        self.as_condition(&value)
+    }
+
+    fn as_condition(&mut self, value: &Typed) -> Scalar {
+        match (value.ty, &value.value) {
+            (Type::Numeric(numeric), _) => self.truth(value.component(0), numeric.scalar),
+            (_, Value::Whole(scalar)) => self.truth(*scalar, ScalarType::Float),
+            (_, other) => self.blur(other),
+        }
+    }
+
+    fn name(&mut self, path: &Path) -> Typed {
+        if let Some((slot, step, ty)) = self.local(path) {
+            let value = self.frame.variable(slot);
+            return Typed { value: if let Some(step) = step { self.read_step(&value, step) } else { value }, ty };
+        }
+        match self.program.lookup(self.frame.scope, path) {
+            // What looked like template arguments were comparisons.
+            Some(Entity::Variable(id)) if path.last.arguments.is_some() => {
+                let value = self.global_value(id);
+                Typed::whole(self.blur(&value), Type::Unknown)
+            }
+            Some(Entity::Variable(id)) => Typed { value: self.global_value(id), ty: self.program.variable(id).ty },
+            Some(Entity::Constant(Some(value))) => literal(value),
+            Some(_) => Typed::UNKNOWN,
+            None => self.heap(path.last.name).unwrap_or(Typed::UNKNOWN),
+        }
+    }
+
+    pub(super) fn operate_on(&mut self, operator: UnaryOperator, operand: &Typed) -> Typed {
+        let from = scalar_type(operand);
+        let to = if operator == UnaryOperator::Not { ScalarType::Bool } else { fold::common(from, from) };
+        self.each_component([operand], to, |this, [scalar]| {
+            let scalar = this.convert_scalar(scalar, from, to);
+            this.unary(operator, scalar, to)
+        })
+    }
+
+    pub(super) fn operate(&mut self, operator: BinaryOperator, left: &Typed, right: &Typed) -> Typed {
+        if let Type::Record(_) = left.ty {
+            let arguments = Arguments { written: &[], values: std::slice::from_ref(right) };
+            return self.call_member(&Segment { name: operator.method(), arguments: None }, Receiver { value: left, expression: None }, arguments);
+        }
+        let types = [left, right].map(scalar_type);
+        let (working, result) = fold::operation_types(operator, types[0], types[1]);
+        self.each_component([left, right], result, |this, mut operands| {
+            if operator.is_logical() {
+                operands = [0, 1].map(|side| this.truth(operands[side], types[side]));
+            }
+            this.binary(operator, operands[0], operands[1], working)
+        })
+    }
+
+    fn binary_expression(&mut self, operator: BinaryOperator, [left, right]: &[Expression; 2]) -> Typed {
+        let left = self.evaluate(left);
+        if !operator.is_logical() || left.width() > 1 || matches!(left.ty, Type::Record(_)) {
+            let right = self.evaluate(right);
+            return self.operate(operator, &left, &right);
+        }
+        let (condition, goes_on) = (self.as_condition(&left), operator == BinaryOperator::And);
+        let (arms, _) = self.branch(condition, |this, holds| {
+            (holds == goes_on).then(|| {
+                let right = this.evaluate(right);
+                if right.width() > 1 { right } else { Typed::whole(this.as_condition(&right), Type::scalar(ScalarType::Bool)) }
+            })
+        });
+        let left = Typed::whole(condition, Type::scalar(ScalarType::Bool));
+        match arms.into_iter().flatten().flatten().next() {
+            Some(right) => self.operate(operator, &left, &right),
+            None => left,
+        }
+    }
+
+    fn assignment(&mut self, operator: Option<BinaryOperator>, [target, source]: &[Expression; 2]) -> Typed {
+        let mut value = self.evaluate(source);
+        let place = self.place(target);
+        if let Some(operator) = operator {
+            let old = self.read(&place);
+            value = self.operate(operator, &old, &value);
+        }
+        self.write(&place, &value)
+    }
+
+    fn postfix(&mut self, operator: BinaryOperator, target: &Expression) -> Typed {
+        let place = self.place(target);
+        let old = self.read(&place);
+        let new = self.operate(operator, &old, &literal(Literal { value: 1.0, scalar: ScalarType::LiteralInt }));
+        self.write(&place, &new);
+        old
+    }
+
+    fn conditional(&mut self, [condition, then, otherwise]: &[Expression; 3]) -> Typed {
+        let condition = self.evaluate(condition);
+        if condition.width() > 1 {
+            let (then, otherwise) = (self.evaluate(then), self.evaluate(otherwise));
+            return self.select(&condition, &then, &otherwise);
+        }
+        let condition = self.as_condition(&condition);
+        match self.branch(condition, |this, holds| this.evaluate(if holds { then } else { otherwise })) {
+            ([Some(then), Some(otherwise)], choice) => self.choose(&then, &otherwise, choice),
+            ([then, otherwise], _) => then.or(otherwise).unwrap_or(Typed::UNKNOWN),
+        }
+    }
+
+    fn choose(&mut self, then: &Typed, otherwise: &Typed, choice: Choice) -> Typed {
+        if then.ty.as_numeric().zip(otherwise.ty.as_numeric()).is_none() {
+            let ty = if then.ty == Type::Unknown { otherwise.ty } else { then.ty };
+            let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
+            return Typed { value: self.either(&then, &otherwise, choice), ty };
+        }
+        self.each_component([then, otherwise], result_of_choice(then, otherwise), |this, [then, otherwise]| {
+            this.either(&Value::Whole(then), &Value::Whole(otherwise), choice).first()
+        })
+    }
+
+    pub(super) fn select(&mut self, condition: &Typed, then: &Typed, otherwise: &Typed) -> Typed {
+        let condition_type = scalar_type(condition);
+        self.each_component([condition, then, otherwise], result_of_choice(then, otherwise), |this, [condition, then, otherwise]| {
+            let condition = this.truth(condition, condition_type);
+            match condition.as_constant() {
+                Some(0.0) => otherwise,
+                Some(_) => then,
+                None => this.either(&Value::Whole(then), &Value::Whole(otherwise), Choice::by(condition)).first(),
+            }
+        })
+    }
+
+    fn member(&mut self, base: &Expression, name: Symbol, swizzle: Option<&Swizzle>) -> Typed {
+        let base = self.evaluate(base);
+        if let Some((step, ty)) = self.member_step(base.ty, name, swizzle) {
+            return Typed { value: self.read_step(&base.value, step), ty };
+        }
+        let scope = self.program.record_scope(base.ty);
+        match scope.and_then(|scope| self.program.member(scope, name)) {
+            Some(Entity::Variable(id)) => Typed { value: self.global_value(id), ty: self.program.variable(id).ty },
+            _ => self.unknown_part(&base, Edge::NONE, name.bits()),
+        }
+    }
+
+    fn index(&mut self, [object, index]: &[Expression; 2]) -> Typed {
+        let (base, position) = (self.evaluate(object), self.evaluate(index));
+        match (base.ty, self.index_step(base.ty, position.component(0))) {
+            (_, Some((step, ty))) => Typed { value: self.read_step(&base.value, step), ty },
+            (Type::Resource(_), _) => self.load(&base, &position),
+            (Type::Record(_), _) => {
+                let arguments = Arguments { written: std::slice::from_ref(index), values: &[position] };
+                self.call_operator("operator[]", Receiver { value: &base, expression: Some(object) }, arguments)
+            }
+            _ => {
+                let edge = self.gather(&position.value);
+                self.unknown_part(&base, edge, position.value.first().identity)
+            }
+        }
+    }
+
+    /// Part of a value whose type is unknown. If all its parts are alike, that is enough.
+    fn unknown_part(&mut self, base: &Typed, index: Edge, key: u64) -> Typed {
+        let part = match &base.value {
+            Value::Whole(scalar) if scalar.known.is_varying() => scalar.derived(key),
+            other => self.blur(other),
+        };
+        Typed::whole(Scalar { edge: self.graph.union(part.edge, index.weak_if(!part.known.is_varying())), ..part }, Type::Unknown)
+    }
+}
+
+fn result_of_choice(then: &Typed, otherwise: &Typed) -> ScalarType {
+    let (first, second) = (scalar_type(then), scalar_type(otherwise));
+    if first == second { first } else { fold::common(first, second) }
+}

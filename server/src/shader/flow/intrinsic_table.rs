@@ -1,0 +1,160 @@
+//! HLSL's intrinsic functions and the methods of its resources, by what they do with values.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::methods::Method;
+use super::value::Bounds;
+use crate::source::Symbol;
+use crate::syntax::{BinaryOperator, Path, Scalar, Shape};
+
+#[derive(Clone, Copy)]
+pub(super) enum Intrinsic {
+    /// Maps each component of one argument.
+    Map { fold: Option<fn(f64) -> f64>, bounds: Bounds, result: Option<Scalar> },
+    /// Combines the components of its arguments in step, and needs them all.
+    Zip(Option<fn(&[f64]) -> f64>),
+    /// Needs every component of every argument. `None` stands for the first argument's type.
+    Blend(Option<(Scalar, Shape)>),
+    Identity,
+    Operator(BinaryOperator),
+    /// `any` or `all`.
+    Reduce(BinaryOperator),
+    Minimum,
+    Maximum,
+    Clamp,
+    Saturate,
+    Lerp,
+    MultiplyAdd,
+    Power,
+    Step,
+    Select,
+    Dot,
+    Cross,
+    Length,
+    Distance,
+    Normalize,
+    Multiply,
+    Transpose,
+    /// Writes its later arguments from the first.
+    Split,
+    /// The number is how many arguments it reads. One more takes the old value.
+    Atomic(usize),
+    /// Acts outside the shader. Some also write their last argument, a payload.
+    Effect { writes_last: bool },
+    /// Does not return.
+    Terminate,
+    /// Talks to other threads. DXC keeps the call for Direct3D even if its result is dropped.
+    Wave(Option<(Scalar, Shape)>),
+}
+
+const POSITIVE: Bounds = Bounds::between(0.0, f32::INFINITY);
+const SIGNED_UNIT: Bounds = Bounds::between(-1.0, 1.0);
+const UINT: Option<(Scalar, Shape)> = Some((Scalar::Uint, Shape::Scalar));
+const BOOL: Option<(Scalar, Shape)> = Some((Scalar::Bool, Shape::Scalar));
+const FLOAT: Option<(Scalar, Shape)> = Some((Scalar::Float, Shape::Scalar));
+
+const fn map(fold: fn(f64) -> f64, bounds: Bounds) -> Intrinsic {
+    Intrinsic::Map { fold: Some(fold), bounds, result: None }
+}
+
+const fn cast(result: Scalar, fold: Option<fn(f64) -> f64>) -> Intrinsic {
+    Intrinsic::Map { fold, bounds: Bounds::ANY, result: Some(result) }
+}
+
+const fn vector(scalar: Scalar, length: u8) -> Option<(Scalar, Shape)> {
+    Some((scalar, Shape::Vector(length)))
+}
+
+/// What reinterpreting bits does to the one constant for which it does nothing.
+fn only_zero(value: f64) -> f64 {
+    if value == 0.0 { 0.0 } else { f64::NAN }
+}
+
+#[rustfmt::skip]
+static INTRINSICS: &[(&str, Intrinsic)] = {
+    use Intrinsic::*;
+    &[
+        ("abs", map(f64::abs, POSITIVE)), ("sqrt", map(f64::sqrt, POSITIVE)), ("rsqrt", map(|x| 1.0 / x.sqrt(), POSITIVE)),
+        ("rcp", map(|x| 1.0 / x, Bounds::ANY)), ("exp", map(f64::exp, POSITIVE)), ("exp2", map(f64::exp2, POSITIVE)),
+        ("log", map(f64::ln, Bounds::ANY)), ("log2", map(f64::log2, Bounds::ANY)), ("log10", map(f64::log10, Bounds::ANY)),
+        ("sin", map(f64::sin, SIGNED_UNIT)), ("cos", map(f64::cos, SIGNED_UNIT)), ("tan", map(f64::tan, Bounds::ANY)),
+        ("asin", map(f64::asin, Bounds::ANY)), ("acos", map(f64::acos, POSITIVE)), ("atan", map(f64::atan, Bounds::ANY)),
+        ("sinh", map(f64::sinh, Bounds::ANY)), ("cosh", map(f64::cosh, POSITIVE)), ("tanh", map(f64::tanh, SIGNED_UNIT)),
+        ("floor", map(f64::floor, Bounds::ANY)), ("ceil", map(f64::ceil, Bounds::ANY)), ("trunc", map(f64::trunc, Bounds::ANY)),
+        ("round", map(f64::round_ties_even, Bounds::ANY)), ("frac", map(|x| x - x.floor(), Bounds::UNIT)),
+        ("radians", map(f64::to_radians, Bounds::ANY)), ("degrees", map(f64::to_degrees, Bounds::ANY)),
+        ("sign", Map { fold: Some(|x| f64::from(x > 0.0) - f64::from(x < 0.0)), bounds: SIGNED_UNIT, result: Some(Scalar::Int) }),
+        ("ddx ddy ddx_coarse ddy_coarse ddx_fine ddy_fine fwidth reversebits", Map { fold: None, bounds: Bounds::ANY, result: None }),
+        ("isnan isinf isfinite isnormal CheckAccessFullyMapped", Map { fold: None, bounds: Bounds::UNIT, result: Some(Scalar::Bool) }),
+        ("asfloat f16tof32", cast(Scalar::Float, Some(only_zero))), ("asint", cast(Scalar::Int, Some(only_zero))),
+        ("asuint f32tof16 countbits", cast(Scalar::Uint, Some(only_zero))), ("firstbithigh firstbitlow", cast(Scalar::Uint, None)),
+        ("asfloat16", cast(Scalar::Half, None)), ("asint16", cast(Scalar::Int16, None)), ("asuint16", cast(Scalar::Uint16, None)),
+        ("atan2", Zip(Some(|x| x[0].atan2(x[1])))), ("fmod", Zip(Some(|x| x[0] % x[1]))), ("ldexp", Zip(Some(|x| x[0] * x[1].exp2()))),
+        ("smoothstep asdouble", Zip(None)),
+        ("reflect refract faceforward dst EvaluateAttributeAtSample EvaluateAttributeCentroid EvaluateAttributeSnapped GetAttributeAtVertex", Blend(None)),
+        ("determinant dot2add RayTMin RayTCurrent", Blend(FLOAT)),
+        ("lit", Blend(vector(Scalar::Float, 4))), ("D3DCOLORtoUBYTE4 unpack_s8s32 unpack_s8s16", Blend(vector(Scalar::Int, 4))),
+        ("msad4 unpack_u8u32 unpack_u8u16", Blend(vector(Scalar::Uint, 4))), ("AddUint64", Blend(None)),
+        ("dot4add_u8packed dot4add_i8packed pack_u8 pack_s8 pack_clamp_u8 pack_clamp_s8 GetRenderTargetSampleCount \
+          InstanceIndex InstanceID GeometryIndex PrimitiveIndex RayFlags HitKind WaveGetLaneCount WaveGetLaneIndex \
+          GetRemainingRecursionLevels", Blend(UINT)),
+        ("GetRenderTargetSamplePosition", Blend(vector(Scalar::Float, 2))),
+        ("DispatchRaysIndex DispatchRaysDimensions", Blend(vector(Scalar::Uint, 3))),
+        ("WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection", Blend(vector(Scalar::Float, 3))),
+        ("ObjectToWorld WorldToObject ObjectToWorld3x4 WorldToObject3x4", Blend(Some((Scalar::Float, Shape::Matrix { rows: 3, columns: 4 })))),
+        ("ObjectToWorld4x3 WorldToObject4x3", Blend(Some((Scalar::Float, Shape::Matrix { rows: 4, columns: 3 })))),
+        ("IsHelperLane WaveIsFirstLane", Blend(BOOL)), ("NonUniformResourceIndex", Identity),
+        ("and", Operator(BinaryOperator::And)), ("or", Operator(BinaryOperator::Or)),
+        ("all", Reduce(BinaryOperator::And)), ("any", Reduce(BinaryOperator::Or)),
+        ("min", Minimum), ("max", Maximum), ("clamp", Clamp), ("saturate", Saturate), ("lerp", Lerp), ("mad fma", MultiplyAdd),
+        ("pow", Power), ("step", Step), ("select", Select), ("dot", Dot), ("cross", Cross), ("length", Length),
+        ("distance", Distance), ("normalize", Normalize), ("mul", Multiply), ("transpose", Transpose), ("sincos modf frexp", Split),
+        ("InterlockedAdd InterlockedAnd InterlockedOr InterlockedXor InterlockedMin InterlockedMax InterlockedExchange", Atomic(2)),
+        ("InterlockedCompareStore InterlockedCompareExchange InterlockedCompareStoreFloatBitwise InterlockedCompareExchangeFloatBitwise", Atomic(3)),
+        ("clip DispatchMesh SetMeshOutputCounts ReportHit AllMemoryBarrier AllMemoryBarrierWithGroupSync DeviceMemoryBarrier \
+          DeviceMemoryBarrierWithGroupSync GroupMemoryBarrier GroupMemoryBarrierWithGroupSync Barrier", Effect { writes_last: false }),
+        ("TraceRay CallShader", Effect { writes_last: true }), ("IgnoreHit AcceptHitAndEndSearch abort", Terminate),
+        ("WaveReadLaneAt WaveReadLaneFirst WaveActiveSum WaveActiveProduct WaveActiveMin WaveActiveMax WaveActiveBitAnd \
+          WaveActiveBitOr WaveActiveBitXor WavePrefixSum WavePrefixProduct WaveMultiPrefixSum WaveMultiPrefixProduct \
+          WaveMultiPrefixBitAnd WaveMultiPrefixBitOr WaveMultiPrefixBitXor WaveActiveAllEqual QuadReadAcrossX QuadReadAcrossY \
+          QuadReadAcrossDiagonal QuadReadLaneAt", Wave(None)),
+        ("WaveActiveAnyTrue WaveActiveAllTrue QuadAny QuadAll", Wave(BOOL)),
+        ("WaveActiveCountBits WavePrefixCountBits WaveMultiPrefixCountBits", Wave(UINT)),
+        ("WaveActiveBallot WaveMatch", Wave(vector(Scalar::Uint, 4))),
+    ]
+};
+
+#[rustfmt::skip]
+static METHODS: &[(&str, Method)] = {
+    use Method::*;
+    &[
+        ("Load SubpassLoad", Load(1)), ("Load2", Load(2)), ("Load3", Load(3)), ("Load4", Load(4)),
+        ("Sample SampleBias SampleGrad SampleLevel", Sample),
+        ("SampleCmp SampleCmpLevelZero SampleCmpLevel SampleCmpBias SampleCmpGrad CalculateLevelOfDetail CalculateLevelOfDetailUnclamped", Compare),
+        ("Gather GatherRed GatherGreen GatherBlue GatherAlpha GatherRaw GatherCmp GatherCmpRed GatherCmpGreen GatherCmpBlue GatherCmpAlpha", Gather),
+        ("GetDimensions", Dimensions), ("GetSamplePosition", Query),
+        ("Store Store2 Store3 Store4 WriteSamplerFeedback WriteSamplerFeedbackBias WriteSamplerFeedbackGrad WriteSamplerFeedbackLevel", Store),
+        ("InterlockedAdd InterlockedAnd InterlockedOr InterlockedXor InterlockedMin InterlockedMax InterlockedExchange \
+          InterlockedAdd64 InterlockedAnd64 InterlockedOr64 InterlockedXor64 InterlockedMin64 InterlockedMax64 \
+          InterlockedExchange64 InterlockedExchangeFloat", Atomic(2)),
+        ("InterlockedCompareStore InterlockedCompareExchange InterlockedCompareStore64 InterlockedCompareExchange64 \
+          InterlockedCompareStoreFloatBitwise InterlockedCompareExchangeFloatBitwise", Atomic(3)),
+        ("IncrementCounter", Increment), ("DecrementCounter", Decrement), ("Append", Append), ("Consume", Consume),
+    ]
+};
+
+fn by_name<T: Copy>(table: &[(&str, T)]) -> FxHashMap<Symbol, T> {
+    table.iter().flat_map(|(names, meaning)| names.split_whitespace().map(|name| (Symbol::of(name), *meaning))).collect()
+}
+
+pub(super) fn intrinsic(path: &Path) -> Option<Intrinsic> {
+    static BY_NAME: LazyLock<FxHashMap<Symbol, Intrinsic>> = LazyLock::new(|| by_name(INTRINSICS));
+    BY_NAME.get(&path.last.name).copied().filter(|_| path.scopes.is_empty())
+}
+
+pub(super) fn method(name: Symbol) -> Option<Method> {
+    static BY_NAME: LazyLock<FxHashMap<Symbol, Method>> = LazyLock::new(|| by_name(METHODS));
+    BY_NAME.get(&name).copied()
+}

@@ -1,0 +1,165 @@
+//! What the methods of resources and of the other built-in objects read and write.
+
+use super::call::{Arguments, Receiver};
+use super::graph::Edge;
+use super::value::{Known, Scalar, Typed, Value};
+use super::{Flow, Source};
+use crate::shader::program::Argument;
+use crate::shader::resource_type::{Flavor, Kind, ResourceType};
+use crate::shader::types::Type;
+use crate::source::{Symbol, mix};
+use crate::syntax::{Expression, Scalar as ScalarType, Segment, Shape};
+
+const APPEND: Symbol = Symbol::of("Append");
+const TRACE_RAY_INLINE: Symbol = Symbol::of("TraceRayInline");
+
+/// What a method of a resource does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    /// The number is how many words a raw buffer gives.
+    Load(u8),
+    Sample,
+    /// Samples, and gives one number.
+    Compare,
+    Gather,
+    Dimensions,
+    Store,
+    /// The number is how many arguments it reads. One more takes the old value.
+    Atomic(usize),
+    Increment,
+    Decrement,
+    Append,
+    Consume,
+    /// Reads the handle, as `GetSamplePosition` does.
+    Query,
+}
+
+impl Flow<'_, '_> {
+    pub(super) fn method(&mut self, object: &Expression, name: &Segment, written: &[Expression]) -> Typed {
+        let receiver = self.evaluate(object);
+        let values: Vec<_> = written.iter().map(|argument| self.evaluate(argument)).collect();
+        let arguments = Arguments { written, values: &values };
+        let resource = self.program.types.resource(receiver.ty);
+        match (receiver.ty, resource, super::intrinsic_table::method(name.name)) {
+            (Type::Object, ..) => self.object_method(&receiver, name.name, arguments),
+            (_, Some(block), _) if block.kind.is_block() => {
+                let contents = Typed { ty: block.element, ..receiver };
+                self.call_member(name, Receiver { value: &contents, expression: None }, arguments)
+            }
+            (_, Some(resource), Some(method)) => self.resource_method(method, resource, receiver.value.first(), name, arguments),
+            _ => self.call_member(name, Receiver { value: &receiver, expression: Some(object) }, arguments),
+        }
+    }
+
+    /// Streams and ray queries keep state that DXC does not look into.
+    fn object_method(&mut self, object: &Typed, name: Symbol, arguments: Arguments<'_>) -> Typed {
+        let (edge, identity) = self.combine(object.value.first(), arguments.values);
+        if matches!(name, APPEND | TRACE_RAY_INLINE) { self.effect(edge) } else { self.possible_effect(edge) }
+        Typed::whole(Scalar::varying(edge, mix(identity, self.steps as u64)), Type::Unknown)
+    }
+
+    /// The dependences and the identity of an operation on all of these.
+    pub(super) fn combine(&mut self, first: Scalar, others: &[Typed]) -> (Edge, u64) {
+        others.iter().fold((first.edge, first.identity), |(edge, mut identity), other| {
+            other.value.for_each(&mut |scalar| identity = mix(identity, scalar.identity));
+            let more = self.gather(&other.value);
+            (self.graph.union(edge, more), identity)
+        })
+    }
+
+    /// The first `count` components of a coordinate. HLSL drops the rest.
+    fn truncated(&mut self, coordinate: &Typed, count: usize) -> Typed {
+        match coordinate.ty.as_numeric().filter(|numeric| numeric.shape.components() > count) {
+            Some(numeric) => {
+                let ty = Type::numeric(numeric.scalar, Shape::Vector(count as u8));
+                Typed { value: self.convert(coordinate, ty), ty }
+            }
+            None => coordinate.clone(),
+        }
+    }
+
+    /// `resource[index]`
+    pub(super) fn load(&mut self, resource: &Typed, index: &Typed) -> Typed {
+        let Some(ty) = self.program.types.resource(resource.ty) else { return Typed::UNKNOWN };
+        let (handle, index) = (resource.value.first(), self.truncated(index, ty.kind.coordinates()));
+        self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
+        let (edge, identity) = self.combine(handle, &[index]);
+        Typed::whole(Scalar::varying(edge, identity), ty.element)
+    }
+
+    fn resource_method(&mut self, method: Method, resource: ResourceType, handle: Scalar, name: &Segment, arguments: Arguments<'_>) -> Typed {
+        self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
+        let inputs = self.input_count(method, resource, arguments);
+        let mut values = arguments.values[..inputs].to_vec();
+        let has_mip = resource.kind.is_texture() && resource.flavor == Flavor::Plain && !resource.kind.is_multisampled();
+        let coordinate = match method {
+            Method::Load(_) => values.first_mut().zip(Some(usize::from(has_mip))),
+            Method::Sample | Method::Compare | Method::Gather => values.get_mut(1).zip(Some(0)),
+            _ => None,
+        };
+        if let Some((coordinate, more)) = coordinate {
+            *coordinate = self.truncated(coordinate, resource.kind.coordinates() + more);
+        }
+        if let (Method::Append, Some(element)) = (method, values.first_mut()) {
+            element.value = self.convert(element, resource.element);
+        }
+        let (edge, identity) = self.combine(handle, &values);
+        let mut result = Scalar::varying(edge, mix(identity, name.name.bits()));
+        if matches!(method, Method::Store | Method::Atomic(_) | Method::Increment | Method::Decrement | Method::Append | Method::Consume) {
+            let counter = self.counter(method, handle);
+            let effect = self.graph.union(edge, counter);
+            self.effect(effect);
+            result = result.derived(self.steps as u64);
+        }
+        for (index, (target, old)) in arguments.written.iter().zip(arguments.values).enumerate().skip(inputs) {
+            let is_stride = method == Method::Dimensions && resource.kind == Kind::StructuredBuffer && index == 1;
+            let stride = self.program.types.measure(resource.element).map(|measure| measure.stride as f64);
+            let value = if is_stride { Scalar::folded(stride) } else { result.derived(index as u64) };
+            self.assign_to(target, &Typed { value: Value::Whole(value), ty: old.ty });
+        }
+        Typed::whole(result, self.result_type(method, resource, name))
+    }
+
+    /// How many of the arguments are read. The rest are written.
+    fn input_count(&self, method: Method, resource: ResourceType, arguments: Arguments<'_>) -> usize {
+        let count = arguments.values.len();
+        let ends_in_status = arguments.written.last().is_some_and(|last| self.is_local_place(last))
+            && arguments.values.last().is_some_and(|last| last.ty == Type::scalar(ScalarType::Uint));
+        match method {
+            Method::Dimensions => {
+                let sizes = resource.kind.coordinates() - usize::from(matches!(resource.kind, Kind::TextureCube | Kind::TextureCubeArray));
+                usize::from(resource.kind.is_texture() && count == sizes + 2)
+            }
+            Method::Atomic(inputs) => count.min(inputs),
+            Method::Load(_) if ends_in_status && count > 1 + usize::from(resource.kind.is_multisampled()) => count - 1,
+            Method::Sample | Method::Compare | Method::Gather if ends_in_status && count > 3 => count - 1,
+            _ => count,
+        }
+    }
+
+    fn counter(&mut self, method: Method, handle: Scalar) -> Edge {
+        let Known::Counted(resource) = handle.known else { return Edge::NONE };
+        let source = match method {
+            Method::Increment | Method::Append => Source::Increment(resource),
+            Method::Decrement | Method::Consume => Source::Decrement(resource),
+            _ => return Edge::NONE,
+        };
+        self.frame.notes.counter_needs.push(resource as usize);
+        self.graph.source(source).weak_if(handle.edge.is_weak())
+    }
+
+    fn result_type(&mut self, method: Method, resource: ResourceType, name: &Segment) -> Type {
+        match method {
+            Method::Load(words) if resource.kind == Kind::RawBuffer => match self.program.arguments(name, self.frame.scope)[..] {
+                [Argument::Type(ty)] => ty,
+                _ => Type::numeric(ScalarType::Uint, if words == 1 { Shape::Scalar } else { Shape::Vector(words) }),
+            },
+            Method::Load(_) | Method::Sample | Method::Consume => resource.element,
+            Method::Compare => Type::scalar(ScalarType::Float),
+            Method::Gather => resource.element.as_numeric().map_or(Type::Unknown, |texel| Type::numeric(texel.scalar, Shape::Vector(4))),
+            Method::Increment | Method::Decrement => Type::scalar(ScalarType::Uint),
+            Method::Query => Type::Unknown,
+            Method::Dimensions | Method::Store | Method::Atomic(_) | Method::Append => Type::Void,
+        }
+    }
+}

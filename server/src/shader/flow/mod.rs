@@ -1,0 +1,240 @@
+//! Decides which resources an entry point uses once DXC has dropped the dead code.
+//!
+//! Each function is run on abstract values. A value knows whether it is constant, and has an edge
+//! into a graph of what it was computed from. A resource is used when an output or a side effect
+//! leads back to it, and certainly so when no edge on the way is one that DXC might fold away.
+//!
+//! A function is run once for each shape of its arguments and then applied as a summary, so the
+//! cost is linear in the text however often it is called.
+
+mod arithmetic;
+mod call;
+mod convert;
+mod expression;
+mod globals;
+mod graph;
+mod intrinsic_table;
+mod intrinsics;
+mod methods;
+mod place;
+mod state;
+mod statement;
+mod summary;
+mod value;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::arithmetic::Test;
+use self::graph::{Edge, Graph};
+use self::state::Frame;
+use self::summary::Summary;
+use self::value::{Scalar, Typed, Value};
+use super::entry::Candidate;
+use super::program::{FILE_SCOPE, FunctionId, InstanceId, Program, VariableId};
+use super::{Entry, Resource};
+use crate::options::Stage;
+use crate::preprocess::ProblemKind;
+use crate::source::{Cancel, word};
+
+/// Operations on values and the graph that one unit may take.
+const MAX_STEPS: usize = 20_000_000;
+/// Calls, statements and expressions inside each other.
+const MAX_DEPTH: usize = 3000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    #[default]
+    No,
+    Possible,
+    Certain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Heap {
+    Resources,
+    Samplers,
+}
+
+/// What one entry point does with each resource of the unit, by its index.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Usage {
+    /// Only what is used, so that many entry points and many resources do not multiply.
+    sources: FxHashMap<Source, Use>,
+    /// Resources in the order that methods are first called on them.
+    pub(crate) first_touched: Vec<usize>,
+    /// The buffers that Vulkan gives a counter, in the order that it finds them.
+    pub(crate) counter_needs: Vec<usize>,
+}
+
+/// A leaf of the graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Source {
+    Resource(u32),
+    Increment(u32),
+    Decrement(u32),
+    ResourceHeap,
+    SamplerHeap,
+}
+
+impl Usage {
+    fn source(&self, source: Source) -> Use {
+        self.sources.get(&source).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn of(&self, resource: usize) -> Use {
+        self.source(Source::Resource(resource as u32))
+    }
+
+    pub(crate) fn increments(&self, resource: usize) -> Use {
+        self.source(Source::Increment(resource as u32))
+    }
+
+    pub(crate) fn decrements(&self, resource: usize) -> Use {
+        self.source(Source::Decrement(resource as u32))
+    }
+
+    pub(crate) fn counter(&self, resource: usize) -> Use {
+        self.increments(resource).max(self.decrements(resource))
+    }
+
+    pub(crate) fn heap(&self, heap: Heap) -> Use {
+        self.source(if heap == Heap::Resources { Source::ResourceHeap } else { Source::SamplerHeap })
+    }
+
+    /// The resources that are certainly or possibly used, in order.
+    pub(crate) fn resources(&self) -> Vec<usize> {
+        let used = |source: &Source| if let Source::Resource(index) = source { Some(*index as usize) } else { None };
+        let mut resources: Vec<_> = self.sources.keys().filter_map(used).collect();
+        resources.sort_unstable();
+        resources
+    }
+
+    /// What the entry points of a library do between them.
+    pub(crate) fn union<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
+        let mut union = Self::default();
+        for usage in all {
+            usage.sources.iter().for_each(|(source, level)| union.raise(*source, *level));
+            union.first_touched.extend(&usage.first_touched);
+            union.counter_needs.extend(&usage.counter_needs);
+        }
+        union
+    }
+
+    fn raise(&mut self, source: Source, level: Use) {
+        let known = self.sources.entry(source).or_default();
+        *known = level.max(*known);
+    }
+}
+
+struct Flow<'p, 'a> {
+    program: &'p mut Program<'a>,
+    resources: &'p [Resource],
+    cancel: &'p Cancel,
+    graph: Graph,
+    frame: Frame,
+    callers: Vec<Frame>,
+    summaries: FxHashMap<(InstanceId, u64), Vec<Rc<Summary>>>,
+    /// How many summaries each function has, and the steps that they took.
+    effort: FxHashMap<FunctionId, (usize, usize)>,
+    /// The values of globals as an entry point finds them.
+    initial: FxHashMap<VariableId, Value>,
+    /// The side effects of their initialisers.
+    initial_effects: Edge,
+    /// What each condition says of other values, by its identity.
+    tests: FxHashMap<u64, Test>,
+    /// Whether `x * 0` may keep `x`.
+    strict: bool,
+    steps: usize,
+    depth: usize,
+}
+
+pub(super) fn trace(program: &mut Program<'_>, resources: &[Resource], candidates: Vec<Candidate>, cancel: &Cancel) -> Vec<Entry> {
+    if candidates.is_empty() {
+        return Vec::new();
+    }
+    let strict = program.options.strict_floats || program.source.tokens.iter().any(|token| token.symbol == word::PRECISE);
+    let mut flow = Flow {
+        program,
+        resources,
+        cancel,
+        graph: Graph::default(),
+        frame: Frame::root(FILE_SCOPE),
+        callers: Vec::new(),
+        summaries: FxHashMap::default(),
+        effort: FxHashMap::default(),
+        initial: FxHashMap::default(),
+        initial_effects: Edge::NONE,
+        tests: FxHashMap::default(),
+        strict,
+        steps: 0,
+        depth: 0,
+    };
+    for variable in std::mem::take(&mut flow.program.eager_statics) {
+        flow.initial_value(variable);
+    }
+    candidates.into_iter().map(|candidate| flow.entry(candidate)).collect()
+}
+
+impl Flow<'_, '_> {
+    fn entry(&mut self, Candidate { function, patch_constants, header }: Candidate) -> Entry {
+        let mut usage = Usage::default();
+        for function in [function].into_iter().chain(patch_constants) {
+            self.frame = Frame::root(FILE_SCOPE);
+            self.frame.statics_persist = header.stage == Stage::Export;
+            let instance = self.program.instantiate_function(function, &[], &[]);
+            self.run_as_entry(instance);
+            if self.is_exhausted() {
+                let message = format!(
+                    "following the values of `{}` passed the limit of {MAX_STEPS} steps or {MAX_DEPTH} levels, so all that it names counts as possibly used",
+                    header.name
+                );
+                self.program.outline.report(ProblemKind::Limit, header.name_token, message);
+                self.frame = Frame::root(FILE_SCOPE);
+                self.mention_tokens(self.program.instance(instance).body.clone().unwrap_or_default());
+            }
+            let effects = self.graph.union(self.frame.effects, self.initial_effects);
+            self.graph.sources(effects, |source, certain| usage.raise(source, if certain { Use::Certain } else { Use::Possible }));
+            self.frame.notes.list(&mut usage.first_touched, &mut usage.counter_needs);
+        }
+        Entry { header, usage }
+    }
+
+    /// Calls the function with inputs that are only known at run time, and keeps all that it puts out.
+    fn run_as_entry(&mut self, instance: InstanceId) {
+        let parameters = self.program.instance(instance).parameters.clone();
+        let input = |(index, ty)| Typed { value: Value::Whole(Scalar::varying(Edge::NONE, index)), ty };
+        let arguments: Vec<_> = (1..).zip(parameters.iter().map(|parameter| parameter.ty)).map(input).collect();
+        let outcome = self.invoke(instance, None, &arguments);
+        for value in outcome.outputs.iter().map(|(_, output)| &output.value).chain([&outcome.result.value]) {
+            let edge = self.gather(value);
+            self.effect(edge);
+        }
+        if self.frame.statics_persist {
+            for (_, value) in std::mem::take(&mut self.frame.state.statics) {
+                let edge = self.gather(&value);
+                self.possible_effect(edge);
+            }
+        }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.steps + self.graph.work > MAX_STEPS
+    }
+
+    /// Runs `work` one level deeper, unless a limit is passed. Then nothing computed so far is used.
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.steps += 4;
+        if self.depth == MAX_DEPTH || self.cancel.check().is_err() {
+            self.steps = MAX_STEPS + 1;
+        }
+        if self.is_exhausted() {
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+}

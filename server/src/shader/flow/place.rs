@@ -1,0 +1,280 @@
+//! Reads and writes parts of variables: fields, elements and components.
+
+use std::rc::Rc;
+
+use super::Flow;
+use super::graph::Edge;
+use super::state::{Choice, THIS};
+use super::value::{Known, Scalar, Typed, Value};
+use crate::shader::program::{Entity, Storage, VariableId};
+use crate::shader::types::{Length, Numeric, Type};
+use crate::source::{Symbol, word};
+use crate::syntax::{Expression, Path, Shape, Swizzle};
+
+/// The elements of a longer array are not told apart once it is written.
+const MAX_ELEMENTS: usize = 64;
+
+pub(super) struct Place {
+    root: Root,
+    steps: Vec<Step>,
+    pub(super) ty: Type,
+}
+
+enum Root {
+    Local(usize),
+    Static(VariableId),
+    /// Memory that outlives the shader, reached through a handle with these dependences.
+    Memory(Scalar),
+    /// Something that is not understood, so a write to it may matter.
+    Unknown(Typed),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Part { index: usize, of: usize },
+    /// An element at an index that is not constant.
+    Any(Scalar),
+    /// Up to four components of a vector or a matrix that has `of`.
+    Components { indices: [u8; 4], count: usize, of: usize },
+}
+
+impl Flow<'_, '_> {
+    /// The step to a field or a swizzle, and its type.
+    pub(super) fn member_step(&self, ty: Type, name: Symbol, swizzle: Option<&Swizzle>) -> Option<(Step, Type)> {
+        let types = &self.program.types;
+        if let Type::Numeric(Numeric { scalar, shape, .. }) = ty {
+            let selected = swizzle?.components();
+            let mut indices = [0; 4];
+            for (index, component) in indices.iter_mut().zip(selected) {
+                *index = if let Shape::Matrix { columns, .. } = shape { component / 4 * columns + component % 4 } else { *component };
+            }
+            let result = if selected.len() == 1 { Shape::Scalar } else { Shape::Vector(selected.len() as u8) };
+            return Some((Step::Components { indices, count: selected.len(), of: shape.components() }, Type::numeric(scalar, result)));
+        }
+        let fields = types.fields(types.resource(ty).filter(|resource| resource.kind.is_block()).map_or(ty, |block| block.element));
+        let index = fields.iter().rposition(|field| field.name == name)?;
+        Some((Step::Part { index, of: fields.len() }, fields[index].ty))
+    }
+
+    /// The step to an element of an array, a vector or a matrix, and its type.
+    pub(super) fn index_step(&self, ty: Type, index: Scalar) -> Option<(Step, Type)> {
+        let constant = index.as_constant().map(|index| index as usize);
+        let Type::Numeric(Numeric { scalar, shape, .. }) = ty else {
+            let (element, length) = self.program.types.array(ty)?;
+            let of = if let Length::Known(length) = length { length as usize } else { usize::MAX };
+            return Some((constant.map_or(Step::Any(index), |index| Step::Part { index, of }), element));
+        };
+        let (count, element) = if let Shape::Matrix { columns, .. } = shape { (columns, Shape::Vector(columns)) } else { (1, Shape::Scalar) };
+        let components = |first: usize| {
+            let indices = [0, 1, 2, 3].map(|offset| first.min(3) as u8 * count + offset);
+            Step::Components { indices, count: count.into(), of: shape.components() }
+        };
+        Some((constant.map_or(Step::Any(index), components), Type::numeric(scalar, element)))
+    }
+
+    pub(super) fn read_step(&mut self, value: &Value, step: Step) -> Value {
+        match (step, value) {
+            (Step::Part { index, .. }, _) => value.part(index),
+            (Step::Components { indices, count, of }, Value::Whole(scalar)) if count > 1 && (of > 1 || !scalar.known.is_varying()) => {
+                let is_prefix = indices[..count] == [0, 1, 2, 3][..count];
+                Value::Whole(if is_prefix { *scalar } else { scalar.derived(u32::from_le_bytes(indices).into()) })
+            }
+            (Step::Components { indices, count, of }, _) => Value::from_components(count, |index| value.component(indices[index].into(), of)),
+            (Step::Any(index), _) => {
+                let element = self.any_element(value, index);
+                // Elements that are all one constant leave the index unused.
+                let depends = |scalar: Scalar| index.edge.weak_if(!scalar.known.is_varying());
+                let mut last = (Edge::NONE, index.edge, index.edge);
+                element.map(&mut |scalar| {
+                    if (scalar.edge, depends(scalar)) != (last.0, last.1) {
+                        last = (scalar.edge, depends(scalar), self.graph.union(scalar.edge, depends(scalar)));
+                    }
+                    Scalar { edge: last.2, ..scalar.derived(index.identity) }
+                })
+            }
+        }
+    }
+
+    fn any_element(&mut self, value: &Value, index: Scalar) -> Value {
+        let choice = Choice { by: Edge::NONE, ..Choice::by(index) };
+        match value {
+            Value::Whole(_) => value.clone(),
+            Value::Every(element) => (**element).clone(),
+            Value::Parts(parts) => parts.iter().cloned().reduce(|all, part| self.either(&all, &part, choice)).unwrap_or(Value::UNDEFINED),
+        }
+    }
+
+    fn write_steps(&mut self, value: &mut Value, steps: &[Step], new: Value) {
+        let Some((step, rest)) = steps.split_first() else { return *value = new };
+        match *step {
+            Step::Part { index, of } if of <= MAX_ELEMENTS * 4 || matches!(value, Value::Parts(_)) => {
+                if let Some(part) = self.parts_of(value, of).get_mut(index) {
+                    self.write_steps(part, rest, new);
+                }
+            }
+            Step::Components { of: 1, .. } => *value = Value::Whole(new.first()),
+            Step::Components { indices, count, of } => {
+                let mut selected = self.read_step(value, *step);
+                self.write_steps(&mut selected, rest, new);
+                let parts = self.parts_of(value, of);
+                for (position, index) in indices[..count].iter().enumerate() {
+                    if let Some(part) = parts.get_mut(usize::from(*index)) {
+                        *part = Value::Whole(selected.component(position, count));
+                    }
+                }
+            }
+            Step::Part { .. } => self.write_any(value, Scalar::FOLDABLE, rest, new),
+            Step::Any(index) => self.write_any(value, index, rest, new),
+        }
+    }
+
+    fn write_any(&mut self, value: &mut Value, index: Scalar, rest: &[Step], new: Value) {
+        let old = self.any_element(value, Scalar::varying(Edge::NONE, 0));
+        let mut written = old.clone();
+        self.write_steps(&mut written, rest, new);
+        // A loop that DXC unrolls may overwrite every element.
+        let old_survives = matches!(index.known, Known::Varying(bounds) if !bounds.counter);
+        let choice = Choice { by: Edge::NONE, sure: [old_survives, index.known.is_varying()] };
+        let element = self.either(&old, &written, choice).zip(&old, &mut self.steps, &mut |scalar, _| {
+            Scalar { edge: self.graph.union(scalar.edge, index.edge.weak_if(!scalar.known.is_varying())), ..scalar }
+        });
+        *value = Value::Every(Rc::new(element));
+    }
+
+    fn parts_of<'v>(&mut self, value: &'v mut Value, count: usize) -> &'v mut [Value] {
+        if !matches!(value, Value::Parts(_)) {
+            self.steps += count;
+            *value = Value::Parts((0..count).map(|index| value.part(index)).collect());
+        }
+        match value {
+            Value::Parts(parts) => Rc::make_mut(parts),
+            _ => &mut [],
+        }
+    }
+
+    /// A local variable, a parameter, or a field of `this`.
+    pub(super) fn local(&self, path: &Path) -> Option<(usize, Option<Step>, Type)> {
+        let name = path.plain();
+        if let Some(slot) = self.frame.locals.iter().rposition(|local| local.name == name && name.is_some()) {
+            return Some((slot, None, self.frame.locals[slot].ty));
+        }
+        let this = self.frame.locals[THIS].ty;
+        if name == Some(word::THIS) {
+            return Some((THIS, None, this));
+        }
+        self.member_step(this, path.last.name, None).filter(|_| !path.absolute).map(|(step, ty)| (THIS, Some(step), ty))
+    }
+
+    pub(super) fn place(&mut self, expression: &Expression) -> Place {
+        let place = self.deeper(|this| this.place_of(expression));
+        place.unwrap_or(Place { root: Root::Unknown(Typed::UNKNOWN), steps: Vec::new(), ty: Type::Unknown })
+    }
+
+    fn place_of(&mut self, expression: &Expression) -> Place {
+        let at = |root, ty| Place { root, steps: Vec::new(), ty };
+        let (mut place, step, index) = match expression {
+            Expression::Name(path) => {
+                if let Some((slot, step, ty)) = self.local(path) {
+                    return Place { root: Root::Local(slot), steps: Vec::from_iter(step), ty };
+                }
+                if let Some(Entity::Variable(id)) = self.program.lookup(self.frame.scope, path) {
+                    return at(Root::Static(id), self.program.variable(id).ty);
+                }
+                return at(Root::Unknown(self.evaluate(expression)), Type::Unknown);
+            }
+            Expression::Member(base, name, swizzle) => {
+                let place = self.place(base);
+                let step = self.member_step(place.ty, *name, swizzle.as_ref());
+                (place, step, None)
+            }
+            Expression::Index(parts) => {
+                let (place, index) = (self.place(&parts[0]), self.evaluate(&parts[1]));
+                if self.program.types.resource(place.ty).is_some() {
+                    let handle = self.read(&place);
+                    let element = self.load(&handle, &index);
+                    return at(Root::Memory(element.value.first()), element.ty);
+                }
+                let step = self.index_step(place.ty, index.component(0));
+                (place, step, Some(index))
+            }
+            // A cast to a base struct, or to the same type.
+            Expression::Cast(_, operand) => return self.place(operand),
+            _ => {
+                let value = self.evaluate(expression);
+                let ty = value.ty;
+                return at(Root::Unknown(value), ty);
+            }
+        };
+        match step {
+            Some((step, ty)) => {
+                place.steps.push(step);
+                Place { ty, ..place }
+            }
+            None => {
+                // Some part of it is about to change, and we cannot tell which.
+                let parts = [self.read(&place), index.unwrap_or(Typed::UNKNOWN)].map(|part| part.value);
+                let blurred = Typed::whole(self.blur(&Value::Parts(parts.into())), place.ty);
+                if matches!(place.root, Root::Local(_) | Root::Static(_)) {
+                    self.write(&place, &blurred);
+                }
+                at(Root::Unknown(blurred), Type::Unknown)
+            }
+        }
+    }
+
+    pub(super) fn read(&mut self, place: &Place) -> Typed {
+        let root = match &place.root {
+            Root::Local(slot) => self.frame.variable(*slot),
+            Root::Static(id) => self.global_value(*id),
+            Root::Memory(handle) => Value::Whole(*handle),
+            Root::Unknown(typed) => typed.value.clone(),
+        };
+        Typed { value: place.steps.iter().fold(root, |value, step| self.read_step(&value, *step)), ty: place.ty }
+    }
+
+    /// Returns the value as it was stored.
+    pub(super) fn write(&mut self, place: &Place, new: &Typed) -> Typed {
+        let stored = Typed { value: self.convert(new, place.ty), ty: place.ty };
+        self.note_copy(new);
+        let escapes = match place.root {
+            Root::Local(slot) => {
+                if let Some(variable) = self.frame.state.variables.get_mut(slot) {
+                    let mut value = std::mem::replace(variable, Value::UNDEFINED);
+                    self.write_steps(&mut value, &place.steps, stored.value.clone());
+                    self.frame.state.variables[slot] = value;
+                }
+                self.frame.locals.get(slot).is_some_and(|local| local.persists)
+            }
+            Root::Static(id) => {
+                let old = self.global_value(id);
+                let mut value = old.clone();
+                self.write_steps(&mut value, &place.steps, stored.value.clone());
+                if self.program.variable(id).storage == Storage::GroupShared {
+                    value = self.share(&old, &value);
+                }
+                self.set_static(id, value);
+                false
+            }
+            Root::Memory(_) | Root::Unknown(_) => true,
+        };
+        if escapes {
+            let target = self.read(place).value;
+            let edge = self.gather(&Value::Parts([stored.value.clone(), target].into()));
+            if matches!(place.root, Root::Memory(_)) { self.effect(edge) } else { self.possible_effect(edge) }
+        }
+        stored
+    }
+
+    /// Other threads may read group-shared memory between two writes, so a write replaces nothing.
+    fn share(&mut self, old: &Value, new: &Value) -> Value {
+        let (control, sure) = (self.frame.state.control, self.frame.state.sure);
+        old.zip(new, &mut self.steps, &mut |old, new| {
+            let written = self.graph.union(new.edge, control).weak_if(!sure);
+            Scalar::varying(self.graph.union(old.edge, written), old.identity).derived(new.identity)
+        })
+    }
+
+    pub(super) fn is_memory(place: &Place) -> bool {
+        matches!(place.root, Root::Memory(_))
+    }
+}

@@ -1,0 +1,186 @@
+//! What a function does with arguments of one shape, in terms of its inputs alone.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Flow;
+use super::graph::{Edge, Row};
+use super::state::{Frame, Notes, RESULT};
+use super::value::{Bounds, Known, Scalar, Value};
+use crate::shader::program::VariableId;
+use crate::source::mix;
+
+/// Input 0 stands for the conditions under which the function is called.
+const CONTROL: u32 = 0;
+
+pub(super) struct Summary {
+    /// The static variables that it touches, with the shapes that it is valid for.
+    pub(super) statics_found: Vec<(VariableId, u64)>,
+    pub(super) blurred: bool,
+    result: Output,
+    /// By the variable's slot in the frame.
+    changed: Vec<(usize, Output)>,
+    statics: Vec<(VariableId, Output)>,
+    effects: Row,
+    rows: Vec<Row>,
+    notes: Rc<Notes>,
+}
+
+enum Output {
+    /// The same as before the call.
+    Unchanged,
+    Input(u32),
+    Computed { row: usize, known: Known, identity: u64 },
+    Parts(Vec<Output>),
+    Every(Box<Output>),
+}
+
+/// What a callee is told of a number: its value if constant, but not its bounds.
+fn passed(known: Known) -> Known {
+    match known {
+        Known::Varying(Bounds { sparse, counter, .. }) => Known::Varying(Bounds { sparse, counter, ..Bounds::ANY }),
+        other => other,
+    }
+}
+
+fn input_identity(number: u32) -> u64 {
+    mix(number.into(), 3)
+}
+
+/// A hash that is equal for values that a function cannot tell apart.
+pub(super) fn shape(hash: u64, value: &Value) -> u64 {
+    match value {
+        Value::Whole(scalar) => match scalar.known {
+            Known::Constant(value) => mix(hash ^ 1, value.to_bits()),
+            Known::Varying(bounds) => mix(hash ^ 2, u64::from(bounds.sparse) + 2 * u64::from(bounds.counter)),
+            Known::Counted(resource) => mix(hash ^ 3, resource.into()),
+            Known::Foldable => mix(hash, 4),
+            Known::Undefined => mix(hash, 5),
+        },
+        Value::Parts(parts) => parts.iter().fold(mix(hash ^ 6, parts.len() as u64), shape),
+        Value::Every(element) => shape(mix(hash, 7), element),
+    }
+}
+
+/// A summary being applied at one call.
+struct Application<'s> {
+    summary: &'s Summary,
+    given: Vec<Scalar>,
+    rows: Vec<Option<Edge>>,
+    identity: u64,
+}
+
+impl Flow<'_, '_> {
+    pub(super) fn start_inputs(&mut self, frame: &mut Frame) {
+        frame.state.control = self.graph.input(CONTROL);
+        frame.inputs = CONTROL + 1;
+    }
+
+    /// Stands for a caller's value inside `frame`.
+    pub(super) fn as_input(&mut self, frame: &mut Frame, value: &Value) -> Value {
+        if frame.blurred { &Value::FOLDABLE } else { value }.map(&mut |scalar| {
+            frame.inputs += 1;
+            match passed(scalar.known) {
+                Known::Constant(value) => Scalar::constant(value),
+                Known::Undefined => Scalar::UNDEFINED,
+                known => Scalar { edge: self.graph.input(frame.inputs - 1), known, identity: input_identity(frame.inputs - 1) },
+            }
+        })
+    }
+
+    /// `outputs` are the slots that the caller gets back, with their values at the start.
+    pub(super) fn summarize(&mut self, frame: Frame, outputs: &[(usize, Value)]) -> Summary {
+        let (mut rows, mut numbers) = (Vec::new(), FxHashMap::default());
+        let mut output = |this: &mut Self, value: &Value, before: Option<&Value>| this.output(value, before, &mut rows, &mut numbers);
+        let is_change = |output: &Output| !matches!(output, Output::Unchanged);
+        let result = output(self, &frame.variable(RESULT), None);
+        let changed = outputs.iter().map(|(slot, before)| (*slot, output(self, &frame.variable(*slot), Some(before))));
+        let changed = changed.filter(|(_, output)| is_change(output)).collect();
+        let found = |id| frame.statics_found.iter().find(|(other, _)| *other == id).map(|(_, value)| value);
+        let statics = frame.state.statics.iter().map(|(id, value)| (*id, output(self, value, found(*id))));
+        let statics = statics.filter(|(_, output)| is_change(output)).collect();
+        Summary {
+            statics_found: frame.statics_found.iter().map(|(id, value)| (*id, shape(0, value))).collect(),
+            blurred: frame.blurred,
+            result,
+            changed,
+            statics,
+            effects: self.graph.row(frame.effects),
+            rows,
+            notes: Rc::new(frame.notes),
+        }
+    }
+
+    fn output(&mut self, value: &Value, before: Option<&Value>, rows: &mut Vec<Row>, numbers: &mut FxHashMap<Edge, usize>) -> Output {
+        self.steps += 1;
+        match value {
+            _ if before.is_some_and(|before| before.is_same(value)) => Output::Unchanged,
+            Value::Parts(parts) => {
+                let part = |(index, part)| self.output(part, before.map(|before| before.part(index)).as_ref(), rows, numbers);
+                Output::Parts(parts.iter().enumerate().map(part).collect())
+            }
+            Value::Every(element) => Output::Every(Box::new(self.output(element, None, rows, numbers))),
+            Value::Whole(Scalar { edge, known, identity }) => match self.graph.as_input(*edge) {
+                Some(number) if *identity == input_identity(number) && !edge.is_weak() => Output::Input(number),
+                _ => {
+                    let row = *numbers.entry(*edge).or_insert_with(|| {
+                        rows.push(self.graph.row(*edge));
+                        rows.len() - 1
+                    });
+                    Output::Computed { row, known: *known, identity: *identity }
+                }
+            },
+        }
+    }
+
+    /// Applies the summary to `this` and the arguments. Returns the result, and the new value of
+    /// each slot that changes; slot 1 is `values[0]`.
+    pub(super) fn apply(&mut self, summary: &Summary, values: &[Value]) -> (Value, Vec<(usize, Value)>) {
+        let statics: Vec<_> = summary.statics_found.iter().map(|(id, _)| (*id, self.global_value(*id))).collect();
+        let mut given = vec![Scalar::varying(self.frame.state.control, 0)];
+        for value in values.iter().chain(statics.iter().map(|(_, value)| value)) {
+            if summary.blurred {
+                given.push(self.blur(value));
+            } else {
+                value.for_each(&mut |scalar| given.push(scalar));
+            }
+        }
+        self.steps += given.len();
+        let identity = given.iter().fold(0, |hash, scalar| mix(hash, scalar.identity));
+        let mut call = Application { summary, given, rows: vec![None; summary.rows.len()], identity };
+        if self.frame.state.reached {
+            let effects = self.graph.apply(&summary.effects, |number| call.input(number).edge).weak_if(!self.frame.state.sure);
+            self.frame.effects = self.graph.union(self.frame.effects, effects);
+        }
+        self.frame.notes.callees.push(Rc::clone(&summary.notes));
+        for (id, output) in &summary.statics {
+            let before = statics.iter().find(|(other, _)| other == id).map_or(&Value::UNDEFINED, |(_, value)| value);
+            let value = self.applied(output, before, &mut call);
+            self.set_static(*id, value);
+        }
+        let changed = summary.changed.iter().map(|(slot, output)| (*slot, self.applied(output, &values[slot - 1], &mut call))).collect();
+        (self.applied(&summary.result, &Value::UNDEFINED, &mut call), changed)
+    }
+
+    fn applied(&mut self, output: &Output, before: &Value, call: &mut Application<'_>) -> Value {
+        self.steps += 1;
+        match output {
+            Output::Unchanged => before.clone(),
+            Output::Input(number) => Value::Whole(call.input(*number)),
+            Output::Parts(parts) => Value::Parts(parts.iter().enumerate().map(|(index, part)| self.applied(part, &before.part(index), call)).collect()),
+            Output::Every(element) => Value::Every(Rc::new(self.applied(element, &Value::UNDEFINED, call))),
+            Output::Computed { row, known, identity } => {
+                let edge = call.rows[*row].unwrap_or_else(|| self.graph.apply(&call.summary.rows[*row], |number| call.input(number).edge));
+                call.rows[*row] = Some(edge);
+                Value::Whole(Scalar { edge, known: *known, identity: *identity }.derived(call.identity))
+            }
+        }
+    }
+}
+
+impl Application<'_> {
+    fn input(&self, number: u32) -> Scalar {
+        self.given.get(number as usize).copied().unwrap_or(Scalar::FOLDABLE)
+    }
+}

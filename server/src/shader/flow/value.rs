@@ -1,0 +1,217 @@
+//! Abstract values, as fine-grained as DXC's: each component and field on its own.
+
+use std::rc::Rc;
+
+use super::graph::Edge;
+use crate::shader::types::Type;
+use crate::source::mix;
+
+/// One number or handle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Scalar {
+    pub(super) edge: Edge,
+    pub(super) known: Known,
+    /// Equal for two results of the same computation, which DXC would find to be one.
+    pub(super) identity: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Known {
+    Constant(f64),
+    /// DXC cannot know it either.
+    Varying(Bounds),
+    /// We do not know it, but DXC might. Nothing that hangs on it is certain.
+    Foldable,
+    Undefined,
+    /// The handle of this resource, which can have a counter.
+    Counted(u32),
+}
+
+/// What an optimiser could find out about a varying number. Bounds that are too tight only cost
+/// certainty, so rounding and wrapping are not modelled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Bounds {
+    pub(super) low: f32,
+    pub(super) high: f32,
+    /// It has known bits, or takes only a few of the values between its bounds.
+    pub(super) sparse: bool,
+    /// It varies only with the rounds of a loop that DXC may unroll.
+    pub(super) counter: bool,
+}
+
+impl Bounds {
+    pub(super) const ANY: Self = Self::between(f32::NEG_INFINITY, f32::INFINITY);
+    pub(super) const UNIT: Self = Self::between(0.0, 1.0);
+
+    pub(super) const fn between(low: f32, high: f32) -> Self {
+        Self { low, high, sparse: false, counter: false }
+    }
+
+    pub(super) fn hull(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            sparse: self.sparse && other.sparse,
+            counter: self.counter && other.counter,
+        }
+    }
+}
+
+impl Known {
+    /// The bounds of a constant or a varying number.
+    pub(super) fn bounds(self) -> Option<Bounds> {
+        match self {
+            Self::Constant(value) => Some(Bounds { low: value as f32, high: value as f32, sparse: true, counter: true }),
+            Self::Varying(bounds) => Some(bounds),
+            Self::Counted(_) => Some(Bounds::ANY),
+            Self::Foldable | Self::Undefined => None,
+        }
+    }
+
+    pub(super) fn is_varying(self) -> bool {
+        matches!(self, Self::Varying(_) | Self::Counted(_))
+    }
+}
+
+impl Scalar {
+    pub(super) const UNDEFINED: Self = Self { edge: Edge::NONE, known: Known::Undefined, identity: 0 };
+    pub(super) const FOLDABLE: Self = Self { edge: Edge::NONE, known: Known::Foldable, identity: 1 };
+
+    pub(super) fn constant(value: f64) -> Self {
+        Self { edge: Edge::NONE, known: Known::Constant(value), identity: value.to_bits() }
+    }
+
+    pub(super) fn folded(value: Option<f64>) -> Self {
+        value.map_or(Self::FOLDABLE, Self::constant)
+    }
+
+    pub(super) fn varying(edge: Edge, identity: u64) -> Self {
+        Self { edge, known: Known::Varying(Bounds::ANY), identity }
+    }
+
+    /// A result that DXC may work out, and whose operands it may then drop.
+    pub(super) fn foldable(edge: Edge) -> Self {
+        Self { edge: edge.weak(), ..Self::FOLDABLE }
+    }
+
+    pub(super) fn as_constant(self) -> Option<f64> {
+        if let Known::Constant(value) = self.known { Some(value) } else { None }
+    }
+
+    /// Another value that is known as much as this one, such as one of its components.
+    pub(super) fn derived(self, key: u64) -> Self {
+        if self.known.is_varying() { Self { identity: mix(self.identity, key), ..self } } else { self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    /// A scalar, or an aggregate whose parts all have the same dependences.
+    Whole(Scalar),
+    /// The components of a vector, those of a matrix by rows, fields, or elements.
+    Parts(Rc<[Value]>),
+    /// An array whose elements are not told apart.
+    Every(Rc<Value>),
+}
+
+impl Value {
+    pub(super) const UNDEFINED: Self = Self::Whole(Scalar::UNDEFINED);
+    pub(super) const FOLDABLE: Self = Self::Whole(Scalar::FOLDABLE);
+
+    pub(super) fn part(&self, index: usize) -> Self {
+        match self {
+            Self::Whole(scalar) => Self::Whole(scalar.derived(index as u64)),
+            Self::Parts(parts) => parts.get(index).cloned().unwrap_or(Self::FOLDABLE),
+            Self::Every(element) => element.map(&mut |scalar| scalar.derived(index as u64)),
+        }
+    }
+
+    /// A component of a vector or matrix that has `count`. A lone one stands for all.
+    pub(super) fn component(&self, index: usize, count: usize) -> Scalar {
+        match self {
+            Self::Whole(scalar) if count == 1 => *scalar,
+            _ => self.part(if count == 1 { 0 } else { index }).first(),
+        }
+    }
+
+    pub(super) fn first(&self) -> Scalar {
+        match self {
+            Self::Whole(scalar) => *scalar,
+            Self::Parts(parts) => parts.first().map_or(Scalar::UNDEFINED, Self::first),
+            Self::Every(element) => element.first(),
+        }
+    }
+
+    pub(super) fn from_components(count: usize, mut component: impl FnMut(usize) -> Scalar) -> Self {
+        match count {
+            1 => Self::Whole(component(0)),
+            _ => Self::Parts((0..count).map(|index| Self::Whole(component(index))).collect()),
+        }
+    }
+
+    pub(super) fn map(&self, change: &mut impl FnMut(Scalar) -> Scalar) -> Self {
+        match self {
+            Self::Whole(scalar) => Self::Whole(change(*scalar)),
+            Self::Parts(parts) => Self::Parts(parts.iter().map(|part| part.map(change)).collect()),
+            Self::Every(element) => Self::Every(Rc::new(element.map(change))),
+        }
+    }
+
+    pub(super) fn for_each(&self, visit: &mut impl FnMut(Scalar)) {
+        match self {
+            Self::Whole(scalar) => visit(*scalar),
+            Self::Parts(parts) => parts.iter().for_each(|part| part.for_each(visit)),
+            Self::Every(element) => element.for_each(visit),
+        }
+    }
+
+    /// A quick test that may miss equal values.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Whole(left), Self::Whole(right)) => left == right,
+            (Self::Parts(left), Self::Parts(right)) => Rc::ptr_eq(left, right),
+            (Self::Every(left), Self::Every(right)) => Rc::ptr_eq(left, right),
+            _ => false,
+        }
+    }
+
+    /// Combines two values part by part, and keeps the parts that are the same in both.
+    pub(super) fn zip(&self, other: &Self, steps: &mut usize, combine: &mut impl FnMut(Scalar, Scalar) -> Scalar) -> Self {
+        *steps += 1;
+        match (self, other) {
+            _ if self.is_same(other) || *steps > super::MAX_STEPS => self.clone(),
+            (Self::Whole(left), Self::Whole(right)) => Self::Whole(combine(*left, *right)),
+            (Self::Parts(parts), _) | (_, Self::Parts(parts)) => {
+                Self::Parts((0..parts.len()).map(|index| self.part(index).zip(&other.part(index), steps, combine)).collect())
+            }
+            _ => Self::Every(Rc::new(self.element().zip(other.element(), steps, combine))),
+        }
+    }
+
+    fn element(&self) -> &Self {
+        if let Self::Every(element) = self { element } else { self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Typed {
+    pub(super) value: Value,
+    pub(super) ty: Type,
+}
+
+impl Typed {
+    pub(super) const UNKNOWN: Self = Self { value: Value::FOLDABLE, ty: Type::Unknown };
+
+    pub(super) fn whole(scalar: Scalar, ty: Type) -> Self {
+        Self { value: Value::Whole(scalar), ty }
+    }
+
+    /// How many components it has as a number.
+    pub(super) fn width(&self) -> usize {
+        self.ty.as_numeric().map_or(1, |numeric| numeric.shape.components())
+    }
+
+    pub(super) fn component(&self, index: usize) -> Scalar {
+        self.value.component(index, self.width())
+    }
+}

@@ -1,0 +1,109 @@
+//! What a unit declares and what its entry points use, whatever the target.
+//!
+//! Invariant: what could not be read is unknown. It is never taken for zero, absent or unused.
+
+mod entry;
+mod flow;
+mod fold;
+mod global;
+mod packing;
+mod program;
+mod register;
+mod resource;
+mod resource_type;
+mod subobject;
+mod types;
+
+pub(crate) use entry::{Header, stage_in_name};
+pub(crate) use flow::{Heap, Usage, Use};
+pub(crate) use global::{Global, Role, VulkanAttribute, VulkanAttributeKind};
+pub(crate) use packing::ROW;
+pub(crate) use register::{Register, Unreadable, WrittenSlot};
+pub(crate) use resource::{Member, Origin, Resource};
+pub(crate) use resource_type::{Coherence, Flavor, Kind, ResourceType};
+pub(crate) use subobject::{Subobject, SubobjectKind};
+pub(crate) use types::{Length, Normalized, Numeric, Type, Types};
+
+use self::program::Program;
+use crate::options::Options;
+use crate::preprocess::{Preprocessed, Problem, ProblemKind};
+use crate::source::{Cancel, Cancelled};
+use crate::syntax::{Outline, ParseCache};
+
+#[derive(Default)]
+pub(crate) struct Shader {
+    pub(crate) types: Types,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) entries: Vec<Entry>,
+    /// The entry points are compiled together and share one table.
+    pub(crate) is_library: bool,
+    pub(crate) subobjects: Vec<Subobject>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+pub(crate) struct Entry {
+    pub(crate) header: Header,
+    pub(crate) usage: Usage,
+}
+
+impl Shader {
+    /// Without `with_entries`, only the declarations are read.
+    pub(crate) fn read(
+        source: &Preprocessed,
+        options: &Options,
+        with_entries: bool,
+        cache: &ParseCache,
+        cancel: &Cancel,
+    ) -> Result<Self, Cancelled> {
+        let outline = Outline::new(source, cache);
+        let mut program = Program::new(&outline, options);
+        let (candidates, is_library) = if with_entries { entry::find(&mut program) } else { (Vec::new(), false) };
+        let (resources, too_large) = resource::collect(&mut program.globals, &program.types, source, options);
+        if let Some(global) = too_large {
+            let message = format!("structs hold more resources than the limit of {}, so these are not checked", resource::MAX_LEAVES);
+            outline.report(ProblemKind::Limit, program.globals[global].name_token, message);
+        }
+        cancel.check()?;
+        let entries = flow::trace(&mut program, &resources, candidates, cancel);
+        cancel.check()?;
+        let Program { types, globals, subobjects, .. } = program;
+        Ok(Self { types, globals, resources, entries, is_library, subobjects, problems: outline.take_problems() })
+    }
+
+    pub(crate) fn global_of(&self, resource: usize) -> &Global {
+        &self.globals[self.resources[resource].global]
+    }
+
+    /// The type as HLSL writes it, without array dimensions.
+    pub(crate) fn type_name(&self, resource: &Resource) -> String {
+        match (resource.origin, resource.ty.kind) {
+            (Origin::Block | Origin::Globals, Kind::TextureBuffer) => "tbuffer".to_owned(),
+            (Origin::Block | Origin::Globals, _) => "cbuffer".to_owned(),
+            _ => self.types.resource_name(&resource.ty),
+        }
+    }
+
+    /// The name token, type and offset of each member of a constant or texture buffer.
+    pub(crate) fn members(&self, resource: &Resource) -> Vec<(usize, Type, Option<u64>)> {
+        let in_block = resource.members.iter().map(|member| {
+            let global = &self.globals[member.global];
+            (global.name_token, global.ty, member.offset)
+        });
+        let fields = if resource.ty.kind.is_block() { self.types.fields(resource.ty.element) } else { &[] };
+        let offsets = self.types.field_offsets(fields);
+        in_block.chain(fields.iter().enumerate().map(|(index, field)| (field.name_token, field.ty, offsets.get(index).copied()))).collect()
+    }
+
+    /// The end of the last member of a constant or texture buffer, in bytes.
+    pub(crate) fn buffer_size(&self, resource: &Resource) -> Option<u64> {
+        let end = |member: &Member| {
+            let global = &self.globals[member.global];
+            Some(member.offset?.saturating_add(self.types.measure(global.ty).filter(|_| !global.doubtful)?.size))
+        };
+        match resource.origin {
+            Origin::Block | Origin::Globals => resource.members.iter().try_fold(0, |size, member| Some(end(member)?.max(size))),
+            _ => Some(self.types.measure(resource.ty.element).filter(|_| resource.ty.kind.is_block())?.size),
+        }
+    }
+}

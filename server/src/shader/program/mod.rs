@@ -1,0 +1,302 @@
+//! The names of a unit and what they stand for.
+//!
+//! Functions, structs and static variables are declared when their name is first looked up, so the
+//! thousands that a shader includes and never uses cost almost nothing. Order of declaration is
+//! not enforced: this is no compiler.
+
+mod constant;
+mod declare;
+mod functions;
+mod records;
+mod resolve;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use functions::{FunctionId, Instance, InstanceId};
+
+use self::functions::Function;
+use self::records::Template;
+use super::global::Global;
+use super::subobject::Subobject;
+use super::types::{Type, Types};
+use crate::options::Options;
+use crate::preprocess::{Preprocessed, ProblemKind};
+use crate::source::{Symbol, Tokens, word};
+use crate::syntax::{ItemKind, Literal, Outline, Path};
+
+/// How deeply one declaration may wait for another.
+const MAX_DEPTH: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ScopeId(u32);
+
+pub(super) const FILE_SCOPE: ScopeId = ScopeId(0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct VariableId(u32);
+
+impl VariableId {
+    pub(super) fn number(self) -> u64 {
+        self.0.into()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Entity {
+    Namespace(ScopeId),
+    Type(Type),
+    /// The type that an enum is stored as, and the scope of its values.
+    Enumeration(Type, ScopeId),
+    Template(u32),
+    Variable(VariableId),
+    /// An enumerator or a template's argument. `None` if its value is not known.
+    Constant(Option<Literal>),
+    Functions(u32),
+}
+
+/// A template's argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Argument {
+    Type(Type),
+    Value(i64),
+}
+
+pub(super) struct Variable {
+    pub(super) ty: Type,
+    pub(super) storage: Storage,
+    pub(super) value: Option<Tokens>,
+    pub(super) scope: ScopeId,
+    /// Its components, once they have been asked for as constants.
+    constant: Option<Option<Vec<Literal>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Storage {
+    /// The host provides it. The number is its index among the globals.
+    Bound(usize),
+    Constant,
+    Static,
+    GroupShared,
+}
+
+struct Scope {
+    parent: Option<ScopeId>,
+    is_namespace: bool,
+    /// Bases, and the namespaces of `using namespace`.
+    imports: Vec<ScopeId>,
+}
+
+/// Where a declaration stands.
+#[derive(Clone, Copy)]
+struct Site {
+    scope: ScopeId,
+    /// The first token of its item.
+    base: usize,
+    repaired: bool,
+    /// The `cbuffer` that it is in, among the globals.
+    block: Option<usize>,
+}
+
+impl Site {
+    fn tokens(self, relative: &Tokens) -> Tokens {
+        self.base + relative.start..self.base + relative.end
+    }
+}
+
+pub(super) struct Program<'a> {
+    pub(super) outline: &'a Outline<'a>,
+    pub(super) source: &'a Preprocessed,
+    pub(super) options: &'a Options,
+    pub(super) types: Types,
+    pub(super) globals: Vec<Global>,
+    pub(super) subobjects: Vec<Subobject>,
+    /// The scope that each item of the outline stands in.
+    pub(super) item_scopes: Vec<ScopeId>,
+    /// The static variables that were declared without being asked for, in order.
+    pub(super) eager_statics: Vec<VariableId>,
+    scopes: Vec<Scope>,
+    names: FxHashMap<(ScopeId, Symbol), Entity>,
+    /// The last item that is waiting under each name, and for each item the one before it.
+    waiting: FxHashMap<(ScopeId, Symbol), usize>,
+    waiting_before: Vec<Option<usize>>,
+    variables: Vec<Variable>,
+    functions: Vec<Function<'a>>,
+    overloads: Vec<Vec<FunctionId>>,
+    instances: Vec<Instance>,
+    instance_numbers: FxHashMap<(FunctionId, Vec<Argument>), InstanceId>,
+    templates: Vec<Template<'a>>,
+    records: Vec<records::RecordScope>,
+    depth: usize,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn new(outline: &'a Outline<'a>, options: &'a Options) -> Self {
+        let mut program = Self {
+            outline,
+            source: outline.source,
+            options,
+            types: Types::new(options.native_16_bit_types),
+            globals: Vec::new(),
+            subobjects: Vec::new(),
+            item_scopes: Vec::with_capacity(outline.items.len()),
+            eager_statics: Vec::new(),
+            scopes: vec![Scope { parent: None, is_namespace: true, imports: Vec::new() }],
+            names: FxHashMap::default(),
+            waiting: FxHashMap::with_capacity_and_hasher(outline.items.len(), Default::default()),
+            waiting_before: vec![None; outline.items.len()],
+            variables: Vec::new(),
+            functions: Vec::new(),
+            overloads: Vec::new(),
+            instances: Vec::new(),
+            instance_numbers: FxHashMap::default(),
+            templates: Vec::new(),
+            records: Vec::new(),
+            depth: 0,
+        };
+        let mut scope = FILE_SCOPE;
+        for (index, item) in outline.items.iter().enumerate() {
+            program.item_scopes.push(scope);
+            match item.kind {
+                ItemKind::NamespaceStart(name) => scope = program.namespace(scope, name),
+                ItemKind::NamespaceEnd => scope = program.scopes[scope.0 as usize].parent.unwrap_or(FILE_SCOPE),
+                ItemKind::Named { .. } if !program.can_wait(scope, item.tokens.clone()) => program.declare_now(index),
+                ItemKind::Function { name } | ItemKind::Named { name } => {
+                    program.waiting_before[index] = program.waiting.insert((scope, outline.source.tokens[name].symbol), index);
+                }
+                ItemKind::Other => program.declare_now(index),
+            }
+        }
+        program
+    }
+
+    /// False for a struct with an annotated member, and a static whose value may have a side effect.
+    fn can_wait(&self, scope: ScopeId, tokens: Tokens) -> bool {
+        let tokens = &self.source.tokens[tokens];
+        let is_variable = tokens.first().is_some_and(|first| !matches!(first.symbol, word::STRUCT | word::CLASS | word::TEMPLATE));
+        let is_declared = |name| self.waiting.contains_key(&(scope, name)) || self.names.contains_key(&(scope, name));
+        !tokens.windows(3).any(|three| {
+            three[2].symbol == word::OPEN_PAREN
+                && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)
+                    || is_variable && three[1].is_name() && (matches!(three[0].symbol, word::DOT | word::SCOPE) || is_declared(three[1].symbol)))
+        })
+    }
+
+    fn declare_now(&mut self, item: usize) {
+        let before = self.variables.len();
+        self.declare_item(item);
+        let has_value = |index: &usize| self.variables[*index].value.is_some() && matches!(self.variables[*index].storage, Storage::Constant | Storage::Static);
+        let statics: Vec<_> = (before..self.variables.len()).filter(has_value).map(|index| VariableId(index as u32)).collect();
+        self.eager_statics.extend(statics);
+    }
+
+    fn declare_item(&mut self, item: usize) {
+        let outline = self.outline;
+        let base = outline.items[item].tokens.start;
+        let site = Site { scope: self.item_scopes[item], base, repaired: outline.is_repaired(item), block: None };
+        self.nested(base, |this| this.declare_all(outline.declarations(item), site));
+    }
+
+    /// Runs `work` unless declarations already wait for each other too deeply.
+    fn nested<T>(&mut self, token: usize, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth == MAX_DEPTH {
+            let message = format!("types or constants build on each other deeper than the limit of {MAX_DEPTH}");
+            self.outline.report(ProblemKind::Limit, token, message);
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub(super) fn new_scope(&mut self, parent: ScopeId) -> ScopeId {
+        self.scopes.push(Scope { parent: Some(parent), is_namespace: false, imports: Vec::new() });
+        ScopeId(self.scopes.len() as u32 - 1)
+    }
+
+    fn namespace(&mut self, parent: ScopeId, name: Option<Symbol>) -> ScopeId {
+        if let Some(Entity::Namespace(scope)) = name.and_then(|name| self.names.get(&(parent, name))) {
+            return *scope;
+        }
+        let scope = self.new_scope(parent);
+        self.scopes[scope.0 as usize].is_namespace = true;
+        match name {
+            Some(name) => self.bind(parent, name, Entity::Namespace(scope)),
+            None => self.scopes[parent.0 as usize].imports.push(scope),
+        }
+        scope
+    }
+
+    pub(super) fn bind(&mut self, scope: ScopeId, name: Symbol, entity: Entity) {
+        self.names.insert((scope, name), entity);
+    }
+
+    /// What this very scope declares under the name.
+    fn own(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
+        if let Some(last) = self.waiting.remove(&(scope, name)) {
+            let items: Vec<_> = std::iter::successors(Some(last), |item| self.waiting_before[*item]).collect();
+            for item in items.into_iter().rev() {
+                self.declare_item(item);
+            }
+        }
+        self.names.get(&(scope, name)).copied()
+    }
+
+    /// Looks in the scope and in those that it imports.
+    pub(super) fn member(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
+        let found = self.own(scope, name);
+        if found.is_some() || self.scopes[scope.0 as usize].imports.is_empty() {
+            return found;
+        }
+        let (mut scopes, mut next) = (vec![scope], 0);
+        while let Some(&scope) = scopes.get(next).filter(|_| next < MAX_DEPTH) {
+            if let Some(found) = self.own(scope, name) {
+                return Some(found);
+            }
+            let imports = self.scopes[scope.0 as usize].imports.iter().take(MAX_DEPTH);
+            let unseen: Vec<_> = imports.filter(|import| !scopes.contains(import)).copied().collect();
+            scopes.extend(unseen);
+            next += 1;
+        }
+        None
+    }
+
+    pub(super) fn lookup_name(&mut self, mut scope: ScopeId, name: Symbol) -> Option<Entity> {
+        loop {
+            if let Some(found) = self.member(scope, name) {
+                return Some(found);
+            }
+            scope = self.scopes[scope.0 as usize].parent?;
+        }
+    }
+
+    /// The scope that the part of the path before its last name stands for.
+    fn lookup_scopes(&mut self, scope: ScopeId, path: &Path) -> Option<ScopeId> {
+        let mut inner = if path.absolute { FILE_SCOPE } else { scope };
+        for (index, segment) in path.scopes.iter().enumerate() {
+            let entity = if index == 0 { self.lookup_name(inner, segment.name) } else { self.member(inner, segment.name) };
+            inner = match entity? {
+                Entity::Namespace(inner) | Entity::Enumeration(_, inner) => inner,
+                entity => {
+                    let ty = self.type_of(entity, segment, scope)?;
+                    self.record_scope(ty)?
+                }
+            };
+        }
+        Some(inner)
+    }
+
+    pub(super) fn lookup(&mut self, scope: ScopeId, path: &Path) -> Option<Entity> {
+        let inner = self.lookup_scopes(scope, path)?;
+        if path.scopes.is_empty() { self.lookup_name(inner, path.last.name) } else { self.member(inner, path.last.name) }
+    }
+
+    pub(super) fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id.0 as usize]
+    }
+
+    /// The file's scope and every namespace.
+    pub(super) fn namespaces(&self) -> Vec<ScopeId> {
+        (0..).zip(&self.scopes).filter(|(_, scope)| scope.is_namespace).map(|(number, _)| ScopeId(number)).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! Turns global declarations into resources: the things that each take one run of registers.
+
+use super::global::{Global, Role};
+use super::packing::RowPacker;
+use super::resource_type::{Flavor, Kind, ResourceType};
+use super::types::{Length, Type, Types};
+use crate::options::Options;
+use crate::preprocess::Preprocessed;
+
+/// How many resources the structs and flattened arrays of one unit may be split into.
+pub(super) const MAX_LEAVES: u64 = 100_000;
+
+#[derive(Debug)]
+pub(crate) struct Resource {
+    /// As DXC's reflection has it.
+    pub(crate) name: String,
+    /// Its declaration; for `$Globals`, that of the first member.
+    pub(crate) global: usize,
+    pub(crate) origin: Origin,
+    pub(crate) ty: ResourceType,
+    /// The number of elements, over all dimensions.
+    pub(crate) length: Length,
+    pub(crate) is_array: bool,
+    /// The members of a block or of `$Globals`.
+    pub(crate) members: Vec<Member>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Variable,
+    Block,
+    Globals,
+    /// Part of a struct, of a block, or of an array that Vulkan flattens.
+    Leaf {
+        /// How many leaves of its variable precede it, and how many of those share its class.
+        position: u32,
+        position_in_class: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member {
+    pub(crate) global: usize,
+    /// In bytes.
+    pub(crate) offset: Option<u64>,
+    /// The offset is written on it.
+    pub(crate) placed: bool,
+}
+
+/// Lists the resources in the order of their declarations, a block after what it holds. Also
+/// returns the first global that passes [`MAX_LEAVES`].
+pub(super) fn collect(globals: &mut [Global], types: &Types, source: &Preprocessed, options: &Options) -> (Vec<Resource>, Option<usize>) {
+    let vulkan = options.vulkan.as_ref();
+    let is_struct_of_resources = |global: &Global| {
+        let element = types.innermost(global.ty).0;
+        global.role == Role::Loose && types.record(element).is_some() && types.contents(element).resources > 0
+    };
+    let flatten = vulkan.is_some_and(|vulkan| vulkan.flatten_arrays || globals.iter().any(is_struct_of_resources));
+    let mut collector = Collector { types, source, vulkan: vulkan.is_some(), flatten, resources: Vec::new(), leaves: 0, too_large: None };
+    let mut members: Vec<Vec<usize>> = vec![Vec::new(); globals.len()];
+    let (mut loose, mut implicit_block, mut open_blocks) = (Vec::new(), None, Vec::<usize>::new());
+    for index in 0..=globals.len() {
+        let start = globals.get(index).map_or(usize::MAX, |global| global.name_token);
+        while let Some(block) = open_blocks.pop_if(|block| globals[*block].tokens.end <= start) {
+            collector.add_block(globals, block, &members[block]);
+        }
+        let Some(global) = globals.get_mut(index) else { break };
+        let contents = types.contents(global.ty);
+        let holds_data = contents.numbers > 0 || contents.resources == 0 && types.record(types.innermost(global.ty).0).is_some();
+        match global.role {
+            Role::Static | Role::Field => continue,
+            Role::Block => {
+                open_blocks.push(index);
+                continue;
+            }
+            _ if vulkan.is_some() && global.bypasses_descriptors() => continue,
+            Role::InBlock(block) if holds_data || contents.resources == 0 => members[block].push(index),
+            Role::Loose if holds_data => {
+                implicit_block.get_or_insert_with(|| {
+                    collector.push("$Globals".to_owned(), index, Origin::Globals, ResourceType::new(Kind::ConstantBuffer, Flavor::Plain))
+                });
+                loose.push(index);
+            }
+            _ => {}
+        }
+        collector.add_variable(global, index);
+    }
+    if let Some(buffer) = implicit_block {
+        collector.fill(globals, buffer, &loose);
+    }
+    (collector.resources, collector.too_large)
+}
+
+struct Collector<'a> {
+    types: &'a Types,
+    source: &'a Preprocessed,
+    vulkan: bool,
+    flatten: bool,
+    resources: Vec<Resource>,
+    leaves: u64,
+    too_large: Option<usize>,
+}
+
+impl Collector<'_> {
+    fn push(&mut self, name: String, global: usize, origin: Origin, ty: ResourceType) -> usize {
+        self.resources.push(Resource { name, global, origin, ty, length: Length::Known(1), is_array: false, members: Vec::new() });
+        self.resources.len() - 1
+    }
+
+    fn add_block(&mut self, globals: &mut [Global], block: usize, members: &[usize]) {
+        let global = &mut globals[block];
+        let takes_nothing = self.vulkan && (global.bypasses_descriptors() || members.is_empty());
+        if let Some(ty) = self.types.resource(global.ty).filter(|_| !takes_nothing) {
+            let buffer = self.push(global.name.clone(), block, Origin::Block, ty);
+            global.resources = buffer..buffer + 1;
+            self.fill(globals, buffer, members);
+        }
+    }
+
+    /// Lays out a block. Members without an offset go after the highest that has one.
+    fn fill(&mut self, globals: &mut [Global], buffer: usize, members: &[usize]) {
+        let written = |global: &Global| match (&global.packoffset, global.role) {
+            (Some(annotation), Role::InBlock(_)) => annotation.value.as_ref().ok().map(|offset| offset.bytes()),
+            (_, Role::Loose) => global.readable_registers().filter_map(|register| register.slot).next_back().map(|slot| 16 * u64::from(slot.number)),
+            _ => None,
+        };
+        let end = |global: &Global| Some(written(global)?.saturating_add(self.types.measure(global.ty)?.size));
+        let mut packer = Some(RowPacker::new(self.types, members.iter().filter_map(|member| end(&globals[*member])).max().unwrap_or(0)));
+        for &member in members {
+            let global = &mut globals[member];
+            let offset = written(global).or_else(|| packer.as_mut()?.place(global.ty));
+            packer = packer.filter(|_| offset.is_some());
+            self.resources[buffer].members.push(Member { global: member, offset, placed: written(global).is_some() });
+            global.buffer = Some(buffer);
+        }
+    }
+
+    fn add_variable(&mut self, global: &mut Global, index: usize) {
+        let start = self.resources.len();
+        let (element, length) = self.types.innermost(global.ty);
+        let splits = matches!(length, Length::Known(_)) && if self.vulkan { self.flatten && element != global.ty } else { global.role != Role::Loose };
+        let mut inside = global.ty;
+        if let Some(ty) = self.types.resource(element).filter(|_| !splits) {
+            self.push(global.name.clone(), index, Origin::Variable, ty);
+            (self.resources[start].length, self.resources[start].is_array) = (length, element != global.ty);
+            global.buffer = Some(start).filter(|_| ty.kind.is_block());
+            inside = if ty.kind.is_block() && element == global.ty { ty.element } else { Type::Void };
+        }
+        self.leaves = self.leaves.saturating_add(self.types.contents(inside).resources);
+        if self.leaves > MAX_LEAVES && self.types.contents(inside).resources > 0 {
+            self.too_large.get_or_insert(index);
+        } else {
+            self.add_leaves(inside, &global.name, index, &mut [0; 4]);
+        }
+        global.resources = start..self.resources.len();
+    }
+
+    /// `counts` holds the leaves so far in each class.
+    fn add_leaves(&mut self, ty: Type, name: &str, global: usize, counts: &mut [u32; 4]) {
+        if self.types.contents(ty).resources == 0 {
+            return;
+        }
+        if let Some(resource) = self.types.resource(ty) {
+            let origin = Origin::Leaf { position: counts.iter().sum(), position_in_class: counts[resource.class() as usize] };
+            counts[resource.class() as usize] += 1;
+            self.push(name.to_owned(), global, origin, resource);
+        } else if let Some((element, length)) = self.types.array(ty) {
+            for index in 0..if let Length::Known(length) = length { length } else { 1 } {
+                let name = if self.vulkan { format!("{name}[{index}]") } else { format!("{name}.{index}") };
+                self.add_leaves(element, &name, global, counts);
+            }
+        }
+        for field in self.types.fields(ty) {
+            self.add_leaves(field.ty, &format!("{name}.{}", self.source.text_at(field.name_token)), global, counts);
+        }
+    }
+}

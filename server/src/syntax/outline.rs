@@ -1,0 +1,98 @@
+//! A unit's top-level items, each parsed when it is first asked for.
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use super::body::{Expression, Statement};
+use super::brackets::MAX_DEPTH;
+use super::cache::ParseCache;
+use super::cut::{Damage, Item, cut};
+use super::declaration::Declaration;
+use super::lower_body::{self, Unparsed};
+use super::lower_declarations::{self, Parsed};
+use crate::preprocess::{Preprocessed, Problem, ProblemKind};
+use crate::source::{Location, Tokens};
+
+const MAX_PROBLEMS: usize = 100;
+
+pub(crate) struct Outline<'a> {
+    pub(crate) source: &'a Preprocessed,
+    pub(crate) items: Vec<Item>,
+    cache: &'a ParseCache,
+    parsed: Vec<OnceCell<Arc<Parsed>>>,
+    problems: RefCell<Vec<Problem>>,
+}
+
+impl<'a> Outline<'a> {
+    pub(crate) fn new(source: &'a Preprocessed, cache: &'a ParseCache) -> Self {
+        let (items, damage) = cut(&source.tokens);
+        let parsed = std::iter::repeat_with(OnceCell::new).take(items.len()).collect();
+        let outline = Self { source, items, cache, parsed, problems: RefCell::default() };
+        for damage in damage.into_iter().take(MAX_PROBLEMS) {
+            let (kind, token, message) = match damage {
+                Damage::Missing(";", token) => (ProblemKind::Syntax, token, "a `;` is missing after this".to_owned()),
+                Damage::Missing(closer, token) => (ProblemKind::Syntax, token, format!("no `{closer}` closes this")),
+                Damage::Unexpected(token) => (ProblemKind::Syntax, token, "no declaration can start with this".to_owned()),
+                Damage::UnknownMacro(token) => {
+                    let name = source.text_at(token);
+                    (ProblemKind::Syntax, token, format!("`{name}` is neither a declaration nor a defined macro, so it is skipped"))
+                }
+                Damage::TooDeep(token) => {
+                    let message = format!("brackets are nested deeper than the limit of {MAX_DEPTH}, so the rest is not checked");
+                    (ProblemKind::Limit, token, message)
+                }
+            };
+            outline.report(kind, token, message);
+        }
+        outline
+    }
+
+    pub(crate) fn report(&self, kind: ProblemKind, token: usize, message: String) {
+        self.add(Problem { kind, location: self.source.site_at(token), message });
+    }
+
+    pub(crate) fn report_for_file(&self, kind: ProblemKind, message: String) {
+        self.add(Problem { kind, location: Location::new(self.source.root(), Default::default()), message });
+    }
+
+    fn add(&self, problem: Problem) {
+        let mut problems = self.problems.borrow_mut();
+        if (problems.len() < MAX_PROBLEMS || problem.kind == ProblemKind::Limit && problems.len() < 2 * MAX_PROBLEMS) && !problems.contains(&problem) {
+            problems.push(problem);
+        }
+    }
+
+    pub(crate) fn take_problems(&self) -> Vec<Problem> {
+        self.problems.take()
+    }
+
+    /// Whether the cut had to repair the item.
+    pub(crate) fn is_repaired(&self, item: usize) -> bool {
+        !self.items[item].ending.is_empty()
+    }
+
+    /// Their token indices count from the item's first token.
+    pub(crate) fn declarations(&self, item: usize) -> &[Declaration] {
+        let parsed = self.parsed[item].get_or_init(|| {
+            let Item { tokens: range, ending, .. } = &self.items[item];
+            let tokens = &self.source.tokens[range.clone()];
+            let parsed = self.cache.items.get(tokens, || lower_declarations::item(self.source, tokens, ending));
+            if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
+                let message = "this declaration cannot be read, so what it binds may be missed".to_owned();
+                self.report(ProblemKind::Syntax, range.start + error, message);
+            }
+            parsed
+        });
+        &parsed.declarations
+    }
+
+    pub(crate) fn body(&self, tokens: Tokens) -> Arc<Result<Statement, Unparsed>> {
+        let tokens = &self.source.tokens[tokens];
+        self.cache.bodies.get(tokens, || lower_body::body(self.source, tokens))
+    }
+
+    pub(crate) fn expression(&self, tokens: Tokens) -> Arc<Result<Expression, Unparsed>> {
+        let tokens = &self.source.tokens[tokens];
+        self.cache.expressions.get(tokens, || lower_body::expression(self.source, tokens))
+    }
+}

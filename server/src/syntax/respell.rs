@@ -1,0 +1,182 @@
+//! Rewrites a function body into the plain part of C that tree-sitter-hlsl reads without doubt.
+//!
+//! That grammar is C++'s. It cannot know which names are types, and it lacks statement attributes.
+//! So each type becomes `int` and every other name one short word, with its scopes and template
+//! arguments, and attributes are left out. The lowering reads the real tokens back by row.
+
+use super::brackets::Brackets;
+use super::numeric::builtin_numeric;
+use super::path::{Qualifiers, template_arguments_end};
+use crate::preprocess::Preprocessed;
+use crate::source::{Symbol, Token, TokenKind, Tokens, word};
+
+const STATEMENTS_WITH_ATTRIBUTES: [Symbol; 5] = [word::FOR, word::WHILE, word::DO, word::IF, word::SWITCH];
+
+#[derive(Default)]
+pub(super) struct Respelled {
+    pub(super) text: String,
+    /// The tokens behind each row.
+    pub(super) rows: Vec<Tokens>,
+}
+
+impl Respelled {
+    /// The tokens stand between `before` and `after`, which take a row each.
+    pub(super) fn new(source: &Preprocessed, tokens: &[Token], before: &str, after: &str) -> Self {
+        let speller = Speller { tokens, brackets: Brackets::pair(tokens) };
+        let mut respelled = Self::default();
+        respelled.push(before, 0..0);
+        let (mut at, mut previous) = (0, word::OPEN_PAREN);
+        while let Some(token) = tokens.get(at) {
+            let (end, spelling) = speller.piece(at, previous);
+            match spelling {
+                Spelling::Omitted => {}
+                Spelling::Unchanged => respelled.push(&source.text(token), at..end),
+                Spelling::As(text) => respelled.push(text, at..end),
+            }
+            if spelling != Spelling::Omitted {
+                previous = tokens[end - 1].symbol;
+            }
+            at = end;
+        }
+        respelled.push(after, at..at);
+        respelled
+    }
+
+    fn push(&mut self, text: &str, tokens: Tokens) {
+        self.text += text;
+        self.text.push('\n');
+        self.rows.push(tokens);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spelling {
+    Omitted,
+    Unchanged,
+    As(&'static str),
+}
+
+struct Speller<'a> {
+    tokens: &'a [Token],
+    brackets: Brackets,
+}
+
+impl Speller<'_> {
+    fn is(&self, index: usize, symbol: Symbol) -> bool {
+        self.tokens.get(index).is_some_and(|token| token.symbol == symbol)
+    }
+
+    fn is_name(&self, index: usize) -> bool {
+        self.tokens.get(index).is_some_and(Token::is_name)
+    }
+
+    /// The end of the piece that starts at `at`, and how to write it.
+    fn piece(&self, at: usize, previous: Symbol) -> (usize, Spelling) {
+        let token = &self.tokens[at];
+        let starts_statement = matches!(previous, word::SEMICOLON | word::OPEN_BRACE | word::CLOSE_BRACE);
+        let spelling = match token.symbol {
+            word::OPEN_BRACKET => match self.brackets.closer(at) {
+                Some(close) if starts_statement || self.precedes_statement(close + 1) => {
+                    return (close + 1, Spelling::Omitted);
+                }
+                _ => Spelling::Unchanged,
+            },
+            word::COLON if self.is(at + 1, word::REGISTER) => {
+                return (self.brackets.closer(at + 2).unwrap_or(at) + 1, Spelling::Omitted);
+            }
+            word::STRUCT | word::CLASS | word::ENUM | word::USING if starts_statement && !self.is_name(at + 2) || self.is(at + 1, word::CLASS) || self.is(at + 1, word::NAMESPACE) => {
+                return (self.statement_end(at), Spelling::As(";"));
+            }
+            word::TYPEDEF if self.is(at + 1, word::STRUCT) => return (self.statement_end(at), Spelling::As(";")),
+            word::TEMPLATE => Spelling::Omitted,
+            word::IF | word::ELSE | word::FOR | word::WHILE | word::DO | word::SWITCH | word::CASE | word::DEFAULT
+            | word::BREAK | word::CONTINUE | word::RETURN | word::DISCARD | word::TYPEDEF => Spelling::Unchanged,
+            // These have the precedence of the originals, but cannot be part of a type.
+            word::STAR => Spelling::As("/"),
+            word::LESS | word::GREATER => Spelling::As("<="),
+            _ if token.is_name() || token.symbol == word::SCOPE => return self.name(at, previous, starts_statement),
+            _ if token.kind == TokenKind::String && at > 0 && self.tokens[at - 1].kind == token.kind => Spelling::Omitted,
+            _ if token.kind == TokenKind::Punctuation => Spelling::Unchanged,
+            _ if token.kind == TokenKind::Stray => Spelling::As("@"),
+            _ => Spelling::As("0"),
+        };
+        (at + 1, spelling)
+    }
+
+    fn precedes_statement(&self, mut at: usize) -> bool {
+        // A few attributes may stand in a row; a long run of brackets is a run of indices.
+        for _ in 0..4 {
+            match self.brackets.closer(at).filter(|_| self.is(at, word::OPEN_BRACKET)) {
+                Some(close) => at = close + 1,
+                None => break,
+            }
+        }
+        STATEMENTS_WITH_ATTRIBUTES.iter().any(|keyword| self.is(at, *keyword))
+    }
+
+    fn statement_end(&self, mut at: usize) -> usize {
+        while at + 1 < self.tokens.len() && !self.is(at, word::SEMICOLON) {
+            at = self.brackets.closer(at).unwrap_or(at + 1);
+        }
+        at + 1
+    }
+
+    fn after_qualifiers(&self, mut at: usize) -> usize {
+        while self.tokens.get(at).is_some_and(|token| token.symbol == word::STRUCT || Qualifiers::of(token.symbol).is_some()) {
+            at += 1;
+        }
+        at
+    }
+
+    fn name(&self, start: usize, previous: Symbol, starts_statement: bool) -> (usize, Spelling) {
+        let first = self.after_qualifiers(start);
+        let in_for = previous == word::OPEN_PAREN && start >= 2 && self.is(start - 2, word::FOR);
+        let may_declare = starts_statement || in_for || first > start || matches!(previous, word::TYPEDEF | word::COLON);
+        // `unsigned` is a type by itself.
+        if first > start && !(self.is_name(first + 1) || self.is(first + 1, word::LESS) || self.is(first + 1, word::SCOPE) || self.is(first, word::SCOPE))
+            && !self.tokens.get(first).is_some_and(|token| builtin_numeric(token.symbol).is_some())
+            && !self.is(first + 1, word::CLOSE_PAREN)
+        {
+            return (first, Spelling::As("int"));
+        }
+        let path_end = self.path_end(first, may_declare).min(self.tokens.len());
+        let end = self.after_qualifiers(path_end);
+        let spelling = if self.is_name(end) {
+            "int"
+        } else if previous == word::OPEN_PAREN && self.is(end, word::CLOSE_PAREN) {
+            if self.is_cast(start, first, end) { "int" } else { "this" }
+        } else if self.is(end, word::OPEN_PAREN) && previous != word::DOT {
+            // Or `f(x);` could declare `x`.
+            "this"
+        } else {
+            "x"
+        };
+        (end, Spelling::As(spelling))
+    }
+
+    fn path_end(&self, mut at: usize, may_declare: bool) -> usize {
+        loop {
+            at += usize::from(self.is(at, word::SCOPE));
+            at += usize::from(self.is(at, word::TEMPLATE)) + 1;
+            if self.is(at, word::LESS) && let Some(end) = template_arguments_end(self.tokens, at) {
+                let continues = [word::OPEN_PAREN, word::CLOSE_PAREN, word::SCOPE].iter().any(|next| self.is(end, *next));
+                if continues || may_declare && self.is_name(end) {
+                    at = end;
+                }
+            }
+            if !self.is(at, word::SCOPE) {
+                return at;
+            }
+        }
+    }
+
+    /// Whether the name from `start` to `end`, which is alone in parentheses, casts what follows.
+    fn is_cast(&self, start: usize, first: usize, end: usize) -> bool {
+        let before = start.checked_sub(2).map(|index| &self.tokens[index]);
+        let is_argument = before.is_some_and(|token| token.is_name() && !matches!(token.symbol, word::RETURN | word::ELSE | word::CASE));
+        let Some(next) = self.tokens.get(end + 1).filter(|_| !is_argument) else { return false };
+        next.kind != TokenKind::Punctuation
+            || matches!(next.symbol, word::OPEN_PAREN | word::NOT | word::TILDE | word::SCOPE)
+            || !matches!(next.symbol, word::CLOSE_PAREN | word::SEMICOLON) && builtin_numeric(self.tokens[first].symbol).is_some()
+    }
+}
