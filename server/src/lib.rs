@@ -17,6 +17,8 @@ mod rootsig;
 
 mod shader;
 
+mod target;
+
 mod analysis;
 
 mod rules;

@@ -1,14 +1,21 @@
 //! Runs the front end and a target over one root file with one set of flags.
 
+mod unit;
+
 use std::sync::Arc;
 
-use crate::options::Options;
-use crate::source::{Cancel, Cancelled, Files, SourceFile};
+use rustc_hash::FxHashSet;
 
-/// Parsed declarations and bodies by content, shared between threads, edits and units. It bounds
-/// its own size.
-#[derive(Default)]
-pub(crate) struct ParseCache {}
+pub(crate) use unit::Unit;
+
+use crate::binding::{Audience, Claim, first_overlaps};
+use crate::options::{Options, Profile, Stage};
+use crate::shader::{Shader, stage_in_name};
+use crate::source::{Cancel, Cancelled, Files, SourceFile};
+pub(crate) use crate::syntax::ParseCache;
+
+/// The stack that a thread needs to analyse input up to the limits.
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 /// What an analysis needs from its surroundings.
 #[derive(Clone, Copy)]
@@ -30,17 +37,92 @@ pub(crate) enum Role {
 /// shader, so keep it only for open files.
 pub(crate) struct Analysis {
     pub(crate) root: Arc<SourceFile>,
+    pub(crate) role: Role,
+    pub(crate) options: Options,
+    /// One, unless no profile is given and the text depends on the stage. Then one for each stage.
+    pub(crate) units: Vec<Unit>,
+    /// The resources that any entry point of the file uses, even one that the flags leave out.
+    pub(crate) used_names: FxHashSet<String>,
 }
-
-/// The stack that a thread needs to analyse input up to the limits.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 pub(crate) fn analyze(
     root: &Arc<SourceFile>,
-    _role: Role,
-    _options: &Options,
+    role: Role,
+    options: &Options,
     host: Host<'_>,
 ) -> Result<Analysis, Cancelled> {
-    host.cancel.check()?;
-    Ok(Analysis { root: Arc::clone(root) })
+    let units = units(root, role, options, host)?;
+    let mut used_names: FxHashSet<_> =
+        units.iter().flat_map(|unit| used_names(&unit.shader)).collect();
+    let leaves_out_entries =
+        options.entry.is_some() || matches!(options.profile, Some(Profile::Shader(..)));
+    for unit in units.iter().filter(|unit| leaves_out_entries && declares_overlap_in_root(unit)) {
+        let all_entries = Options { profile: None, entry: None, ..options.clone() };
+        used_names.extend(self::used_names(&Shader::read(
+            &unit.source,
+            &all_entries,
+            true,
+            host.cache,
+            host.cancel,
+        )?));
+    }
+    Ok(Analysis { root: Arc::clone(root), role, options: options.clone(), units, used_names })
+}
+
+fn units(
+    root: &Arc<SourceFile>,
+    role: Role,
+    options: &Options,
+    host: Host<'_>,
+) -> Result<Vec<Unit>, Cancelled> {
+    let guess = stage_in_name(&root.path().file_name().unwrap_or_default().to_string_lossy())
+        .unwrap_or(Stage::Pixel);
+    let source = Unit::preprocess(root, guess, options, host)?;
+    if options.profile.is_some() || !source.reads_stage || role == Role::LoneHeader {
+        return Ok(vec![Unit::new(source, role, None, options, host)?]);
+    }
+    let mut units = Vec::new();
+    for stage in Stage::WITH_PROFILE.into_iter().chain([Stage::Export]) {
+        let unit = Unit::new(
+            Unit::preprocess(root, stage, options, host)?,
+            role,
+            Some(stage),
+            options,
+            host,
+        )?;
+        units.extend(Some(unit).filter(|unit| !unit.shader.entries.is_empty()));
+    }
+    if units.is_empty() {
+        units.push(Unit::new(source, role, None, options, host)?);
+    }
+    Ok(units)
+}
+
+fn used_names(shader: &Shader) -> impl Iterator<Item = String> {
+    shader
+        .entries
+        .iter()
+        .flat_map(|entry| entry.usage.resources())
+        .map(|resource| shader.resources[resource].name.clone())
+}
+
+fn declares_overlap_in_root(unit: &Unit) -> bool {
+    let in_root = unit
+        .requests
+        .iter()
+        .filter(|request| request.token().is_some_and(|token| unit.source.is_in_root(token)));
+    let claims: Vec<_> = in_root
+        .filter_map(|request| request.slot())
+        .map(|slot| Claim { slot, audience: Audience::ALL })
+        .collect();
+    !first_overlaps(&claims).is_empty()
+}
+
+impl Analysis {
+    /// Every entry point, with its unit and its index there.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&Unit, usize)> {
+        self.units
+            .iter()
+            .flat_map(|unit| (0..unit.shader.entries.len()).map(move |entry| (unit, entry)))
+    }
 }

@@ -24,9 +24,13 @@ pub(super) enum Unreadable {
 impl Term {
     pub(super) fn of(token: &Token, text: &str) -> Self {
         let value = match (token.kind, text.as_bytes()) {
-            (TokenKind::Number, _) => integer_literal(text)
-                .map(|bits| Integer { bits: bits as i64, unsigned: text.contains(['u', 'U']) || bits > i64::MAX as u64 }),
-            (TokenKind::Character, [_, byte, _]) => Some(Integer { bits: (*byte).into(), unsigned: false }),
+            (TokenKind::Number, _) => integer_literal(text).map(|bits| Integer {
+                bits: bits as i64,
+                unsigned: text.contains(['u', 'U']) || bits > i64::MAX as u64,
+            }),
+            (TokenKind::Character, [_, byte, _]) => {
+                Some(Integer { bits: (*byte).into(), unsigned: false })
+            }
             _ => None,
         };
         value.map_or(Self::Operator(token.symbol), Self::Value)
@@ -81,7 +85,10 @@ impl Reader<'_> {
     fn expression(&mut self, floor: u8, depth: usize) -> Result<Integer, Unreadable> {
         let mut left = self.operand(depth)?;
         while let Some(&Term::Operator(operator)) = self.terms.first() {
-            let Some(tightness) = precedence(operator).filter(|tightness| *tightness >= floor) else { break };
+            let Some(tightness) = precedence(operator).filter(|tightness| *tightness >= floor)
+            else {
+                break;
+            };
             self.next()?;
             left = if operator == word::QUESTION {
                 let then = self.expression(0, depth + 1)?;
@@ -141,7 +148,9 @@ fn precedence(operator: Symbol) -> Option<u8> {
 fn apply(operator: Symbol, left: Integer, right: Integer) -> Integer {
     let shifts = matches!(operator, word::SHIFT_LEFT | word::SHIFT_RIGHT);
     let unsigned = left.unsigned || right.unsigned && !shifts;
-    let widen = |value: Integer| if unsigned { i128::from(value.bits as u64) } else { i128::from(value.bits) };
+    let widen = |value: Integer| {
+        if unsigned { i128::from(value.bits as u64) } else { i128::from(value.bits) }
+    };
     let (left, right) = (widen(left), widen(right));
     let value = match operator {
         word::OR => return (left != 0 || right != 0).into(),

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::condition::{self, Unreadable};
 use super::expand::HAS_INCLUDE;
 use super::{Preprocessor, ProblemKind};
-use crate::source::{Gap, Include, IncludeError, Location, MAX_FILE_BYTES, SourceFile, Symbol, Token, TokenKind, word};
+use crate::source::{
+    Gap, Include, IncludeError, Location, MAX_FILE_BYTES, SourceFile, Symbol, Token, TokenKind,
+    word,
+};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_INCLUDES: usize = 20_000;
@@ -20,7 +23,10 @@ pub(super) struct Conditional {
 
 impl Preprocessor<'_> {
     pub(super) fn obey_directive(&mut self) {
-        let (Some(file), Some(cursor)) = (self.includers.last().cloned(), self.cursors.last_mut()) else { return };
+        let (Some(file), Some(cursor)) = (self.includers.last().cloned(), self.cursors.last_mut())
+        else {
+            return;
+        };
         let directive = &file.lexed().directives[cursor.directive];
         let (number, line) = (cursor.file, &file.lexed().tokens[directive.tokens.clone()]);
         (cursor.token, cursor.directive) = (directive.tokens.end, cursor.directive + 1);
@@ -33,17 +39,27 @@ impl Preprocessor<'_> {
         match (name.symbol, line.get(2).map(in_file).filter(Token::is_name)) {
             (word::DEFINE, Some(defined)) => self.define(defined, &line[3..], directive.tokens.end),
             (word::UNDEF, Some(defined)) => _ = self.macros.remove(&defined.symbol),
-            (word::DEFINE | word::UNDEF, None) => self.warn(&name, "this directive needs a macro's name"),
+            (word::DEFINE | word::UNDEF, None) => {
+                self.warn(&name, "this directive needs a macro's name")
+            }
             (word::IF | word::IFDEF | word::IFNDEF | word::ELIF | word::ELSE | word::ENDIF, _) => {
                 let operands = operands();
                 if !self.enters_branch(name, &operands) {
-                    self.skip_branch(&file, directive.branch_end, self.is_include_guard(&name, &operands));
+                    self.skip_branch(
+                        &file,
+                        directive.branch_end,
+                        self.is_include_guard(&name, &operands),
+                    );
                 }
             }
             (word::INCLUDE, _) => self.include(name, &operands()),
             (word::PRAGMA, _) => self.pragma(&operands()),
             (word::ERROR, _) => {
-                let text = operands().iter().map(|token| self.output.text(token)).collect::<Vec<_>>().join(" ");
+                let text = operands()
+                    .iter()
+                    .map(|token| self.output.text(token))
+                    .collect::<Vec<_>>()
+                    .join(" ");
                 self.warn(&name, format!("`#error {text}` is reached; pass the defines that your build uses with `-D`"));
             }
             (word::WARNING | word::LINE, _) => {}
@@ -58,7 +74,9 @@ impl Preprocessor<'_> {
             self.conditionals.push(Conditional { start: name, taken: false, doubtful_from: None });
         }
         let outer = self.cursors.last().map_or(0, |cursor| cursor.outer_conditionals);
-        let Some(mut conditional) = (self.conditionals.len() > outer).then(|| self.conditionals.pop()).flatten() else {
+        let Some(mut conditional) =
+            (self.conditionals.len() > outer).then(|| self.conditionals.pop()).flatten()
+        else {
             self.warn(&name, format!("this `#{}` has no `#if`", self.output.text(&name)));
             return true;
         };
@@ -86,8 +104,11 @@ impl Preprocessor<'_> {
 
     /// Whether this is the `#ifndef X` of an `#ifndef X`, `#define X` that opens a file.
     fn is_include_guard(&self, name: &Token, operands: &[Token]) -> bool {
-        let (Some(file), Some(cursor)) = (self.includers.last(), self.cursors.last()) else { return false };
-        let next: Vec<_> = file.lexed().tokens[cursor.token..].iter().take(3).map(|token| token.symbol).collect();
+        let (Some(file), Some(cursor)) = (self.includers.last(), self.cursors.last()) else {
+            return false;
+        };
+        let next: Vec<_> =
+            file.lexed().tokens[cursor.token..].iter().take(3).map(|token| token.symbol).collect();
         matches!(operands, [guard] if next == [word::HASH, word::DEFINE, guard.symbol])
             && name.symbol == word::IFNDEF
             && cursor.directive <= 2
@@ -96,7 +117,8 @@ impl Preprocessor<'_> {
     /// Sets `guessed` when a missing header could change the answer.
     fn is_defined(&self, name: &Token, guessed: &mut bool) -> bool {
         let definition = self.macros.get(&name.symbol);
-        *guessed |= definition.map_or_else(|| !self.output.text(name).starts_with("__"), |found| found.doubtful);
+        *guessed |= definition
+            .map_or_else(|| !self.output.text(name).starts_with("__"), |found| found.doubtful);
         definition.is_some()
     }
 
@@ -106,7 +128,9 @@ impl Preprocessor<'_> {
             let mut terms = Vec::new();
             while let Some(token) = this.next_expanded() {
                 let known = match token.symbol {
-                    word::DEFINED => this.operand_of_defined().is_some_and(|name| this.is_defined(&name, guessed)),
+                    word::DEFINED => this
+                        .operand_of_defined()
+                        .is_some_and(|name| this.is_defined(&name, guessed)),
                     HAS_INCLUDE => this.has_include(),
                     word::TRUE | word::FALSE => token.symbol == word::TRUE,
                     _ if token.is_name() => {
@@ -126,17 +150,35 @@ impl Preprocessor<'_> {
         match condition::evaluate(&terms) {
             Ok(holds) => return holds,
             Err(Unreadable::TooDeep) => {
-                let message = format!("this condition is nested deeper than the limit of {}", condition::MAX_DEPTH);
-                self.output.report_missing(ProblemKind::Limit, self.output.site(directive), message);
+                let message = format!(
+                    "this condition is nested deeper than the limit of {}",
+                    condition::MAX_DEPTH
+                );
+                self.output.report_missing(
+                    ProblemKind::Limit,
+                    self.output.site(directive),
+                    message,
+                );
             }
             Err(Unreadable::Malformed) => {
                 let undefined = operands.windows(2).find(|pair| {
                     let is_call = pair[0].is_name() && pair[1].symbol == word::OPEN_PAREN;
-                    is_call && pair[0].symbol != word::DEFINED && !self.macros.contains_key(&pair[0].symbol)
+                    is_call
+                        && pair[0].symbol != word::DEFINED
+                        && !self.macros.contains_key(&pair[0].symbol)
                 });
                 match undefined {
-                    Some([name, _]) => self.warn(name, format!("`{}` is not defined, so this condition counts as false", self.output.text(name))),
-                    _ => self.warn(directive, "this condition is not an integer expression, so it counts as false"),
+                    Some([name, _]) => self.warn(
+                        name,
+                        format!(
+                            "`{}` is not defined, so this condition counts as false",
+                            self.output.text(name)
+                        ),
+                    ),
+                    _ => self.warn(
+                        directive,
+                        "this condition is not an integer expression, so it counts as false",
+                    ),
                 }
             }
         }
@@ -156,7 +198,8 @@ impl Preprocessor<'_> {
 
     fn has_include(&mut self) -> bool {
         let inside = std::iter::from_fn(|| self.next_raw().map(|scanned| scanned.token)).skip(1);
-        let operands: Vec<_> = inside.take_while(|token| token.symbol != word::CLOSE_PAREN).collect();
+        let operands: Vec<_> =
+            inside.take_while(|token| token.symbol != word::CLOSE_PAREN).collect();
         self.include_name(&operands).is_some_and(|(name, angled)| self.find(&name, angled).is_ok())
     }
 
@@ -164,7 +207,10 @@ impl Preprocessor<'_> {
         let Some(cursor) = self.cursors.last_mut() else { return };
         let lexed = file.lexed();
         cursor.directive = end.unwrap_or(lexed.directives.len());
-        let next = lexed.directives.get(cursor.directive).map_or(lexed.tokens.len(), |next| next.tokens.start);
+        let next = lexed
+            .directives
+            .get(cursor.directive)
+            .map_or(lexed.tokens.len(), |next| next.tokens.start);
         if !read_before {
             self.output.inactive.push((cursor.file, cursor.token..next));
         }
@@ -180,7 +226,8 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn in_doubt(&self) -> bool {
-        !self.output.problems.is_empty() && self.conditionals.iter().take(64).any(|open| open.doubtful_from.is_some())
+        !self.output.problems.is_empty()
+            && self.conditionals.iter().take(64).any(|open| open.doubtful_from.is_some())
     }
 
     pub(super) fn doubt_from(&mut self, start: usize) {
@@ -189,15 +236,28 @@ impl Preprocessor<'_> {
 
     /// The path in `"path"` or `<path>`, or in what a macro makes of the operands.
     fn include_name(&mut self, operands: &[Token]) -> Option<(String, bool)> {
-        let tokens = if operands.first()?.is_name() { self.expand_fully(operands) } else { operands.to_vec() };
+        let tokens = if operands.first()?.is_name() {
+            self.expand_fully(operands)
+        } else {
+            operands.to_vec()
+        };
         let first = tokens.first()?;
         let (name, angled) = if first.kind == TokenKind::String {
             let text = self.output.text(first);
             (text[1..text.len() - 1].to_owned(), false)
         } else {
-            let end = tokens.iter().position(|token| token.symbol == word::GREATER).filter(|_| first.symbol == word::LESS)?;
+            let end = tokens
+                .iter()
+                .position(|token| token.symbol == word::GREATER)
+                .filter(|_| first.symbol == word::LESS)?;
             let spaced = |token: &Token| if token.gap == Gap::None { "" } else { " " };
-            (tokens[1..end].iter().map(|token| format!("{}{}", spaced(token), self.output.text(token))).collect(), true)
+            (
+                tokens[1..end]
+                    .iter()
+                    .map(|token| format!("{}{}", spaced(token), self.output.text(token)))
+                    .collect(),
+                true,
+            )
         };
         (!name.is_empty()).then_some((name, angled))
     }
@@ -207,44 +267,69 @@ impl Preprocessor<'_> {
     }
 
     fn include(&mut self, directive: Token, operands: &[Token]) {
-        let (first, last) = (operands.first().unwrap_or(&directive), operands.last().unwrap_or(&directive));
+        let (first, last) =
+            (operands.first().unwrap_or(&directive), operands.last().unwrap_or(&directive));
         let location = Location { range: first.range.cover(last.range), ..self.output.site(first) };
         let Some((name, angled)) = self.include_name(operands) else {
-            let message = match operands.first().filter(|name| name.is_name() && !self.macros.contains_key(&name.symbol)) {
-                Some(name) => format!("`{}` is not defined, so nothing is included; pass it with `-D`", self.output.text(name)),
+            let message = match operands
+                .first()
+                .filter(|name| name.is_name() && !self.macros.contains_key(&name.symbol))
+            {
+                Some(name) => format!(
+                    "`{}` is not defined, so nothing is included; pass it with `-D`",
+                    self.output.text(name)
+                ),
                 None => "`#include` needs a path, as in `#include \"common.hlsli\"`".to_owned(),
             };
             return self.output.report_missing(ProblemKind::Include, location, message);
         };
         if self.includers.len() >= MAX_INCLUDE_DEPTH {
-            return self.halt(first, format!("includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}"));
+            return self.halt(
+                first,
+                format!("includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}"),
+            );
         }
         if self.output.includes.len() >= MAX_INCLUDES {
-            return self.halt(first, format!("this shader has more includes than the limit of {MAX_INCLUDES}"));
+            return self.halt(
+                first,
+                format!("this shader has more includes than the limit of {MAX_INCLUDES}"),
+            );
         }
         let (kind, message) = match self.find(&name, angled) {
             Ok(file) => {
                 self.enter(&file);
                 return self.output.includes.push((location, file));
             }
-            Err(IncludeError::NotFound) => {
-                (ProblemKind::Include, format!("`{name}` is not found; add its folder with `-I` or to `include-map`"))
-            }
+            Err(IncludeError::NotFound) => (
+                ProblemKind::Include,
+                format!("`{name}` is not found; add its folder with `-I` or to `include-map`"),
+            ),
             Err(IncludeError::Ambiguous(paths)) => {
-                let paths: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
-                (ProblemKind::Include, format!("`{name}` could be {}; choose its folder with `-I`", paths.join(" or ")))
+                let paths: Vec<_> =
+                    paths.iter().map(|path| format!("`{}`", path.display())).collect();
+                (
+                    ProblemKind::Include,
+                    format!(
+                        "`{name}` could be {}; choose its folder with `-I`",
+                        paths.join(" or ")
+                    ),
+                )
             }
-            Err(IncludeError::Unreadable(reason)) => (ProblemKind::Include, format!("`{name}` cannot be read: {reason}")),
-            Err(IncludeError::TooLarge) => {
-                (ProblemKind::Limit, format!("`{name}` is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+            Err(IncludeError::Unreadable(reason)) => {
+                (ProblemKind::Include, format!("`{name}` cannot be read: {reason}"))
             }
+            Err(IncludeError::TooLarge) => (
+                ProblemKind::Limit,
+                format!("`{name}` is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            ),
         };
         self.output.report_missing(kind, location, message);
     }
 
     fn pragma(&mut self, operands: &[Token]) {
         let Some(first) = operands.first() else { return };
-        let argument = operands.get(2).map(|token| self.output.text(token).trim_matches('"').to_owned());
+        let argument =
+            operands.get(2).map(|token| self.output.text(token).trim_matches('"').to_owned());
         match (&*self.output.text(first), argument.as_deref()) {
             ("once", _) => _ = self.read_once.insert(first.file),
             ("pack_matrix", Some(order)) => {
@@ -255,7 +340,8 @@ impl Preprocessor<'_> {
                 self.saved_macros.push((name, self.macros.get(&name).cloned()));
             }
             ("pop_macro", Some(name)) => {
-                let saved = self.saved_macros.iter().rposition(|(saved, _)| *saved == Symbol::of(name));
+                let saved =
+                    self.saved_macros.iter().rposition(|(saved, _)| *saved == Symbol::of(name));
                 match saved.map(|index| self.saved_macros.remove(index)) {
                     Some((name, Some(definition))) => _ = self.macros.insert(name, definition),
                     Some((name, None)) => _ = self.macros.remove(&name),

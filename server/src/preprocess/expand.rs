@@ -59,9 +59,22 @@ impl Preprocessor<'_> {
     pub(super) fn define_builtins(&mut self) {
         for text in ["__LINE__", "__FILE__", "__COUNTER__", "__has_include"] {
             let symbol = Symbol::of(text);
-            let like = Token { symbol, range: Default::default(), expansion: 0, file: 0, kind: TokenKind::Name, gap: Gap::None };
+            let like = Token {
+                symbol,
+                range: Default::default(),
+                expansion: 0,
+                file: 0,
+                kind: TokenKind::Name,
+                gap: Gap::None,
+            };
             let name = self.output.build(text.to_owned(), TokenKind::Name, Vec::new(), like);
-            let definition = Macro { name, parameters: None, body: None, doubtful: false, expanding: Cell::new(false) };
+            let definition = Macro {
+                name,
+                parameters: None,
+                body: None,
+                doubtful: false,
+                expanding: Cell::new(false),
+            };
             self.macros.insert(symbol, Rc::new(definition));
         }
     }
@@ -69,12 +82,17 @@ impl Preprocessor<'_> {
     /// Obeys a `#define`. `rest` follows the name, and ends at token `end` of the file.
     pub(super) fn define(&mut self, name: Token, mut rest: &[Token], end: usize) {
         let mut parameters = None;
-        if rest.first().is_some_and(|token| token.symbol == word::OPEN_PAREN && token.gap == Gap::None) {
-            let Some(close) = rest.iter().position(|token| token.symbol == word::CLOSE_PAREN) else {
+        if rest
+            .first()
+            .is_some_and(|token| token.symbol == word::OPEN_PAREN && token.gap == Gap::None)
+        {
+            let Some(close) = rest.iter().position(|token| token.symbol == word::CLOSE_PAREN)
+            else {
                 return self.warn(&name, "this macro's parameter list has no `)`");
             };
             let list = &rest[1..close];
-            let mut names: Vec<_> = list.iter().filter(|token| token.is_name()).map(|token| token.symbol).collect();
+            let mut names: Vec<_> =
+                list.iter().filter(|token| token.is_name()).map(|token| token.symbol).collect();
             let variadic = list.last().is_some_and(|token| token.symbol == word::ELLIPSIS);
             if variadic && !list.iter().nth_back(1).is_some_and(Token::is_name) {
                 names.push(VARIADIC);
@@ -83,7 +101,13 @@ impl Preprocessor<'_> {
             rest = &rest[close + 1..];
         }
         let body = Some(end - rest.len()..end);
-        let definition = Macro { name, parameters, body, doubtful: self.in_doubt(), expanding: Cell::new(false) };
+        let definition = Macro {
+            name,
+            parameters,
+            body,
+            doubtful: self.in_doubt(),
+            expanding: Cell::new(false),
+        };
         self.macros.insert(name.symbol, Rc::new(definition));
     }
 
@@ -110,8 +134,11 @@ impl Preprocessor<'_> {
         loop {
             let mut scanned = self.next_raw()?;
             let name = scanned.token;
-            let expandable = name.is_name() && !scanned.spent && !self.halted && name.symbol != HAS_INCLUDE;
-            let Some(definition) = expandable.then(|| self.macros.get(&name.symbol)).flatten().cloned() else {
+            let expandable =
+                name.is_name() && !scanned.spent && !self.halted && name.symbol != HAS_INCLUDE;
+            let Some(definition) =
+                expandable.then(|| self.macros.get(&name.symbol)).flatten().cloned()
+            else {
                 return Some(scanned);
             };
             scanned.spent = definition.expanding.get();
@@ -122,7 +149,11 @@ impl Preprocessor<'_> {
     }
 
     /// Runs `read` on these tokens alone.
-    pub(super) fn within<T>(&mut self, tokens: &[impl Copy + Into<Scanned>], read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn within<T>(
+        &mut self,
+        tokens: &[impl Copy + Into<Scanned>],
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.pending.push(Pending::Fence);
         self.pending.extend(tokens.iter().rev().map(|token| Pending::Token((*token).into())));
         let result = read(self);
@@ -137,11 +168,15 @@ impl Preprocessor<'_> {
 
     fn expand_argument(&mut self, argument: &[Scanned], call: &Token) -> Vec<Scanned> {
         if self.argument_depth == MAX_ARGUMENT_DEPTH {
-            self.halt(call, format!("macro calls are nested deeper than the limit of {MAX_ARGUMENT_DEPTH}"));
+            self.halt(
+                call,
+                format!("macro calls are nested deeper than the limit of {MAX_ARGUMENT_DEPTH}"),
+            );
             return Vec::new();
         }
         self.argument_depth += 1;
-        let expanded = self.within(argument, |this| std::iter::from_fn(|| this.next_scanned()).collect());
+        let expanded =
+            self.within(argument, |this| std::iter::from_fn(|| this.next_scanned()).collect());
         self.argument_depth -= 1;
         expanded
     }
@@ -166,7 +201,9 @@ impl Preprocessor<'_> {
         }
         let expansion = self.record_expansion(name, last);
         let mut replacement = match definition.body.clone() {
-            Some(body) => self.substitute(&definition, body, &arguments, Token { expansion, ..name }),
+            Some(body) => {
+                self.substitute(&definition, body, &arguments, Token { expansion, ..name })
+            }
             None => vec![self.builtin(Token { expansion, ..name }).into()],
         };
         if let Some(first) = replacement.first_mut() {
@@ -185,32 +222,45 @@ impl Preprocessor<'_> {
         if name.expansion != 0 {
             return name.expansion;
         }
-        let end = if last.expansion == 0 && last.file == name.file { last } else { name }.range.end();
+        let end =
+            if last.expansion == 0 && last.file == name.file { last } else { name }.range.end();
         self.output.expansions.push(Expansion { call: name, end });
         self.output.expansions.len() as u32
     }
 
     /// Reads up to the closing parenthesis, and returns it with one argument per parameter.
-    fn collect_arguments(&mut self, name: &Token, parameters: &Parameters) -> Option<(Vec<Vec<Scanned>>, Token)> {
+    fn collect_arguments(
+        &mut self,
+        name: &Token,
+        parameters: &Parameters,
+    ) -> Option<(Vec<Vec<Scanned>>, Token)> {
         let wanted = parameters.names.len();
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0_usize);
         let close = loop {
             let Some(mut next) = self.next_raw() else {
                 if !self.halted {
-                    self.warn(name, format!("this call of `{}` has no `)`", self.output.text(name)));
+                    self.warn(
+                        name,
+                        format!("this call of `{}` has no `)`", self.output.text(name)),
+                    );
                 }
                 self.resume_after_line(current);
                 return None;
             };
             match next.token.symbol {
                 word::CLOSE_PAREN if depth == 0 => break next.token,
-                word::COMMA if depth == 0 && !(parameters.variadic && arguments.len() + 1 == wanted) => {
+                word::COMMA
+                    if depth == 0 && !(parameters.variadic && arguments.len() + 1 == wanted) =>
+                {
                     arguments.push(std::mem::take(&mut current));
                     continue;
                 }
                 word::OPEN_PAREN => depth += 1,
                 word::CLOSE_PAREN => depth -= 1,
-                symbol => next.spent |= self.macros.get(&symbol).is_some_and(|named| named.expanding.get()),
+                symbol => {
+                    next.spent |=
+                        self.macros.get(&symbol).is_some_and(|named| named.expanding.get())
+                }
             }
             current.push(next);
             self.spend(1, name).then_some(())?;
@@ -223,7 +273,10 @@ impl Preprocessor<'_> {
         }
         if arguments.len() != wanted {
             let (text, given) = (self.output.text(name), arguments.len());
-            self.warn(name, format!("`{text}` takes {wanted} arguments but is given {given}, so it is skipped"));
+            self.warn(
+                name,
+                format!("`{text}` takes {wanted} arguments but is given {given}, so it is skipped"),
+            );
             return None;
         }
         Some((arguments, close))
@@ -236,17 +289,26 @@ impl Preprocessor<'_> {
         self.pending.extend(later.into_iter().rev());
     }
 
-    fn substitute(&mut self, definition: &Macro, body: Tokens, arguments: &[Vec<Scanned>], call: Token) -> Vec<Scanned> {
+    fn substitute(
+        &mut self,
+        definition: &Macro,
+        body: Tokens,
+        arguments: &[Vec<Scanned>],
+        call: Token,
+    ) -> Vec<Scanned> {
         let file = Arc::clone(&self.output.files[usize::from(definition.name.file)]);
         let body = &file.lexed().tokens[body];
         let names = definition.parameters.as_ref().map_or(&[][..], |parameters| &parameters.names);
-        let parameter = |index: usize| names.iter().position(|name| Some(*name) == body.get(index).map(|token| token.symbol));
+        let parameter = |index: usize| {
+            names.iter().position(|name| Some(*name) == body.get(index).map(|token| token.symbol))
+        };
         let mut expanded: Vec<Option<Vec<Scanned>>> = vec![None; arguments.len()];
         let mut result: Vec<Scanned> = Vec::with_capacity(body.len());
         // Where the left operand of a `##` starts. It is empty when that is the end of `result`.
         let (mut operand, mut pasting, mut index) = (0, false, 0);
         while index < body.len() && self.spend(names.len() / 16, &call) {
-            let token = Token { file: definition.name.file, expansion: call.expansion, ..body[index] };
+            let token =
+                Token { file: definition.name.file, expansion: call.expansion, ..body[index] };
             index += 1;
             if token.symbol == word::PASTE {
                 pasting = true;
@@ -257,11 +319,13 @@ impl Preprocessor<'_> {
                 index += 1;
                 result.push(self.quote(&arguments[number], token).into());
             } else if let Some(number) = parameter(index - 1) {
-                let pasted = pasting || body.get(index).is_some_and(|next| next.symbol == word::PASTE);
+                let pasted =
+                    pasting || body.get(index).is_some_and(|next| next.symbol == word::PASTE);
                 let argument = if pasted && !self.options.legacy_macro_expansion {
                     &arguments[number]
                 } else {
-                    expanded[number].get_or_insert_with(|| self.expand_argument(&arguments[number], &call))
+                    expanded[number]
+                        .get_or_insert_with(|| self.expand_argument(&arguments[number], &call))
                 };
                 self.spend(argument.len(), &call);
                 result.extend(argument);
@@ -280,7 +344,8 @@ impl Preprocessor<'_> {
             }
             if !std::mem::take(&mut pasting) {
                 operand = start.min(result.len());
-            } else if operand < start && start < result.len()
+            } else if operand < start
+                && start < result.len()
                 && let Some(pasted) = self.paste(result[start - 1].token, result[start].token, call)
             {
                 result.splice(start - 1..=start, [pasted.into()]);
@@ -305,19 +370,29 @@ impl Preprocessor<'_> {
             }
             let spelling = self.output.text(token);
             match token.kind {
-                TokenKind::String | TokenKind::Character => text += &spelling.replace('\\', r"\\").replace('"', "\\\""),
+                TokenKind::String | TokenKind::Character => {
+                    text += &spelling.replace('\\', r"\\").replace('"', "\\\"")
+                }
                 _ => text += &spelling,
             }
         }
         text.push('"');
         self.spend(text.len() + 8, &hash);
-        self.output.build(text, TokenKind::String, argument.iter().map(|scanned| scanned.token).collect(), hash)
+        self.output.build(
+            text,
+            TokenKind::String,
+            argument.iter().map(|scanned| scanned.token).collect(),
+            hash,
+        )
     }
 
     fn builtin(&mut self, name: Token) -> Token {
         let site = self.output.site(&name);
         let (text, kind) = match name.symbol {
-            LINE => ((site.file.lines().line_col(site.range.start()).line + 1).to_string(), TokenKind::Number),
+            LINE => (
+                (site.file.lines().line_col(site.range.start()).line + 1).to_string(),
+                TokenKind::Number,
+            ),
             FILE => (format!("{:?}", site.file.path()), TokenKind::String),
             _ => (self.counter.to_string(), TokenKind::Number),
         };

@@ -109,12 +109,17 @@ impl Preprocessor<'_> {
 
     /// The fast path: copies tokens up to the next macro or directive.
     fn copy_plain_text(&mut self) {
-        let (Some(file), Some(cursor)) = (self.includers.last(), self.cursors.last_mut()) else { return };
+        let (Some(file), Some(cursor)) = (self.includers.last(), self.cursors.last_mut()) else {
+            return;
+        };
         if !self.pending.is_empty() {
             return;
         }
         let lexed = file.lexed();
-        let end = lexed.directives.get(cursor.directive).map_or(lexed.tokens.len(), |next| next.tokens.start);
+        let end = lexed
+            .directives
+            .get(cursor.directive)
+            .map_or(lexed.tokens.len(), |next| next.tokens.start);
         let text = &lexed.tokens[cursor.token..end];
         let is_macro = |token: &Token| token.is_name() && self.macros.contains_key(&token.symbol);
         let plain = &text[..text.iter().position(is_macro).unwrap_or(text.len())];
@@ -128,7 +133,11 @@ impl Preprocessor<'_> {
         while !self.halted {
             let (lexed, cursor) = (self.includers.last()?.lexed(), self.cursors.last_mut()?);
             let token = Token { file: cursor.file, ..*lexed.tokens.get(cursor.token)? };
-            if lexed.directives.get(cursor.directive).is_none_or(|next| next.tokens.start != cursor.token) {
+            if lexed
+                .directives
+                .get(cursor.directive)
+                .is_none_or(|next| next.tokens.start != cursor.token)
+            {
                 cursor.token += 1;
                 return Some(token);
             }
@@ -144,7 +153,8 @@ impl Preprocessor<'_> {
         }
         let start = Location::new(file, Default::default());
         if file.text().contains('\0') {
-            let message = "this file is binary, or UTF-16 without a byte order mark; save it as UTF-8";
+            let message =
+                "this file is binary, or UTF-16 without a byte order mark; save it as UTF-8";
             self.output.report_missing(ProblemKind::Syntax, start, message.to_owned());
             return;
         }
@@ -177,7 +187,11 @@ impl Preprocessor<'_> {
     fn halt(&mut self, at: &Token, message: String) {
         if !std::mem::replace(&mut self.halted, true) {
             let location = self.output.site(at);
-            self.output.report_missing(ProblemKind::Limit, location, message + ", so the rest is not checked");
+            self.output.report_missing(
+                ProblemKind::Limit,
+                location,
+                message + ", so the rest is not checked",
+            );
         }
     }
 

@@ -62,7 +62,13 @@ impl Preprocessed {
         })
     }
 
-    pub(super) fn build(&mut self, text: String, kind: TokenKind, parts: Vec<Token>, like: Token) -> Token {
+    pub(super) fn build(
+        &mut self,
+        text: String,
+        kind: TokenKind,
+        parts: Vec<Token>,
+        like: Token,
+    ) -> Token {
         let range = TextRange::empty(TextSize::new(self.built.len() as u32));
         let token = Token { symbol: Symbol::of(&text), range, file: BUILT, kind, ..like };
         self.built.push(Built { text, parts });
@@ -70,7 +76,12 @@ impl Preprocessed {
     }
 
     /// Records that something was lost, so that what is undefined from here on proves nothing.
-    pub(super) fn report_missing(&mut self, kind: ProblemKind, location: Location, message: String) {
+    pub(super) fn report_missing(
+        &mut self,
+        kind: ProblemKind,
+        location: Location,
+        message: String,
+    ) {
         let problem = Problem { kind, location, message };
         let has_room = self.problems.len() < MAX_PROBLEMS || kind == ProblemKind::Limit;
         if has_room && !self.problems.contains(&problem) {
@@ -103,7 +114,8 @@ impl Preprocessed {
 
     /// The tokens written out, with a space between words and after commas.
     pub(crate) fn text_of(&self, tokens: Tokens) -> String {
-        let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | ',');
+        let is_word =
+            |character: char| character.is_alphanumeric() || matches!(character, '_' | ',');
         let mut text = String::new();
         for token in self.tokens.get(tokens).unwrap_or_default() {
             if token.kind != TokenKind::Punctuation && text.ends_with(is_word) {
@@ -139,17 +151,24 @@ impl Preprocessed {
 
     /// The whole macro call that produced the token.
     pub(crate) fn call(&self, token: &Token) -> Option<Location> {
-        let Expansion { call, end } = self.expansions.get((token.expansion as usize).checked_sub(1)?)?;
+        let Expansion { call, end } =
+            self.expansions.get((token.expansion as usize).checked_sub(1)?)?;
         let name = self.spelling(call)?;
         Some(Location { range: name.range.cover_offset(*end), ..name })
     }
 
     /// The text that stands for the token: itself, the argument pasted into it, or its macro call.
     pub(crate) fn site(&self, token: &Token) -> Location {
-        let own = |token: &Token| if self.is_typed(token) { self.spelling(token) } else { self.call(token) };
+        let own = |token: &Token| {
+            if self.is_typed(token) { self.spelling(token) } else { self.call(token) }
+        };
         let from_argument = |piece: &&Token| piece.expansion != token.expansion;
-        let argument = self.built(token).and_then(|_| self.pieces(token).iter().rfind(from_argument).and_then(own));
-        argument.or_else(|| own(token)).unwrap_or_else(|| Location::new(self.root(), TextRange::default()))
+        let argument = self
+            .built(token)
+            .and_then(|_| self.pieces(token).iter().rfind(from_argument).and_then(own));
+        argument
+            .or_else(|| own(token))
+            .unwrap_or_else(|| Location::new(self.root(), TextRange::default()))
     }
 
     pub(crate) fn site_at(&self, index: usize) -> Location {
@@ -161,8 +180,15 @@ impl Preprocessed {
 
     /// The text that stands for a run of tokens, as far as it lies in one file.
     pub(crate) fn site_of(&self, tokens: Tokens) -> Location {
-        let (first, last) = (self.site_at(tokens.start), self.site_at(tokens.end.saturating_sub(1).max(tokens.start)));
-        if last.is_in(&first.file) { Location { range: first.range.cover(last.range), ..first } } else { first }
+        let (first, last) = (
+            self.site_at(tokens.start),
+            self.site_at(tokens.end.saturating_sub(1).max(tokens.start)),
+        );
+        if last.is_in(&first.file) {
+            Location { range: first.range.cover(last.range), ..first }
+        } else {
+            first
+        }
     }
 
     pub(crate) fn root(&self) -> &Arc<SourceFile> {
@@ -185,7 +211,9 @@ impl Preprocessed {
     /// How many tokens of the output are this spelling or were pasted from it.
     pub(crate) fn copies(&self, spelled: &Token) -> usize {
         let same = |token: &Token| token.file == spelled.file && token.range == spelled.range;
-        let holds = |token: &&Token| same(token) || token.file == BUILT && self.pieces(token).iter().any(same);
+        let holds = |token: &&Token| {
+            same(token) || token.file == BUILT && self.pieces(token).iter().any(same)
+        };
         self.tokens.iter().filter(holds).count()
     }
 

@@ -35,14 +35,22 @@ impl JoinedText {
         let mut joined = Self::default();
         for token in tokens {
             let pieces = source.pieces(token);
-            let was_quoted = source.spelling(token).is_none() && pieces.iter().all(|piece| piece.kind != TokenKind::String);
+            let was_quoted = source.spelling(token).is_none()
+                && pieces.iter().all(|piece| piece.kind != TokenKind::String);
             if token.kind == TokenKind::String && !was_quoted {
                 joined.push_literal(source, token);
             } else {
                 for (index, piece) in pieces.iter().enumerate() {
                     let location = source.spelling(piece).unwrap_or_else(|| source.site(piece));
                     if index > 0 && piece.gap != Gap::None && token.kind == TokenKind::String {
-                        joined.push(" ", Location { range: TextRange::empty(location.range.start()), ..location.clone() }, false);
+                        joined.push(
+                            " ",
+                            Location {
+                                range: TextRange::empty(location.range.start()),
+                                ..location.clone()
+                            },
+                            false,
+                        );
                     }
                     joined.push(&source.text(piece), location, false);
                 }
@@ -77,11 +85,16 @@ impl JoinedText {
             if stop == end {
                 return;
             }
-            at = stop + continuation(&raw.as_bytes()[stop..]).unwrap_or_else(|| {
-                let (character, length) = unescape(&raw[stop + 1..end]);
-                self.push(character.encode_utf8(&mut [0; 4]), locate(stop, stop + 1 + length), false);
-                1 + length
-            });
+            at = stop
+                + continuation(&raw.as_bytes()[stop..]).unwrap_or_else(|| {
+                    let (character, length) = unescape(&raw[stop + 1..end]);
+                    self.push(
+                        character.encode_utf8(&mut [0; 4]),
+                        locate(stop, stop + 1 + length),
+                        false,
+                    );
+                    1 + length
+                });
         }
     }
 
@@ -90,9 +103,12 @@ impl JoinedText {
         let index = self.runs.partition_point(|run| run.range.end() <= range.start());
         let first = self.runs.get(index).or(self.runs.last())?;
         let mut location = first.locate(range);
-        for run in self.runs.iter().skip(index + 1).take_while(|run| run.range.start() < range.end()) {
+        for run in
+            self.runs.iter().skip(index + 1).take_while(|run| run.range.start() < range.end())
+        {
             let next = run.locate(range);
-            let between = location.file.text().get(location.range.end().into()..next.range.start().into());
+            let between =
+                location.file.text().get(location.range.end().into()..next.range.start().into());
             if next.is_in(&location.file) && between.is_some_and(|text| !text.contains('#')) {
                 location.range = location.range.cover(next.range);
             }
@@ -111,15 +127,25 @@ impl JoinedText {
     /// The offset in the text of a position in a file.
     pub(crate) fn offset_of(&self, position: &Location) -> Option<TextSize> {
         let offset = position.range.start();
-        let holds = |run: &&Run| run.verbatim && run.location.range.contains_inclusive(offset) && run.location.is_in(&position.file);
-        self.runs.iter().find(holds).map(|run| run.range.start() + (offset - run.location.range.start()))
+        let holds = |run: &&Run| {
+            run.verbatim
+                && run.location.range.contains_inclusive(offset)
+                && run.location.is_in(&position.file)
+        };
+        self.runs
+            .iter()
+            .find(holds)
+            .map(|run| run.range.start() + (offset - run.location.range.start()))
     }
 }
 
 impl Run {
     fn locate(&self, range: TextRange) -> Location {
         match self.range.intersect(range).filter(|_| self.verbatim) {
-            Some(inside) => Location::new(&self.location.file, inside - self.range.start() + self.location.range.start()),
+            Some(inside) => Location::new(
+                &self.location.file,
+                inside - self.range.start() + self.location.range.start(),
+            ),
             None => self.location.clone(),
         }
     }
@@ -128,8 +154,12 @@ impl Run {
 /// The character that an escape stands for, given the text after its backslash, and its length.
 fn unescape(text: &str) -> (char, usize) {
     let number = |start: usize, radix: u32, most: usize| {
-        let length = text[start..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        (u8::from_str_radix(&text[start..start + length], radix).map_or('?', char::from), start + length)
+        let length =
+            text[start..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        (
+            u8::from_str_radix(&text[start..start + length], radix).map_or('?', char::from),
+            start + length,
+        )
     };
     match text.chars().next() {
         Some('0'..='7') => number(0, 8, 3),

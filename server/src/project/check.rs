@@ -121,9 +121,7 @@ fn run(
 }
 
 fn has_entry_point(analysis: &Analysis) -> bool {
-    crate::ide::View { analysis, file: &analysis.root, entry: None, others: &[] }
-        .binding_map()
-        .is_none_or(|map| !map.entries.is_empty())
+    analysis.entries().next().is_some()
 }
 
 /// Runs `work` on `path`, and if it panics loses only its result.
@@ -146,6 +144,8 @@ fn unread(path: &Path, error: &IncludeError) -> Vec<Finding> {
         location: Location::new(&SourceFile::new(path, ""), TextRange::default()),
         related: Vec::new(),
         subject: String::new(),
+        resource: None,
+        entry: None,
     });
     finding.into_iter().collect()
 }

@@ -32,6 +32,10 @@ pub(crate) struct Finding {
     /// What tells this fault from another of the same rule at the same place, whatever the entry
     /// point, includer or variant. Findings equal in all three are reported once.
     pub(crate) subject: String,
+    /// The resource and the entry point that it is about, by name, so that a fix can be made from
+    /// any analysis of the same file.
+    pub(crate) resource: Option<String>,
+    pub(crate) entry: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -37,12 +37,30 @@ pub(super) fn find(program: &mut Program<'_>) -> (Vec<Candidate>, bool) {
         (Some(Profile::Library(model)), _) => (library_roots(program, model), true),
         (Some(Profile::Shader(stage, _)), None) => {
             let main = named(program, "main", Some(stage));
-            (main.map_or_else(|| inferred(program).into_iter().filter(|entry| entry.header.stage == stage).collect(), |main| vec![main]), false)
+            (
+                main.map_or_else(
+                    || {
+                        inferred(program)
+                            .into_iter()
+                            .filter(|entry| entry.header.stage == stage)
+                            .collect()
+                    },
+                    |main| vec![main],
+                ),
+                false,
+            )
         }
         (profile, Some(name)) => {
-            let entry = named(program, name, if let Some(Profile::Shader(stage, _)) = profile { Some(stage) } else { None });
+            let entry = named(
+                program,
+                name,
+                if let Some(Profile::Shader(stage, _)) = profile { Some(stage) } else { None },
+            );
             if entry.is_none() {
-                program.outline.report_for_file(ProblemKind::Syntax, format!("the entry point `{name}` is not defined here; check `-E`"));
+                program.outline.report_for_file(
+                    ProblemKind::Syntax,
+                    format!("the entry point `{name}` is not defined here; check `-E`"),
+                );
             }
             (Vec::from_iter(entry), false)
         }
@@ -62,15 +80,24 @@ fn defined(program: &mut Program<'_>, name: &str) -> Option<FunctionId> {
     if program.lookup_name(FILE_SCOPE, symbol).is_none() {
         scopes = program.namespaces();
     }
-    let Entity::Functions(overloads) = scopes.into_iter().find_map(|scope| program.member(scope, symbol))? else { return None };
-    let has_body = |id: &FunctionId| program.declarations_of(*id).iter().any(|(function, _)| function.body.is_some());
+    let Entity::Functions(overloads) =
+        scopes.into_iter().find_map(|scope| program.member(scope, symbol))?
+    else {
+        return None;
+    };
+    let has_body = |id: &FunctionId| {
+        program.declarations_of(*id).iter().any(|(function, _)| function.body.is_some())
+    };
     program.overloads(overloads).iter().copied().rfind(has_body)
 }
 
 fn named(program: &mut Program<'_>, name: &str, stage: Option<Stage>) -> Option<Candidate> {
     let function = defined(program, name)?;
     let facts = Facts::of(program, function)?;
-    let stage = stage.or(facts.stage_by_attributes(program)).or_else(|| facts.stage_by_signature(program)).unwrap_or(Stage::Pixel);
+    let stage = stage
+        .or(facts.stage_by_attributes(program))
+        .or_else(|| facts.stage_by_signature(program))
+        .unwrap_or(Stage::Pixel);
     Some(facts.into_candidate(program, stage))
 }
 
@@ -78,7 +105,9 @@ fn named(program: &mut Program<'_>, name: &str, stage: Option<Stage>) -> Option<
 fn functions(program: &mut Program<'_>, wanted: impl Fn(&Tokens, usize) -> bool) -> Vec<Facts> {
     let outline = program.outline;
     for (index, item) in outline.items.iter().enumerate() {
-        if let ItemKind::Function { name } = item.kind && wanted(&item.tokens, name) {
+        if let ItemKind::Function { name } = item.kind
+            && wanted(&item.tokens, name)
+        {
             program.member(program.item_scopes[index], outline.source.tokens[name].symbol);
         }
     }
@@ -88,15 +117,23 @@ fn functions(program: &mut Program<'_>, wanted: impl Fn(&Tokens, usize) -> bool)
 
 fn library_roots(program: &mut Program<'_>, model: ShaderModel) -> Vec<Candidate> {
     let (options, source) = (program.options, program.source);
-    let exports_all = options.default_linkage.map_or(model == ShaderModel::OFFLINE, |linkage| linkage == Linkage::External);
+    let exports_all = options
+        .default_linkage
+        .map_or(model == ShaderModel::OFFLINE, |linkage| linkage == Linkage::External);
     let is_marked = |tokens: &Tokens, name: usize| {
-        source.tokens[tokens.start..name].iter().any(|token| matches!(token.symbol, word::OPEN_BRACKET | word::EXPORT))
+        source.tokens[tokens.start..name]
+            .iter()
+            .any(|token| matches!(token.symbol, word::OPEN_BRACKET | word::EXPORT))
     };
     let mut roots = Vec::new();
-    for facts in functions(program, |tokens, name| exports_all || !options.exports.is_empty() || is_marked(tokens, name)) {
+    for facts in functions(program, |tokens, name| {
+        exports_all || !options.exports.is_empty() || is_marked(tokens, name)
+    }) {
         let is_listed = options.exports.contains(&facts.name);
         let is_hidden = facts.qualifiers.has(Qualifiers::STATIC.with(Qualifiers::INLINE));
-        let is_export = (facts.qualifiers.has(Qualifiers::EXPORT) || (exports_all || is_listed) && !is_hidden) && !options.export_shaders_only;
+        let is_export = (facts.qualifiers.has(Qualifiers::EXPORT)
+            || (exports_all || is_listed) && !is_hidden)
+            && !options.export_shaders_only;
         let stage = facts.declared_stage(program).or(is_export.then_some(Stage::Export));
         if let Some(stage) = stage.filter(|_| options.exports.is_empty() || is_listed) {
             roots.push(facts.into_candidate(program, stage));
@@ -118,19 +155,26 @@ fn inferred(program: &mut Program<'_>) -> Vec<Candidate> {
     // A name that is called stands before a parenthesis more often than it is declared.
     let mut calls: FxHashMap<Symbol, isize> = FxHashMap::default();
     for facts in &all {
-        *calls.entry(Symbol::of(&facts.name)).or_default() -= program.declarations_of(facts.function).len() as isize;
+        *calls.entry(Symbol::of(&facts.name)).or_default() -=
+            program.declarations_of(facts.function).len() as isize;
     }
     let is_effect = source.tokens.iter().any(|token| token.symbol == word::PASS);
     for pair in source.tokens.windows(2).filter(|pair| pair[1].symbol == word::OPEN_PAREN) {
         calls.entry(pair[0].symbol).and_modify(|count| *count += 1);
     }
-    let patch_functions: FxHashSet<_> = all.iter().filter_map(|facts| facts.text_argument(program, "patchconstantfunc")).collect();
+    let patch_functions: FxHashSet<_> =
+        all.iter().filter_map(|facts| facts.text_argument(program, "patchconstantfunc")).collect();
     let mut entries = Vec::new();
     for facts in all {
         // A technique names its shaders as if it called them.
-        let is_helper = calls[&Symbol::of(&facts.name)] > 0 && !is_effect || patch_functions.contains(&facts.name);
-        let stage = facts.stage_by_attributes(program).or_else(|| if is_helper { None } else { facts.stage_by_signature(program) });
-        if let Some(stage) = stage.or(facts.qualifiers.has(Qualifiers::EXPORT).then_some(Stage::Export)) {
+        let is_helper = calls[&Symbol::of(&facts.name)] > 0 && !is_effect
+            || patch_functions.contains(&facts.name);
+        let stage = facts
+            .stage_by_attributes(program)
+            .or_else(|| if is_helper { None } else { facts.stage_by_signature(program) });
+        if let Some(stage) =
+            stage.or(facts.qualifiers.has(Qualifiers::EXPORT).then_some(Stage::Export))
+        {
             entries.push(facts.into_candidate(program, stage));
         }
     }
@@ -152,13 +196,23 @@ pub(crate) fn stage_in_name(name: &str) -> Option<Stage> {
     let words = || name.split(|letter: char| !letter.is_alphanumeric());
     let by_prefix = Stage::WITH_PROFILE.into_iter().find(|stage| {
         let upper = stage.prefix().to_ascii_uppercase();
-        words().any(|word| word == stage.prefix() || word.starts_with(&upper) || word.ends_with(&upper))
+        words().any(|word| {
+            word == stage.prefix() || word.starts_with(&upper) || word.ends_with(&upper)
+        })
     });
-    by_prefix.or_else(|| WORDS.iter().find(|(known, _)| words().any(|word| word.eq_ignore_ascii_case(known))).map(|(_, stage)| *stage))
+    by_prefix.or_else(|| {
+        WORDS
+            .iter()
+            .find(|(known, _)| words().any(|word| word.eq_ignore_ascii_case(known)))
+            .map(|(_, stage)| *stage)
+    })
 }
 
 fn has_entry_name(name: &str) -> bool {
-    name.starts_with("main") || name.contains("Main") || name.ends_with("_main") || ["VS", "PS"].iter().any(|stage| name.starts_with(stage) || name.ends_with(stage))
+    name.starts_with("main")
+        || name.contains("Main")
+        || name.ends_with("_main")
+        || ["VS", "PS"].iter().any(|stage| name.starts_with(stage) || name.ends_with(stage))
 }
 
 /// What a function's declarations say about it.
@@ -186,10 +240,17 @@ impl Facts {
     /// `None` for a template, or a function without a body.
     fn of(program: &Program<'_>, id: FunctionId) -> Option<Self> {
         let parts = program.declarations_of(id);
-        let &(function, base) = parts.iter().find(|(function, _)| function.body.is_some() && function.specifiers.template.is_none())?;
+        let &(function, base) = parts.iter().find(|(function, _)| {
+            function.body.is_some() && function.specifiers.template.is_none()
+        })?;
         let shifted = |tokens: &Tokens, base: usize| base + tokens.start..base + tokens.end;
         let attributes = parts.iter().flat_map(|(function, base)| {
-            let describe = |attribute: &syntax::Attribute| (base + attribute.name_token, attribute.arguments.first().map(|tokens| shifted(tokens, *base)));
+            let describe = |attribute: &syntax::Attribute| {
+                (
+                    base + attribute.name_token,
+                    attribute.arguments.first().map(|tokens| shifted(tokens, *base)),
+                )
+            };
             function.specifiers.attributes.iter().map(describe).collect::<Vec<_>>()
         });
         Some(Self {
@@ -198,17 +259,28 @@ impl Facts {
             name_token: base + function.name_token,
             first_token: base + function.specifiers.tokens.start,
             body: shifted(function.body.as_ref()?, base),
-            qualifiers: parts.iter().fold(Qualifiers::default(), |all, (function, _)| all.with(function.specifiers.qualifiers)),
+            qualifiers: parts.iter().fold(Qualifiers::default(), |all, (function, _)| {
+                all.with(function.specifiers.qualifiers)
+            }),
             attributes: attributes.collect(),
         })
     }
 
     fn attribute(&self, program: &Program<'_>, name: &str) -> Option<&Option<Tokens>> {
-        self.attributes.iter().rfind(|(token, _)| program.source.text_at(*token).eq_ignore_ascii_case(name)).map(|(_, argument)| argument)
+        self.attributes
+            .iter()
+            .rfind(|(token, _)| program.source.text_at(*token).eq_ignore_ascii_case(name))
+            .map(|(_, argument)| argument)
     }
 
     fn text_argument(&self, program: &Program<'_>, name: &str) -> Option<String> {
-        Some(program.source.text_of(self.attribute(program, name)?.clone()?).trim_matches('"').to_owned())
+        Some(
+            program
+                .source
+                .text_of(self.attribute(program, name)?.clone()?)
+                .trim_matches('"')
+                .to_owned(),
+        )
     }
 
     fn declared_stage(&self, program: &Program<'_>) -> Option<Stage> {
@@ -217,10 +289,16 @@ impl Facts {
 
     fn stage_by_attributes(&self, program: &Program<'_>) -> Option<Stage> {
         let has = |name| self.attribute(program, name).is_some();
-        let dispatches = || program.source.tokens[self.body.clone()].iter().any(|token| token.symbol == const { Symbol::of("DispatchMesh") });
+        let dispatches = || {
+            program.source.tokens[self.body.clone()]
+                .iter()
+                .any(|token| token.symbol == const { Symbol::of("DispatchMesh") })
+        };
         self.declared_stage(program).or_else(|| match () {
             () if has("numthreads") && has("outputtopology") => Some(Stage::Mesh),
-            () if has("numthreads") => Some(if dispatches() { Stage::Amplification } else { Stage::Compute }),
+            () if has("numthreads") => {
+                Some(if dispatches() { Stage::Amplification } else { Stage::Compute })
+            }
             () if has("maxvertexcount") => Some(Stage::Geometry),
             () if has("patchconstantfunc") => Some(Stage::Hull),
             () if has("domain") => Some(Stage::Domain),
@@ -231,9 +309,14 @@ impl Facts {
     /// Vertex and pixel shaders need no attribute, so their semantics and names must tell.
     fn stage_by_signature(&self, program: &mut Program<'_>) -> Option<Stage> {
         let Semantics { inputs, outputs, incomplete } = self.semantics(program);
-        let any = |list: &[String], prefixes: &[&str]| list.iter().any(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)));
+        let any = |list: &[String], prefixes: &[&str]| {
+            list.iter().any(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+        };
         let is_named = self.name == "main" || self.attribute(program, "RootSignature").is_some();
-        if !is_named && (incomplete || outputs.is_empty() && (inputs.is_empty() || !has_entry_name(&self.name))) {
+        if !is_named
+            && (incomplete
+                || outputs.is_empty() && (inputs.is_empty() || !has_entry_name(&self.name)))
+        {
             return None;
         }
         if any(&outputs, &["SV_TARGET", "SV_DEPTH", "SV_COVERAGE", "SV_STENCILREF"]) {
@@ -245,41 +328,87 @@ impl Facts {
         if any(&outputs, &["SV_TESSFACTOR"]) {
             return None;
         }
-        let file_name = program.source.root().path().file_name().unwrap_or_default().to_string_lossy();
-        let by_outputs = if outputs.iter().all(|name| name.starts_with("COLOR")) { Stage::Pixel } else { Stage::Vertex };
+        let file_name =
+            program.source.root().path().file_name().unwrap_or_default().to_string_lossy();
+        let by_outputs = if outputs.iter().all(|name| name.starts_with("COLOR")) {
+            Stage::Pixel
+        } else {
+            Stage::Vertex
+        };
         stage_in_name(&self.name).or_else(|| stage_in_name(&file_name)).or(Some(by_outputs))
     }
 
     fn semantics(&self, program: &mut Program<'_>) -> Semantics {
         let mut semantics = Semantics::default();
-        let Some((function, base)) = program.declarations_of(self.function).into_iter().find(|(function, _)| function.body.is_some()) else {
+        let Some((function, base)) = program
+            .declarations_of(self.function)
+            .into_iter()
+            .find(|(function, _)| function.body.is_some())
+        else {
             return semantics;
         };
-        let written = |annotations: &[Annotation]| annotations.iter().find(|annotation| annotation.tokens.len() == 1).map(|annotation| base + annotation.tokens.start);
+        let written = |annotations: &[Annotation]| {
+            annotations
+                .iter()
+                .find(|annotation| annotation.tokens.len() == 1)
+                .map(|annotation| base + annotation.tokens.start)
+        };
         let instance = program.instantiate_function(self.function, &[], &[]);
         let instance = program.instance(instance);
-        semantics.incomplete = !collect_semantics(program, instance.result, written(&function.annotations), &mut semantics.outputs, &mut 0);
+        semantics.incomplete = !collect_semantics(
+            program,
+            instance.result,
+            written(&function.annotations),
+            &mut semantics.outputs,
+            &mut 0,
+        );
         for (parameter, syntax) in instance.parameters.iter().zip(&function.parameters) {
-            let list = if parameter.is_output { &mut semantics.outputs } else { &mut semantics.inputs };
-            let semantic = syntax.declarator.as_ref().and_then(|declarator| written(&declarator.annotations));
-            semantics.incomplete |= !collect_semantics(program, parameter.ty, semantic, list, &mut 0);
+            let list =
+                if parameter.is_output { &mut semantics.outputs } else { &mut semantics.inputs };
+            let semantic =
+                syntax.declarator.as_ref().and_then(|declarator| written(&declarator.annotations));
+            semantics.incomplete |=
+                !collect_semantics(program, parameter.ty, semantic, list, &mut 0);
         }
         semantics
     }
 
     fn into_candidate(self, program: &mut Program<'_>, stage: Stage) -> Candidate {
-        let is_signature = |(token, _): &&(usize, _)| program.source.text_at(*token) == "RootSignature";
-        let root_signature = self.attributes.iter().rfind(is_signature).and_then(|(_, argument)| argument.clone());
+        let is_signature =
+            |(token, _): &&(usize, _)| program.source.text_at(*token) == "RootSignature";
+        let root_signature =
+            self.attributes.iter().rfind(is_signature).and_then(|(_, argument)| argument.clone());
         let is_supplied = |name: &String| !name.starts_with("SV_") || name == "SV_POSITION";
-        let reads_vertex_buffers = stage == Stage::Vertex && self.semantics(program).inputs.iter().any(is_supplied);
-        let patch_constants = self.text_argument(program, "patchconstantfunc").filter(|_| stage == Stage::Hull).and_then(|name| defined(program, &name));
+        let reads_vertex_buffers =
+            stage == Stage::Vertex && self.semantics(program).inputs.iter().any(is_supplied);
+        let patch_constants = self
+            .text_argument(program, "patchconstantfunc")
+            .filter(|_| stage == Stage::Hull)
+            .and_then(|name| defined(program, &name));
         let Self { function, name, name_token, first_token, .. } = self;
-        Candidate { function, patch_constants, header: Header { name, stage, name_token, first_token, root_signature, reads_vertex_buffers } }
+        Candidate {
+            function,
+            patch_constants,
+            header: Header {
+                name,
+                stage,
+                name_token,
+                first_token,
+                root_signature,
+                reads_vertex_buffers,
+            },
+        }
     }
 }
 
 /// Returns whether every number in a value of the type has a semantic.
-fn collect_semantics(program: &Program<'_>, ty: Type, own: Option<usize>, list: &mut Vec<String>, visited: &mut usize) -> bool {
+fn collect_semantics(
+    program: &Program<'_>,
+    ty: Type,
+    own: Option<usize>,
+    list: &mut Vec<String>,
+    visited: &mut usize,
+) -> bool {
     // A signature has at most 32 rows, so a type with more parts than this is none.
     const MAX_PARTS: usize = 1024;
     *visited += 1;
@@ -289,5 +418,8 @@ fn collect_semantics(program: &Program<'_>, ty: Type, own: Option<usize>, list: 
     }
     let element = program.types.innermost(ty).0;
     !matches!(element, Type::Numeric(_) | Type::Resource(_))
-        && program.types.fields(element).iter().all(|field| *visited < MAX_PARTS && collect_semantics(program, field.ty, field.semantic, list, visited))
+        && program.types.fields(element).iter().all(|field| {
+            *visited < MAX_PARTS
+                && collect_semantics(program, field.ty, field.semantic, list, visited)
+        })
 }

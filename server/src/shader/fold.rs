@@ -46,7 +46,12 @@ pub(super) fn unary(operator: UnaryOperator, value: f64, scalar: Scalar) -> Opti
 }
 
 /// The operands are first converted to `scalar`.
-pub(super) fn binary(operator: BinaryOperator, left: f64, right: f64, scalar: Scalar) -> Option<f64> {
+pub(super) fn binary(
+    operator: BinaryOperator,
+    left: f64,
+    right: f64,
+    scalar: Scalar,
+) -> Option<f64> {
     use BinaryOperator::*;
     let (left, right) = (convert(left, scalar)?, convert(right, scalar)?);
     let (a, b) = (left as i128, right as i128);
@@ -80,7 +85,11 @@ pub(super) fn binary(operator: BinaryOperator, left: f64, right: f64, scalar: Sc
 }
 
 /// The type that an operator works in, and the type of its result.
-pub(super) fn operation_types(operator: BinaryOperator, left: Scalar, right: Scalar) -> (Scalar, Scalar) {
+pub(super) fn operation_types(
+    operator: BinaryOperator,
+    left: Scalar,
+    right: Scalar,
+) -> (Scalar, Scalar) {
     let working = match operator {
         _ if operator.is_logical() => Scalar::Bool,
         BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight if left > Scalar::LiteralInt => left,

@@ -95,7 +95,9 @@ impl Global {
     /// Whether Vulkan passes it by other means than a descriptor.
     pub(crate) fn bypasses_descriptors(&self) -> bool {
         use VulkanAttributeKind::*;
-        self.attributes.iter().any(|attribute| matches!(attribute.kind, PushConstant | ConstantId | ShaderRecord | OtherStorage))
+        self.attributes.iter().any(|attribute| {
+            matches!(attribute.kind, PushConstant | ConstantId | ShaderRecord | OtherStorage)
+        })
     }
 
     pub(crate) fn readable_registers(&self) -> impl DoubleEndedIterator<Item = &Register> {
@@ -104,6 +106,7 @@ impl Global {
 
     /// Whether something on it might be a register that we cannot read.
     pub(crate) fn has_unreadable_register(&self) -> bool {
-        self.unknown_annotation.is_some() || self.registers.iter().any(|annotation| annotation.value.is_err())
+        self.unknown_annotation.is_some()
+            || self.registers.iter().any(|annotation| annotation.value.is_err())
     }
 }

@@ -58,17 +58,30 @@ impl Shader {
     ) -> Result<Self, Cancelled> {
         let outline = Outline::new(source, cache);
         let mut program = Program::new(&outline, options);
-        let (candidates, is_library) = if with_entries { entry::find(&mut program) } else { (Vec::new(), false) };
-        let (resources, too_large) = resource::collect(&mut program.globals, &program.types, source, options);
+        let (candidates, is_library) =
+            if with_entries { entry::find(&mut program) } else { (Vec::new(), false) };
+        let (resources, too_large) =
+            resource::collect(&mut program.globals, &program.types, source, options);
         if let Some(global) = too_large {
-            let message = format!("structs hold more resources than the limit of {}, so these are not checked", resource::MAX_LEAVES);
+            let message = format!(
+                "structs hold more resources than the limit of {}, so these are not checked",
+                resource::MAX_LEAVES
+            );
             outline.report(ProblemKind::Limit, program.globals[global].name_token, message);
         }
         cancel.check()?;
         let entries = flow::trace(&mut program, &resources, candidates, cancel);
         cancel.check()?;
         let Program { types, globals, subobjects, .. } = program;
-        Ok(Self { types, globals, resources, entries, is_library, subobjects, problems: outline.take_problems() })
+        Ok(Self {
+            types,
+            globals,
+            resources,
+            entries,
+            is_library,
+            subobjects,
+            problems: outline.take_problems(),
+        })
     }
 
     pub(crate) fn global_of(&self, resource: usize) -> &Global {
@@ -90,20 +103,37 @@ impl Shader {
             let global = &self.globals[member.global];
             (global.name_token, global.ty, member.offset)
         });
-        let fields = if resource.ty.kind.is_block() { self.types.fields(resource.ty.element) } else { &[] };
+        let fields =
+            if resource.ty.kind.is_block() { self.types.fields(resource.ty.element) } else { &[] };
         let offsets = self.types.field_offsets(fields);
-        in_block.chain(fields.iter().enumerate().map(|(index, field)| (field.name_token, field.ty, offsets.get(index).copied()))).collect()
+        in_block
+            .chain(
+                fields.iter().enumerate().map(|(index, field)| {
+                    (field.name_token, field.ty, offsets.get(index).copied())
+                }),
+            )
+            .collect()
     }
 
     /// The end of the last member of a constant or texture buffer, in bytes.
     pub(crate) fn buffer_size(&self, resource: &Resource) -> Option<u64> {
-        let end = |member: &Member| {
-            let global = &self.globals[member.global];
-            Some(member.offset?.saturating_add(self.types.measure(global.ty).filter(|_| !global.doubtful)?.size))
-        };
+        let end =
+            |member: &Member| {
+                let global = &self.globals[member.global];
+                Some(member.offset?.saturating_add(
+                    self.types.measure(global.ty).filter(|_| !global.doubtful)?.size,
+                ))
+            };
         match resource.origin {
-            Origin::Block | Origin::Globals => resource.members.iter().try_fold(0, |size, member| Some(end(member)?.max(size))),
-            _ => Some(self.types.measure(resource.ty.element).filter(|_| resource.ty.kind.is_block())?.size),
+            Origin::Block | Origin::Globals => {
+                resource.members.iter().try_fold(0, |size, member| Some(end(member)?.max(size)))
+            }
+            _ => Some(
+                self.types
+                    .measure(resource.ty.element)
+                    .filter(|_| resource.ty.kind.is_block())?
+                    .size,
+            ),
         }
     }
 }

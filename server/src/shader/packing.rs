@@ -25,14 +25,18 @@ fn round_up(offset: u64, multiple: u64) -> u64 {
 
 /// The size of `count` items that each start a row.
 fn rows_of(size: u64, count: u64) -> u64 {
-    count.checked_sub(1).map_or(0, |before| round_up(size, ROW).saturating_mul(before).saturating_add(size))
+    count
+        .checked_sub(1)
+        .map_or(0, |before| round_up(size, ROW).saturating_mul(before).saturating_add(size))
 }
 
 impl Numeric {
     /// How many vectors it is stored as, and their length.
     fn vectors(self) -> (u64, u64) {
         match self.shape {
-            Shape::Matrix { rows, columns } if self.row_major == Some(true) => (rows.into(), columns.into()),
+            Shape::Matrix { rows, columns } if self.row_major == Some(true) => {
+                (rows.into(), columns.into())
+            }
             Shape::Matrix { rows, columns } => (columns.into(), rows.into()),
             shape => (1, shape.components() as u64),
         }
@@ -44,7 +48,11 @@ impl Types {
         match scalar {
             Scalar::Double | Scalar::Int64 | Scalar::Uint64 => 8,
             Scalar::Int16 | Scalar::Uint16 => 2,
-            _ if self.native_16_bit && (scalar == Scalar::Half || scalar.is_minimum_precision()) => 2,
+            _ if self.native_16_bit
+                && (scalar == Scalar::Half || scalar.is_minimum_precision()) =>
+            {
+                2
+            }
             _ => 4,
         }
     }
@@ -53,8 +61,13 @@ impl Types {
     pub(crate) fn measure(&self, ty: Type) -> Option<Measure> {
         match ty {
             Type::Numeric(numeric) => {
-                let (alignment, (vectors, length)) = (self.scalar_size(numeric.scalar), numeric.vectors());
-                Some(Measure { size: rows_of(length * alignment, vectors), stride: vectors * length * alignment, alignment })
+                let (alignment, (vectors, length)) =
+                    (self.scalar_size(numeric.scalar), numeric.vectors());
+                Some(Measure {
+                    size: rows_of(length * alignment, vectors),
+                    stride: vectors * length * alignment,
+                    alignment,
+                })
             }
             Type::Array(_) => {
                 let (element, Length::Known(length)) = self.innermost(ty) else { return None };
@@ -101,7 +114,12 @@ impl<'a> RowPacker<'a> {
         }
         let mut offset = round_up(self.end, alignment);
         let vector = ty.as_numeric().filter(|numeric| numeric.vectors().0 == 1);
-        let precision = self.types.innermost(ty).0.as_numeric().map(|numeric| numeric.scalar.is_minimum_precision() && !self.types.native_16_bit);
+        let precision = self
+            .types
+            .innermost(ty)
+            .0
+            .as_numeric()
+            .map(|numeric| numeric.scalar.is_minimum_precision() && !self.types.native_16_bit);
         let before = std::mem::replace(&mut self.minimum_precision, precision.or(Some(false)));
         if vector.is_none() || offset % ROW + size > ROW || before != precision {
             offset = round_up(offset, ROW);

@@ -14,9 +14,15 @@ pub(crate) struct Annotated<T> {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Unreadable {
-    Malformed { token: usize, message: String },
+    Malformed {
+        token: usize,
+        message: String,
+    },
     /// The token is, or is pasted from, a macro that is not defined.
-    Undefined { token: usize, name: String },
+    Undefined {
+        token: usize,
+        name: String,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,8 +73,11 @@ pub(super) fn packoffset(source: &Preprocessed, tokens: Tokens) -> Annotated<Pac
 }
 
 fn is_profile(text: &str) -> bool {
-    let is_word = text.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '_');
-    matches!(text, "vs" | "ps" | "gs" | "cs") || is_word && text.contains('_') && text.contains(|letter: char| letter.is_ascii_digit())
+    let is_word = text
+        .chars()
+        .all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '_');
+    matches!(text, "vs" | "ps" | "gs" | "cs")
+        || is_word && text.contains('_') && text.contains(|letter: char| letter.is_ascii_digit())
 }
 
 /// Whether the name is plainly meant as a register, a space or a profile, and so not as a macro.
@@ -76,7 +85,8 @@ fn is_attempt(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let after_letter = lower.strip_prefix("space").or(lower.get(1..)).unwrap_or("?");
     after_letter.is_empty()
-        || after_letter.starts_with(|digit: char| digit.is_ascii_digit()) && !after_letter.contains('_')
+        || after_letter.starts_with(|digit: char| digit.is_ascii_digit())
+            && !after_letter.contains('_')
         || matches!(&*lower, "vs" | "ps" | "gs" | "cs" | "hs" | "ds" | "ms" | "as")
 }
 
@@ -84,7 +94,10 @@ impl<'a> Reader<'a> {
     fn new(source: &'a Preprocessed, tokens: &Tokens) -> Result<Self, Unreadable> {
         let reader = Self { source, rest: tokens.start + 2..tokens.end - 1 };
         if tokens.len() < 3 {
-            return Err(malformed(tokens.start, format!("`{}` needs parentheses", source.text_at(tokens.start))));
+            return Err(malformed(
+                tokens.start,
+                format!("`{}` needs parentheses", source.text_at(tokens.start)),
+            ));
         }
         Ok(reader)
     }
@@ -102,14 +115,22 @@ impl<'a> Reader<'a> {
         let token = &self.source.tokens[index];
         let pieces = self.source.pieces(token);
         let name_of = |piece: &Token| self.source.text(piece).into_owned();
-        if let Some(defined) = pieces.iter().skip(1).find(|piece| self.source.is_macro(piece.symbol)) {
+        if let Some(defined) =
+            pieces.iter().skip(1).find(|piece| self.source.is_macro(piece.symbol))
+        {
             let (name, text) = (name_of(defined), self.source.text(token));
-            let message = format!("`##` pastes the name `{name}` and not its value, which gives `{text}`; pass it through a second macro");
+            let message = format!(
+                "`##` pastes the name `{name}` and not its value, which gives `{text}`; pass it through a second macro"
+            );
             return malformed(index, message);
         }
-        let is_called = self.source.tokens.get(index + 1).is_some_and(|next| next.symbol == word::OPEN_PAREN);
+        let is_called =
+            self.source.tokens.get(index + 1).is_some_and(|next| next.symbol == word::OPEN_PAREN);
         let could_be_macro = |piece: &&Token| {
-            piece.is_name() && (is_called || !is_attempt(&name_of(piece)) || pieces.len() > 1 && piece.range != pieces[0].range)
+            piece.is_name()
+                && (is_called
+                    || !is_attempt(&name_of(piece))
+                    || pieces.len() > 1 && piece.range != pieces[0].range)
         };
         match pieces.iter().rfind(could_be_macro) {
             Some(piece) => Unreadable::Undefined { token: index, name: name_of(piece) },
@@ -131,18 +152,39 @@ impl<'a> Reader<'a> {
     fn number(&self, index: usize, digits: &str, what: &str) -> Result<u32, Unreadable> {
         let text = self.source.text_at(index);
         if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_digit()) {
-            return Err(self.fault(index, format!("`{text}` is no {what}: its number must be decimal digits")));
+            return Err(self.fault(
+                index,
+                format!("`{text}` is no {what}: its number must be decimal digits"),
+            ));
         }
-        digits.parse().map_err(|_| malformed(index, format!("`{text}` is above the last {what}, {}", u32::MAX)))
+        digits.parse().map_err(|_| {
+            malformed(index, format!("`{text}` is above the last {what}, {}", u32::MAX))
+        })
     }
 
-    fn slot(&self, token: usize, text: &str, letters: &str, choice: &str) -> Result<WrittenSlot, Unreadable> {
-        let first = text.chars().next().filter(|first| letters.contains(first.to_ascii_lowercase()));
-        let Some(first) = first.filter(|_| is_attempt(text) || self.source.pieces(&self.source.tokens[token]).len() > 1) else {
-            return Err(self.fault(token, format!("`{text}` is no register: it must start with {choice}")));
+    fn slot(
+        &self,
+        token: usize,
+        text: &str,
+        letters: &str,
+        choice: &str,
+    ) -> Result<WrittenSlot, Unreadable> {
+        let first =
+            text.chars().next().filter(|first| letters.contains(first.to_ascii_lowercase()));
+        let Some(first) = first.filter(|_| {
+            is_attempt(text) || self.source.pieces(&self.source.tokens[token]).len() > 1
+        }) else {
+            return Err(
+                self.fault(token, format!("`{text}` is no register: it must start with {choice}"))
+            );
         };
         let number = if text.len() == 1 { 0 } else { self.number(token, &text[1..], "register")? };
-        Ok(WrittenSlot { letter: first.to_ascii_lowercase(), is_upper_case: first.is_ascii_uppercase(), number, token })
+        Ok(WrittenSlot {
+            letter: first.to_ascii_lowercase(),
+            is_upper_case: first.is_ascii_uppercase(),
+            number,
+            token,
+        })
     }
 
     fn register(mut self) -> Result<Register, Unreadable> {
@@ -173,10 +215,17 @@ impl<'a> Reader<'a> {
         if !self.eat(word::OPEN_BRACKET) {
             return Ok(None);
         }
-        let close = self.rest.clone().rfind(|index| self.source.tokens[*index].symbol == word::CLOSE_BRACKET);
+        let close = self
+            .rest
+            .clone()
+            .rfind(|index| self.source.tokens[*index].symbol == word::CLOSE_BRACKET);
         self.rest.start = close.map_or(self.rest.end, |close| close + 1);
         match &self.source.tokens[start..self.rest.start] {
-            [_, minus, number, _] if minus.symbol == word::MINUS && number.kind == TokenKind::Number && self.source.text(number) != "0" => {
+            [_, minus, number, _]
+                if minus.symbol == word::MINUS
+                    && number.kind == TokenKind::Number
+                    && self.source.text(number) != "0" =>
+            {
                 Err(malformed(start + 1, "a register's subscript cannot be negative".to_owned()))
             }
             _ => Ok(Some(start..self.rest.start)),
@@ -190,7 +239,10 @@ impl<'a> Reader<'a> {
         if self.eat(word::DOT) {
             let (token, text) = self.name("a component such as `x`")?;
             let position = "xyzwrgba".find(&text).filter(|_| text.len() == 1);
-            component = position.ok_or_else(|| self.fault(token, format!("`{text}` is not `x`, `y`, `z` or `w`")))? as u32 % 4;
+            component = position
+                .ok_or_else(|| self.fault(token, format!("`{text}` is not `x`, `y`, `z` or `w`")))?
+                as u32
+                % 4;
         }
         self.finish(PackOffset { row, component })
     }
@@ -199,8 +251,13 @@ impl<'a> Reader<'a> {
         match self.peek() {
             None => Ok(value),
             // `REG(3)`, where the name happens to read as a register.
-            Some(token) if token.symbol == word::OPEN_PAREN => Err(self.fault(self.rest.start - 1, String::new())),
-            Some(token) => Err(malformed(self.rest.start, format!("expected `)` before `{}`", self.source.text(token)))),
+            Some(token) if token.symbol == word::OPEN_PAREN => {
+                Err(self.fault(self.rest.start - 1, String::new()))
+            }
+            Some(token) => Err(malformed(
+                self.rest.start,
+                format!("expected `)` before `{}`", self.source.text(token)),
+            )),
         }
     }
 }

@@ -49,14 +49,30 @@ pub(crate) struct Member {
 
 /// Lists the resources in the order of their declarations, a block after what it holds. Also
 /// returns the first global that passes [`MAX_LEAVES`].
-pub(super) fn collect(globals: &mut [Global], types: &Types, source: &Preprocessed, options: &Options) -> (Vec<Resource>, Option<usize>) {
+pub(super) fn collect(
+    globals: &mut [Global],
+    types: &Types,
+    source: &Preprocessed,
+    options: &Options,
+) -> (Vec<Resource>, Option<usize>) {
     let vulkan = options.vulkan.as_ref();
     let is_struct_of_resources = |global: &Global| {
         let element = types.innermost(global.ty).0;
-        global.role == Role::Loose && types.record(element).is_some() && types.contents(element).resources > 0
+        global.role == Role::Loose
+            && types.record(element).is_some()
+            && types.contents(element).resources > 0
     };
-    let flatten = vulkan.is_some_and(|vulkan| vulkan.flatten_arrays || globals.iter().any(is_struct_of_resources));
-    let mut collector = Collector { types, source, vulkan: vulkan.is_some(), flatten, resources: Vec::new(), leaves: 0, too_large: None };
+    let flatten = vulkan
+        .is_some_and(|vulkan| vulkan.flatten_arrays || globals.iter().any(is_struct_of_resources));
+    let mut collector = Collector {
+        types,
+        source,
+        vulkan: vulkan.is_some(),
+        flatten,
+        resources: Vec::new(),
+        leaves: 0,
+        too_large: None,
+    };
     let mut members: Vec<Vec<usize>> = vec![Vec::new(); globals.len()];
     let (mut loose, mut implicit_block, mut open_blocks) = (Vec::new(), None, Vec::<usize>::new());
     for index in 0..=globals.len() {
@@ -66,7 +82,8 @@ pub(super) fn collect(globals: &mut [Global], types: &Types, source: &Preprocess
         }
         let Some(global) = globals.get_mut(index) else { break };
         let contents = types.contents(global.ty);
-        let holds_data = contents.numbers > 0 || contents.resources == 0 && types.record(types.innermost(global.ty).0).is_some();
+        let holds_data = contents.numbers > 0
+            || contents.resources == 0 && types.record(types.innermost(global.ty).0).is_some();
         match global.role {
             Role::Static | Role::Field => continue,
             Role::Block => {
@@ -74,10 +91,17 @@ pub(super) fn collect(globals: &mut [Global], types: &Types, source: &Preprocess
                 continue;
             }
             _ if vulkan.is_some() && global.bypasses_descriptors() => continue,
-            Role::InBlock(block) if holds_data || contents.resources == 0 => members[block].push(index),
+            Role::InBlock(block) if holds_data || contents.resources == 0 => {
+                members[block].push(index)
+            }
             Role::Loose if holds_data => {
                 implicit_block.get_or_insert_with(|| {
-                    collector.push("$Globals".to_owned(), index, Origin::Globals, ResourceType::new(Kind::ConstantBuffer, Flavor::Plain))
+                    collector.push(
+                        "$Globals".to_owned(),
+                        index,
+                        Origin::Globals,
+                        ResourceType::new(Kind::ConstantBuffer, Flavor::Plain),
+                    )
                 });
                 loose.push(index);
             }
@@ -103,7 +127,15 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn push(&mut self, name: String, global: usize, origin: Origin, ty: ResourceType) -> usize {
-        self.resources.push(Resource { name, global, origin, ty, length: Length::Known(1), is_array: false, members: Vec::new() });
+        self.resources.push(Resource {
+            name,
+            global,
+            origin,
+            ty,
+            length: Length::Known(1),
+            is_array: false,
+            members: Vec::new(),
+        });
         self.resources.len() - 1
     }
 
@@ -120,17 +152,32 @@ impl Collector<'_> {
     /// Lays out a block. Members without an offset go after the highest that has one.
     fn fill(&mut self, globals: &mut [Global], buffer: usize, members: &[usize]) {
         let written = |global: &Global| match (&global.packoffset, global.role) {
-            (Some(annotation), Role::InBlock(_)) => annotation.value.as_ref().ok().map(|offset| offset.bytes()),
-            (_, Role::Loose) => global.readable_registers().filter_map(|register| register.slot).next_back().map(|slot| 16 * u64::from(slot.number)),
+            (Some(annotation), Role::InBlock(_)) => {
+                annotation.value.as_ref().ok().map(|offset| offset.bytes())
+            }
+            (_, Role::Loose) => global
+                .readable_registers()
+                .filter_map(|register| register.slot)
+                .next_back()
+                .map(|slot| 16 * u64::from(slot.number)),
             _ => None,
         };
-        let end = |global: &Global| Some(written(global)?.saturating_add(self.types.measure(global.ty)?.size));
-        let mut packer = Some(RowPacker::new(self.types, members.iter().filter_map(|member| end(&globals[*member])).max().unwrap_or(0)));
+        let end = |global: &Global| {
+            Some(written(global)?.saturating_add(self.types.measure(global.ty)?.size))
+        };
+        let mut packer = Some(RowPacker::new(
+            self.types,
+            members.iter().filter_map(|member| end(&globals[*member])).max().unwrap_or(0),
+        ));
         for &member in members {
             let global = &mut globals[member];
             let offset = written(global).or_else(|| packer.as_mut()?.place(global.ty));
             packer = packer.filter(|_| offset.is_some());
-            self.resources[buffer].members.push(Member { global: member, offset, placed: written(global).is_some() });
+            self.resources[buffer].members.push(Member {
+                global: member,
+                offset,
+                placed: written(global).is_some(),
+            });
             global.buffer = Some(buffer);
         }
     }
@@ -138,13 +185,20 @@ impl Collector<'_> {
     fn add_variable(&mut self, global: &mut Global, index: usize) {
         let start = self.resources.len();
         let (element, length) = self.types.innermost(global.ty);
-        let splits = matches!(length, Length::Known(_)) && if self.vulkan { self.flatten && element != global.ty } else { global.role != Role::Loose };
+        let splits = matches!(length, Length::Known(_))
+            && if self.vulkan {
+                self.flatten && element != global.ty
+            } else {
+                global.role != Role::Loose
+            };
         let mut inside = global.ty;
         if let Some(ty) = self.types.resource(element).filter(|_| !splits) {
             self.push(global.name.clone(), index, Origin::Variable, ty);
-            (self.resources[start].length, self.resources[start].is_array) = (length, element != global.ty);
+            (self.resources[start].length, self.resources[start].is_array) =
+                (length, element != global.ty);
             global.buffer = Some(start).filter(|_| ty.kind.is_block());
-            inside = if ty.kind.is_block() && element == global.ty { ty.element } else { Type::Void };
+            inside =
+                if ty.kind.is_block() && element == global.ty { ty.element } else { Type::Void };
         }
         self.leaves = self.leaves.saturating_add(self.types.contents(inside).resources);
         if self.leaves > MAX_LEAVES && self.types.contents(inside).resources > 0 {
@@ -161,17 +215,29 @@ impl Collector<'_> {
             return;
         }
         if let Some(resource) = self.types.resource(ty) {
-            let origin = Origin::Leaf { position: counts.iter().sum(), position_in_class: counts[resource.class() as usize] };
+            let origin = Origin::Leaf {
+                position: counts.iter().sum(),
+                position_in_class: counts[resource.class() as usize],
+            };
             counts[resource.class() as usize] += 1;
             self.push(name.to_owned(), global, origin, resource);
         } else if let Some((element, length)) = self.types.array(ty) {
             for index in 0..if let Length::Known(length) = length { length } else { 1 } {
-                let name = if self.vulkan { format!("{name}[{index}]") } else { format!("{name}.{index}") };
+                let name = if self.vulkan {
+                    format!("{name}[{index}]")
+                } else {
+                    format!("{name}.{index}")
+                };
                 self.add_leaves(element, &name, global, counts);
             }
         }
         for field in self.types.fields(ty) {
-            self.add_leaves(field.ty, &format!("{name}.{}", self.source.text_at(field.name_token)), global, counts);
+            self.add_leaves(
+                field.ty,
+                &format!("{name}.{}", self.source.text_at(field.name_token)),
+                global,
+                counts,
+            );
         }
     }
 }

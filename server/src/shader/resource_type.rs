@@ -77,7 +77,11 @@ const KINDS: [(Kind, &str, &[Flavor]); 20] = {
         (Kind::TextureCubeArray, "TextureCubeArray", &[]),
         (Kind::TypedBuffer, "Buffer", WRITABLE),
         (Kind::RawBuffer, "ByteAddressBuffer", WRITABLE),
-        (Kind::StructuredBuffer, "StructuredBuffer", &[Writable, RasterizerOrdered, Append, Consume]),
+        (
+            Kind::StructuredBuffer,
+            "StructuredBuffer",
+            &[Writable, RasterizerOrdered, Append, Consume],
+        ),
         (Kind::ConstantBuffer, "ConstantBuffer", &[]),
         (Kind::Sampler, "SamplerState", &[Comparison]),
         (Kind::TextureBuffer, "TextureBuffer", &[]),
@@ -120,8 +124,15 @@ impl Kind {
     /// How many numbers name an element, not counting the mip level.
     pub(crate) fn coordinates(self) -> usize {
         match self {
-            Self::Texture2D | Self::Texture2DMS | Self::Texture1DArray | Self::FeedbackTexture2D => 2,
-            Self::Texture3D | Self::TextureCube | Self::Texture2DArray | Self::Texture2DMSArray | Self::FeedbackTexture2DArray => 3,
+            Self::Texture2D
+            | Self::Texture2DMS
+            | Self::Texture1DArray
+            | Self::FeedbackTexture2D => 2,
+            Self::Texture3D
+            | Self::TextureCube
+            | Self::Texture2DArray
+            | Self::Texture2DMSArray
+            | Self::FeedbackTexture2DArray => 3,
             Self::TextureCubeArray => 4,
             _ => 1,
         }
@@ -137,7 +148,10 @@ impl ResourceType {
     pub(super) fn named(name: Symbol) -> Option<Self> {
         static TYPES: LazyLock<FxHashMap<Symbol, ResourceType>> = LazyLock::new(|| {
             let all = KINDS.iter().flat_map(|(kind, _, flavors)| {
-                flavors.iter().chain(&[Flavor::Plain]).map(|flavor| ResourceType::new(*kind, *flavor))
+                flavors
+                    .iter()
+                    .chain(&[Flavor::Plain])
+                    .map(|flavor| ResourceType::new(*kind, *flavor))
             });
             let alias = (Symbol::of("sampler"), ResourceType::new(Kind::Sampler, Flavor::Plain));
             all.map(|resource| (Symbol::of(&resource.name()), resource)).chain([alias]).collect()
@@ -155,7 +169,11 @@ impl ResourceType {
             Flavor::Consume => "Consume",
             Flavor::Comparison => return "SamplerComparisonState".to_owned(),
         };
-        KINDS.iter().filter(|(kind, ..)| *kind == self.kind).map(|(_, name, _)| format!("{prefix}{name}")).collect()
+        KINDS
+            .iter()
+            .filter(|(kind, ..)| *kind == self.kind)
+            .map(|(_, name, _)| format!("{prefix}{name}"))
+            .collect()
     }
 
     pub(crate) fn class(&self) -> Class {

@@ -12,15 +12,29 @@ pub(crate) struct Subobject {
 
 #[derive(Debug)]
 pub(crate) enum SubobjectKind {
-    RootSignature { local: bool, text: Tokens },
+    RootSignature {
+        local: bool,
+        text: Tokens,
+    },
     /// With no exports, it makes the subobject the default.
-    Association { subobject: String, exports: Vec<String> },
-    HitGroup { shaders: Vec<String> },
+    Association {
+        subobject: String,
+        exports: Vec<String>,
+    },
+    HitGroup {
+        shaders: Vec<String>,
+    },
 }
 
 impl Subobject {
     /// `None` unless the variable is one of these subobjects.
-    pub(super) fn read(source: &Preprocessed, type_name: &str, name: &str, name_token: usize, value: Option<Tokens>) -> Option<Self> {
+    pub(super) fn read(
+        source: &Preprocessed,
+        type_name: &str,
+        name: &str,
+        name_token: usize,
+        value: Option<Tokens>,
+    ) -> Option<Self> {
         let inside = value.map_or(0..0, |value| match source.tokens[value.start].symbol {
             word::OPEN_BRACE if value.len() > 1 => value.start + 1..value.end - 1,
             _ => value,
@@ -34,9 +48,18 @@ impl Subobject {
             },
             "SubobjectToExportsAssociation" => SubobjectKind::Association {
                 subobject: texts.next().unwrap_or_default(),
-                exports: texts.next().unwrap_or_default().split(';').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+                exports: texts
+                    .next()
+                    .unwrap_or_default()
+                    .split(';')
+                    .map(str::trim)
+                    .filter(|name| !name.is_empty())
+                    .map(str::to_owned)
+                    .collect(),
             },
-            "TriangleHitGroup" | "ProceduralPrimitiveHitGroup" => SubobjectKind::HitGroup { shaders: texts.collect() },
+            "TriangleHitGroup" | "ProceduralPrimitiveHitGroup" => {
+                SubobjectKind::HitGroup { shaders: texts.collect() }
+            }
             _ => return None,
         };
         Some(Self { name: name.to_owned(), name_token, kind })

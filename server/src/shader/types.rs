@@ -153,15 +153,27 @@ impl Types {
 
     /// A struct that is only named so far. Its members may mention it.
     pub(super) fn start_record(&mut self, name: String) -> u32 {
-        self.records.push(Record { name, contents: Contents { open: true, ..Contents::default() }, ..Record::default() });
+        self.records.push(Record {
+            name,
+            contents: Contents { open: true, ..Contents::default() },
+            ..Record::default()
+        });
         self.records.len() as u32 - 1
     }
 
-    pub(super) fn finish_record(&mut self, number: u32, mut fields: Vec<Field>, base: Option<Type>, damaged: bool) {
+    pub(super) fn finish_record(
+        &mut self,
+        number: u32,
+        mut fields: Vec<Field>,
+        base: Option<Type>,
+        damaged: bool,
+    ) {
         let mut contents = Contents { open: damaged, ..Contents::default() };
         for field in &mut fields {
             // A struct that holds itself, or one that is not complete, would have no end.
-            let is_unfinished = self.record(self.innermost(field.ty).0).is_some_and(|inner| inner.contents.depth == 0);
+            let is_unfinished = self
+                .record(self.innermost(field.ty).0)
+                .is_some_and(|inner| inner.contents.depth == 0);
             if is_unfinished || self.contents(field.ty).depth >= MAX_DEPTH {
                 field.ty = Type::Unknown;
             }
@@ -175,7 +187,14 @@ impl Types {
         contents.depth += 1;
         let measure = measure_record(self, &fields).filter(|_| !damaged);
         let record = &mut self.records[number as usize];
-        *record = Record { name: std::mem::take(&mut record.name), fields, base, damaged, contents, measure };
+        *record = Record {
+            name: std::mem::take(&mut record.name),
+            fields,
+            base,
+            damaged,
+            contents,
+            measure,
+        };
     }
 
     pub(crate) fn record(&self, ty: Type) -> Option<&Record> {
@@ -188,7 +207,11 @@ impl Types {
     }
 
     pub(crate) fn resource(&self, ty: Type) -> Option<ResourceType> {
-        if let Type::Resource(number) = ty { self.resources.get(number as usize).copied() } else { None }
+        if let Type::Resource(number) = ty {
+            self.resources.get(number as usize).copied()
+        } else {
+            None
+        }
     }
 
     pub(crate) fn fields(&self, ty: Type) -> &[Field] {
@@ -200,7 +223,9 @@ impl Types {
         let mut total = Length::Known(1);
         while let Some((element, length)) = self.array(ty) {
             total = match (total, length) {
-                (Length::Known(outer), Length::Known(inner)) => outer.checked_mul(inner).map_or(Length::Unknown, Length::Known),
+                (Length::Known(outer), Length::Known(inner)) => {
+                    outer.checked_mul(inner).map_or(Length::Unknown, Length::Known)
+                }
                 (Length::Unbounded, _) | (_, Length::Unbounded) => Length::Unbounded,
                 _ => Length::Unknown,
             };
@@ -211,11 +236,15 @@ impl Types {
 
     pub(crate) fn contents(&self, ty: Type) -> Contents {
         match ty {
-            Type::Numeric(numeric) => Contents { numbers: numeric.shape.components() as u64, ..Contents::default() },
+            Type::Numeric(numeric) => {
+                Contents { numbers: numeric.shape.components() as u64, ..Contents::default() }
+            }
             Type::Resource(_) => Contents { resources: 1, ..Contents::default() },
             Type::Record(number) => self.records[number as usize].contents,
             Type::Array(number) => self.arrays[number as usize].2,
-            Type::Unknown | Type::Void | Type::Object => Contents { open: true, ..Contents::default() },
+            Type::Unknown | Type::Void | Type::Object => {
+                Contents { open: true, ..Contents::default() }
+            }
         }
     }
 
@@ -250,13 +279,19 @@ impl Types {
         match (self.innermost(resource.element).0, resource.parameter) {
             (Type::Unknown | Type::Resource(_), _) => resource.name(),
             (_, 0) => format!("{}<{}>", resource.name(), self.name(resource.element)),
-            (_, samples) => format!("{}<{}, {samples}>", resource.name(), self.name(resource.element)),
+            (_, samples) => {
+                format!("{}<{}, {samples}>", resource.name(), self.name(resource.element))
+            }
         }
     }
 }
 
 impl Length {
     pub(super) fn of(value: f64) -> Self {
-        if (0.0..=f64::from(u32::MAX)).contains(&value) { Self::Known(value as u32) } else { Self::Unknown }
+        if (0.0..=f64::from(u32::MAX)).contains(&value) {
+            Self::Known(value as u32)
+        } else {
+            Self::Unknown
+        }
     }
 }

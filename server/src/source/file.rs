@@ -19,7 +19,12 @@ pub(crate) struct SourceFile {
 
 impl SourceFile {
     pub(crate) fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), lines: OnceLock::new(), lexed: OnceLock::new() })
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            lines: OnceLock::new(),
+            lexed: OnceLock::new(),
+        })
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -38,7 +38,8 @@ pub(crate) fn lex(text: &str) -> Lexed {
         } else {
             Symbol::of_bytes(spelling)
         };
-        let token = Token { symbol, range: range(start, lexer.at), expansion: 0, file: 0, kind, gap };
+        let token =
+            Token { symbol, range: range(start, lexer.at), expansion: 0, file: 0, kind, gap };
         if token.starts_line() {
             in_directive = symbol == word::HASH;
             if in_directive {
@@ -175,7 +176,8 @@ impl Lexer<'_> {
     }
 
     fn token(&mut self) -> TokenKind {
-        let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
+        let in_name =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
         let Some(first) = self.eat(|_| true) else { return TokenKind::Stray };
         let starts_fraction = first == b'.' && self.eat(|byte| byte.is_ascii_digit()).is_some();
         if first.is_ascii_digit() || starts_fraction {

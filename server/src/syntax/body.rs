@@ -121,7 +121,10 @@ impl BinaryOperator {
     ];
 
     pub(super) fn parse(text: &str) -> Option<Self> {
-        Self::SPELLINGS.iter().find(|(_, spelling)| *spelling == text).map(|(operator, _)| *operator)
+        Self::SPELLINGS
+            .iter()
+            .find(|(_, spelling)| *spelling == text)
+            .map(|(operator, _)| *operator)
     }
 
     /// The name of the method that overloads it.
@@ -130,7 +133,15 @@ impl BinaryOperator {
     }
 
     pub(crate) fn is_comparison(self) -> bool {
-        matches!(self, Self::Less | Self::LessEqual | Self::Greater | Self::GreaterEqual | Self::Equal | Self::NotEqual)
+        matches!(
+            self,
+            Self::Less
+                | Self::LessEqual
+                | Self::Greater
+                | Self::GreaterEqual
+                | Self::Equal
+                | Self::NotEqual
+        )
     }
 
     pub(crate) fn is_logical(self) -> bool {
@@ -149,7 +160,9 @@ pub(crate) struct Swizzle {
 impl Swizzle {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let element = |name: &str| match name.as_bytes() {
-            [b'm', row @ b'0'..=b'3', column @ b'0'..=b'3'] => Some((row - b'0') * 4 + (column - b'0')),
+            [b'm', row @ b'0'..=b'3', column @ b'0'..=b'3'] => {
+                Some((row - b'0') * 4 + (column - b'0'))
+            }
             [row @ b'1'..=b'4', column @ b'1'..=b'4'] => Some((row - b'1') * 4 + (column - b'1')),
             _ => None,
         };

@@ -18,7 +18,9 @@ impl Brackets {
         let mut closers = vec![UNPAIRED; tokens.len()];
         let mut open: Vec<usize> = Vec::new();
         let is_brace = |index: usize| tokens[index].symbol == word::OPEN_BRACE;
-        for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Punctuation) {
+        for (index, token) in
+            tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Punctuation)
+        {
             let opener = match token.symbol {
                 word::OPEN_PAREN | word::OPEN_BRACKET | word::OPEN_BRACE => {
                     if open.len() == MAX_DEPTH {
@@ -51,6 +53,9 @@ impl Brackets {
     }
 
     pub(super) fn closer(&self, opener: usize) -> Option<usize> {
-        self.closers.get(opener).filter(|closer| **closer != UNPAIRED).map(|closer| *closer as usize)
+        self.closers
+            .get(opener)
+            .filter(|closer| **closer != UNPAIRED)
+            .map(|closer| *closer as usize)
     }
 }

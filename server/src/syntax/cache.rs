@@ -51,7 +51,14 @@ impl<T> Table<T> {
         if self.added.fetch_add(tokens.len(), Relaxed) > SWEEP_TOKENS.max(self.kept.load(Relaxed)) {
             self.sweep();
         }
-        self.entries.insert(key, Entry { value: Arc::clone(&value), tokens: tokens.len(), wanted: AtomicBool::new(false) });
+        self.entries.insert(
+            key,
+            Entry {
+                value: Arc::clone(&value),
+                tokens: tokens.len(),
+                wanted: AtomicBool::new(false),
+            },
+        );
         value
     }
 

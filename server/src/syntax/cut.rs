@@ -7,7 +7,8 @@ use super::brackets::{Brackets, MAX_DEPTH};
 use super::path::{Qualifiers, template_arguments_end};
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, word};
 
-const TECHNIQUES: [Symbol; 3] = [Symbol::of("technique"), Symbol::of("technique10"), Symbol::of("technique11")];
+const TECHNIQUES: [Symbol; 3] =
+    [Symbol::of("technique"), Symbol::of("technique10"), Symbol::of("technique11")];
 
 pub(crate) struct Item {
     pub(crate) tokens: Tokens,
@@ -19,9 +20,13 @@ pub(crate) struct Item {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ItemKind {
     /// Declares this function and nothing else, so parsing it can wait until it is called.
-    Function { name: usize },
+    Function {
+        name: usize,
+    },
     /// Declares this struct or static variable and nothing else, so parsing it can wait too.
-    Named { name: usize },
+    Named {
+        name: usize,
+    },
     NamespaceStart(Option<Symbol>),
     NamespaceEnd,
     /// Must be parsed to know what it declares.
@@ -40,19 +45,34 @@ pub(super) enum Damage {
 pub(super) fn cut(tokens: &[Token]) -> (Vec<Item>, Vec<Damage>) {
     let brackets = Brackets::pair(tokens);
     let tokens = &tokens[..brackets.too_deep.unwrap_or(tokens.len())];
-    let mut cutter = Cutter { tokens, items: Vec::new(), damage: Vec::from_iter(brackets.too_deep.map(Damage::TooDeep)), brackets };
+    let mut cutter = Cutter {
+        tokens,
+        items: Vec::new(),
+        damage: Vec::from_iter(brackets.too_deep.map(Damage::TooDeep)),
+        brackets,
+    };
     let (mut at, mut namespaces) = (0, Vec::new());
     while let Some(token) = tokens.get(at) {
         let name = tokens.get(at + 1).filter(|name| name.is_name());
         let brace = at + 1 + usize::from(name.is_some());
         at = match token.symbol {
             word::SEMICOLON => at + 1,
-            word::NAMESPACE if cutter.is(brace, word::OPEN_BRACE) && namespaces.len() < MAX_DEPTH => {
+            word::NAMESPACE
+                if cutter.is(brace, word::OPEN_BRACE) && namespaces.len() < MAX_DEPTH =>
+            {
                 namespaces.push(brace);
-                cutter.push(at..brace + 1, ItemKind::NamespaceStart(name.map(|name| name.symbol)), "")
+                cutter.push(
+                    at..brace + 1,
+                    ItemKind::NamespaceStart(name.map(|name| name.symbol)),
+                    "",
+                )
             }
-            word::CLOSE_BRACE if namespaces.pop().is_some() => cutter.push(at..at + 1, ItemKind::NamespaceEnd, ""),
-            _ if token.is_name() || matches!(token.symbol, word::OPEN_BRACKET | word::SCOPE) => cutter.item(at),
+            word::CLOSE_BRACE if namespaces.pop().is_some() => {
+                cutter.push(at..at + 1, ItemKind::NamespaceEnd, "")
+            }
+            _ if token.is_name() || matches!(token.symbol, word::OPEN_BRACKET | word::SCOPE) => {
+                cutter.item(at)
+            }
             _ => {
                 cutter.damage.push(Damage::Unexpected(at));
                 cutter.brackets.closer(at).unwrap_or(at) + 1
@@ -66,23 +86,40 @@ pub(super) fn cut(tokens: &[Token]) -> (Vec<Item>, Vec<Damage>) {
 /// The index after an annotation of the effect framework, such as `< string Name = "a"; >`.
 pub(super) fn effect_annotation_end(tokens: &[Token], open: usize) -> Option<usize> {
     let [less, kind, name, assign, ..] = tokens.get(open..)? else { return None };
-    if !(less.symbol == word::LESS && kind.is_name() && name.is_name() && matches!(assign.symbol, word::ASSIGN | word::SEMICOLON)) {
+    if !(less.symbol == word::LESS
+        && kind.is_name()
+        && name.is_name()
+        && matches!(assign.symbol, word::ASSIGN | word::SEMICOLON))
+    {
         return None;
     }
     if open > 0 && tokens[open - 1].symbol == word::TEMPLATE {
         return None;
     }
-    let closes = |pair: &[Token]| pair[0].symbol == word::SEMICOLON && pair[1].symbol == word::GREATER;
+    let closes =
+        |pair: &[Token]| pair[0].symbol == word::SEMICOLON && pair[1].symbol == word::GREATER;
     tokens[open..].windows(2).take(1000).position(closes).map(|offset| open + offset + 2)
 }
 
 fn is_keyword(symbol: Symbol) -> bool {
     const SHARED: Symbol = Symbol::of("shared");
-    const ACCESS: [Symbol; 3] = [Symbol::of("public"), Symbol::of("protected"), Symbol::of("private")];
+    const ACCESS: [Symbol; 3] =
+        [Symbol::of("public"), Symbol::of("protected"), Symbol::of("private")];
     matches!(
         symbol,
-        word::STRUCT | word::CLASS | word::INTERFACE | word::UNION | word::ENUM | word::CBUFFER | word::TBUFFER
-            | word::TYPEDEF | word::USING | word::NAMESPACE | word::TEMPLATE | word::OPERATOR | SHARED
+        word::STRUCT
+            | word::CLASS
+            | word::INTERFACE
+            | word::UNION
+            | word::ENUM
+            | word::CBUFFER
+            | word::TBUFFER
+            | word::TYPEDEF
+            | word::USING
+            | word::NAMESPACE
+            | word::TEMPLATE
+            | word::OPERATOR
+            | SHARED
     ) || Qualifiers::of(symbol).is_some()
         || ACCESS.contains(&symbol)
 }
@@ -129,7 +166,9 @@ impl Cutter<'_> {
     fn item(&mut self, start: usize) -> usize {
         let (mut header, mut at) = (Header::default(), start);
         loop {
-            let Some(token) = self.tokens.get(at).filter(|_| at == start || !self.starts_next(at, &header)) else {
+            let Some(token) =
+                self.tokens.get(at).filter(|_| at == start || !self.starts_next(at, &header))
+            else {
                 return self.unfinished(start..at, &header);
             };
             let mut next = at + 1;
@@ -137,7 +176,9 @@ impl Cutter<'_> {
                 word::SEMICOLON => return self.finish(start..next, &header),
                 word::CLOSE_BRACE => return self.unfinished(start..at, &header),
                 word::OPEN_PAREN | word::OPEN_BRACKET | word::OPEN_BRACE => {
-                    let Some(close) = self.brackets.closer(at) else { return self.unclosed(start, at, &header) };
+                    let Some(close) = self.brackets.closer(at) else {
+                        return self.unclosed(start, at, &header);
+                    };
                     next = close + 1;
                     let declares = !header.annotated && !header.has_value;
                     if token.symbol == word::OPEN_PAREN && declares {
@@ -151,16 +192,23 @@ impl Cutter<'_> {
                         if TECHNIQUES.contains(&self.tokens[start].symbol) {
                             return next;
                         }
-                        if header.is_function || matches!(header.keyword, Some(word::CBUFFER | word::TBUFFER)) {
+                        if header.is_function
+                            || matches!(header.keyword, Some(word::CBUFFER | word::TBUFFER))
+                        {
                             return self.finish(start..next, &header);
                         }
-                        header.complex |= header.keyword.is_some() && !self.is(next, word::SEMICOLON);
+                        header.complex |=
+                            header.keyword.is_some() && !self.is(next, word::SEMICOLON);
                     }
                 }
                 word::LESS if !header.has_value => {
-                    let after_template = self.is(at - 1, word::TEMPLATE).then(|| self.template_header_end(at)).flatten();
+                    let after_template = self
+                        .is(at - 1, word::TEMPLATE)
+                        .then(|| self.template_header_end(at))
+                        .flatten();
                     let skipped = after_template.or_else(|| effect_annotation_end(self.tokens, at));
-                    next = skipped.or_else(|| template_arguments_end(self.tokens, at)).unwrap_or(next);
+                    next =
+                        skipped.or_else(|| template_arguments_end(self.tokens, at)).unwrap_or(next);
                 }
                 word::ASSIGN => header.has_value = !header.is_function,
                 word::COLON => header.annotated = true,
@@ -168,11 +216,26 @@ impl Cutter<'_> {
                 word::SCOPE => header.complex |= header.names > 1 && !header.has_value,
                 word::OPERATOR => (header.is_function, header.complex) = (true, true),
                 word::STATIC => header.is_static = true,
-                word::STRUCT | word::CLASS | word::INTERFACE | word::UNION | word::ENUM | word::CBUFFER | word::TBUFFER | word::TYPEDEF | word::USING => {
+                word::STRUCT
+                | word::CLASS
+                | word::INTERFACE
+                | word::UNION
+                | word::ENUM
+                | word::CBUFFER
+                | word::TBUFFER
+                | word::TYPEDEF
+                | word::USING => {
                     header.keyword.get_or_insert(token.symbol);
                 }
-                _ if token.is_name() && !(header.annotated || header.has_value || header.is_function || is_keyword(token.symbol)) => {
-                    header.names += usize::from(at == start || !self.is(at - 1, word::SCOPE) || header.names == 0);
+                _ if token.is_name()
+                    && !(header.annotated
+                        || header.has_value
+                        || header.is_function
+                        || is_keyword(token.symbol)) =>
+                {
+                    header.names += usize::from(
+                        at == start || !self.is(at - 1, word::SCOPE) || header.names == 0,
+                    );
                     header.last_name = at;
                 }
                 _ => {}
@@ -199,19 +262,34 @@ impl Cutter<'_> {
     fn starts_next(&self, at: usize, header: &Header) -> bool {
         let (token, previous) = (&self.tokens[at], &self.tokens[at - 1]);
         let starts_declaration = if token.is_name() {
-            let names_type = || !header.has_value && token.starts_line() && self.is(at + 1, word::LESS) && header.keyword.is_none();
-            self.is_name(at + 1) && (token.starts_line() || !is_keyword(token.symbol) || header.names > 1) || names_type() && header.names > 0
+            let names_type = || {
+                !header.has_value
+                    && token.starts_line()
+                    && self.is(at + 1, word::LESS)
+                    && header.keyword.is_none()
+            };
+            self.is_name(at + 1)
+                && (token.starts_line() || !is_keyword(token.symbol) || header.names > 1)
+                || names_type() && header.names > 0
         } else {
-            let is_attribute = self.is(at + 1, word::OPEN_BRACKET) || self.is_name(at + 1) && self.is(at + 2, word::OPEN_PAREN);
+            let is_attribute = self.is(at + 1, word::OPEN_BRACKET)
+                || self.is_name(at + 1) && self.is(at + 2, word::OPEN_PAREN);
             token.symbol == word::OPEN_BRACKET && token.starts_line() && is_attribute
         };
         starts_declaration
             && match previous.symbol {
-                _ if previous.is_name() => !is_keyword(previous.symbol) || token.starts_line() && previous.symbol == word::REGISTER,
+                _ if previous.is_name() => {
+                    !is_keyword(previous.symbol)
+                        || token.starts_line() && previous.symbol == word::REGISTER
+                }
                 word::CLOSE_BRACE | word::CLOSE_PAREN => true,
                 word::CLOSE_BRACKET => header.names > 1,
                 word::GREATER => header.names > 0 && token.starts_line(),
-                _ => previous.kind != TokenKind::Punctuation || token.starts_line() && !is_keyword(token.symbol) || token.gap == Gap::Margin,
+                _ => {
+                    previous.kind != TokenKind::Punctuation
+                        || token.starts_line() && !is_keyword(token.symbol)
+                        || token.gap == Gap::Margin
+                }
             }
     }
 
@@ -241,10 +319,15 @@ impl Cutter<'_> {
         let is_brace = self.is(open, word::OPEN_BRACE);
         let starts_item = |at: &usize| {
             let token = &self.tokens[*at];
-            let declares = token.is_name() && (self.is_name(at + 1) || self.is(at + 1, word::LESS)) && token.symbol != word::RETURN;
+            let declares = token.is_name()
+                && (self.is_name(at + 1) || self.is(at + 1, word::LESS))
+                && token.symbol != word::RETURN;
             let has_attribute = token.symbol == word::OPEN_BRACKET;
-            let in_list = matches!(self.tokens[at - 1].symbol, word::COMMA) && header.names > 1 && !header.annotated;
-            (declares || has_attribute) && if is_brace { token.gap == Gap::Margin } else { token.starts_line() && !in_list }
+            let in_list = matches!(self.tokens[at - 1].symbol, word::COMMA)
+                && header.names > 1
+                && !header.annotated;
+            (declares || has_attribute)
+                && if is_brace { token.gap == Gap::Margin } else { token.starts_line() && !in_list }
         };
         let end = (open + 1..self.tokens.len()).find(starts_item).unwrap_or(self.tokens.len());
         let (missing, ending) = match self.tokens[open].symbol {

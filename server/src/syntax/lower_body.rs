@@ -2,7 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::body::{BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator};
+use super::body::{
+    BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator,
+};
 use super::numeric::{Literal, Scalar};
 use super::path::{Path, PathReader, TypeName};
 use super::respell::Respelled;
@@ -42,7 +44,10 @@ pub(super) fn constant(source: &Preprocessed, tokens: &[Token]) -> Expression {
     expression(source, tokens).unwrap_or(Expression::Unknown)
 }
 
-pub(super) fn path_reader<'a>(source: &'a Preprocessed, tokens: &'a [Token]) -> PathReader<'a, impl Fn(&[Token]) -> Expression> {
+pub(super) fn path_reader<'a>(
+    source: &'a Preprocessed,
+    tokens: &'a [Token],
+) -> PathReader<'a, impl Fn(&[Token]) -> Expression> {
     PathReader::new(tokens, |value: &[Token]| constant(source, value))
 }
 
@@ -67,20 +72,29 @@ fn lower<T>(
 
 fn leaf(source: &Preprocessed, tokens: &[Token]) -> Option<Expression> {
     let token = tokens.first()?;
-    let literal = |text: &str| Literal::parse(text).map_or(Expression::Unknown, Expression::Literal);
+    let literal =
+        |text: &str| Literal::parse(text).map_or(Expression::Unknown, Expression::Literal);
     Some(match (token.kind, token.symbol) {
-        (_, word::TRUE | word::FALSE) => {
-            Expression::Literal(Literal { value: f64::from(token.symbol == word::TRUE), scalar: Scalar::Bool })
-        }
+        (_, word::TRUE | word::FALSE) => Expression::Literal(Literal {
+            value: f64::from(token.symbol == word::TRUE),
+            scalar: Scalar::Bool,
+        }),
         (TokenKind::Number, _) => {
             // In `1.xxx` the swizzle is lexed as part of the number.
             let text = source.text(token);
-            match text.rsplit_once('.').and_then(|(number, name)| Some((number, name, Swizzle::parse(name)?))) {
-                Some((number, name, swizzle)) => Expression::Member(Box::new(literal(number)), Symbol::of(name), Some(swizzle)),
+            match text
+                .rsplit_once('.')
+                .and_then(|(number, name)| Some((number, name, Swizzle::parse(name)?)))
+            {
+                Some((number, name, swizzle)) => {
+                    Expression::Member(Box::new(literal(number)), Symbol::of(name), Some(swizzle))
+                }
                 None => literal(&text),
             }
         }
-        (TokenKind::Name | TokenKind::Punctuation, _) => Expression::Name(path_reader(source, tokens).type_name()?.path),
+        (TokenKind::Name | TokenKind::Punctuation, _) => {
+            Expression::Name(path_reader(source, tokens).type_name()?.path)
+        }
         _ => Expression::Unknown,
     })
 }
@@ -103,7 +117,10 @@ impl Lowering<'_> {
 
     /// The tokens behind the row that the node starts on.
     fn tokens(&self, node: Node<'_>) -> &[Token] {
-        self.respelled.rows.get(node.start_position().row).map_or(&[], |tokens| &self.tokens[tokens.clone()])
+        self.respelled
+            .rows
+            .get(node.start_position().row)
+            .map_or(&[], |tokens| &self.tokens[tokens.clone()])
     }
 
     fn field<'t>(&self, node: Node<'t>, name: &str) -> Lowered<Node<'t>> {
@@ -127,19 +144,40 @@ impl Lowering<'_> {
             return Err(Unparsed::TooDeep);
         }
         let inner = |name: &str| self.statement(self.field(node, name)?, depth + 1);
-        let optional = |part: Option<Node<'_>>| part.map(|part| self.expression(part, depth + 1)).transpose();
+        let optional =
+            |part: Option<Node<'_>>| part.map(|part| self.expression(part, depth + 1)).transpose();
         let condition = || self.expression(self.field(node, "condition")?, depth + 1);
         Ok(match node.kind() {
-            "compound_statement" => Statement::Block(self.statements(&named_children(node), depth)?),
+            "compound_statement" => {
+                Statement::Block(self.statements(&named_children(node), depth)?)
+            }
             "expression_statement" => match optional(node.named_child(0))? {
                 Some(expression) => Statement::Expression(expression),
-                None => Statement::Opaque(self.tokens(node).iter().filter(|token| token.is_name()).map(|token| token.symbol).collect()),
+                None => Statement::Opaque(
+                    self.tokens(node)
+                        .iter()
+                        .filter(|token| token.is_name())
+                        .map(|token| token.symbol)
+                        .collect(),
+                ),
             },
-            "declaration" => Statement::Locals(self.type_name(self.field(node, "type")?)?, self.locals(node, depth)?),
-            "type_definition" => Statement::Typedef(self.type_name(self.field(node, "type")?)?, self.locals(node, depth)?),
+            "declaration" => Statement::Locals(
+                self.type_name(self.field(node, "type")?)?,
+                self.locals(node, depth)?,
+            ),
+            "type_definition" => Statement::Typedef(
+                self.type_name(self.field(node, "type")?)?,
+                self.locals(node, depth)?,
+            ),
             "if_statement" => {
-                let otherwise = node.child_by_field_name("alternative").map(|clause| self.statement(self.child(clause, 0)?, depth + 1));
-                Statement::If(condition()?, Box::new(inner("consequence")?), otherwise.transpose()?.map(Box::new))
+                let otherwise = node
+                    .child_by_field_name("alternative")
+                    .map(|clause| self.statement(self.child(clause, 0)?, depth + 1));
+                Statement::If(
+                    condition()?,
+                    Box::new(inner("consequence")?),
+                    otherwise.transpose()?.map(Box::new),
+                )
             }
             kind @ ("for_statement" | "while_statement" | "do_statement") => {
                 let repeated = Statement::Loop(Box::new(Loop {
@@ -149,12 +187,19 @@ impl Lowering<'_> {
                     body: inner("body")?,
                 }));
                 match node.child_by_field_name("initializer") {
-                    Some(start) if start.kind() == "declaration" => Statement::Block(Box::new([inner("initializer")?, repeated])),
-                    Some(start) => Statement::Block(Box::new([Statement::Expression(self.expression(start, depth + 1)?), repeated])),
+                    Some(start) if start.kind() == "declaration" => {
+                        Statement::Block(Box::new([inner("initializer")?, repeated]))
+                    }
+                    Some(start) => Statement::Block(Box::new([
+                        Statement::Expression(self.expression(start, depth + 1)?),
+                        repeated,
+                    ])),
                     None => repeated,
                 }
             }
-            "switch_statement" => Statement::Switch(condition()?, self.cases(self.field(node, "body")?, depth)?),
+            "switch_statement" => {
+                Statement::Switch(condition()?, self.cases(self.field(node, "body")?, depth)?)
+            }
             "return_statement" => Statement::Return(optional(node.named_child(0))?),
             "break_statement" => Statement::Break,
             "continue_statement" => Statement::Continue,
@@ -167,14 +212,20 @@ impl Lowering<'_> {
         let mut cases: Vec<(Option<Expression>, Vec<Node<'_>>)> = Vec::new();
         for node in named_children(block) {
             if node.kind() == "case_statement" {
-                let label = node.child_by_field_name("value").map(|label| self.expression(label, depth + 1)).transpose()?;
+                let label = node
+                    .child_by_field_name("value")
+                    .map(|label| self.expression(label, depth + 1))
+                    .transpose()?;
                 let body = named_children(node).split_off(usize::from(label.is_some()));
                 cases.push((label, body));
             } else {
                 cases.last_mut().ok_or_else(|| self.malformed(node))?.1.push(node);
             }
         }
-        cases.into_iter().map(|(label, body)| Ok(Case { label, body: self.statements(&body, depth)? })).collect()
+        cases
+            .into_iter()
+            .map(|(label, body)| Ok(Case { label, body: self.statements(&body, depth)? }))
+            .collect()
     }
 
     fn locals(&self, declaration: Node<'_>, depth: usize) -> Lowered<Box<[Local]>> {
@@ -186,18 +237,27 @@ impl Lowering<'_> {
             }
             let mut dimensions = Vec::new();
             while node.kind() == "array_declarator" {
-                dimensions.push(node.child_by_field_name("size").map(|size| self.expression(size, depth + 1)).transpose()?);
+                dimensions.push(
+                    node.child_by_field_name("size")
+                        .map(|size| self.expression(size, depth + 1))
+                        .transpose()?,
+                );
                 node = self.field(node, "declarator")?;
             }
             dimensions.reverse();
             match self.tokens(node) {
-                [name] if node.child_count() == 0 => Ok(Local { name: name.symbol, dimensions: dimensions.into(), value }),
+                [name] if node.child_count() == 0 => {
+                    Ok(Local { name: name.symbol, dimensions: dimensions.into(), value })
+                }
                 _ => Err(self.malformed(node)),
             }
         };
         let mut cursor = declaration.walk();
         let declarators = declaration.children_by_field_name("declarator", &mut cursor);
-        declarators.filter(|node| node.is_named() && node.kind() != "semantics").map(local).collect()
+        declarators
+            .filter(|node| node.is_named() && node.kind() != "semantics")
+            .map(local)
+            .collect()
     }
 
     fn expression(&self, node: Node<'_>, depth: usize) -> Lowered<Expression> {
@@ -209,15 +269,22 @@ impl Lowering<'_> {
         }
         let lower = |part: Node<'_>| self.expression(part, depth + 1);
         let part = |index: u32| lower(self.child(node, index)?);
-        let all = |list: Node<'_>| named_children(list).into_iter().map(lower).collect::<Lowered<Box<[_]>>>();
+        let all = |list: Node<'_>| {
+            named_children(list).into_iter().map(lower).collect::<Lowered<Box<[_]>>>()
+        };
         let operator = || {
-            let token = self.tokens(self.field(node, "operator")?).first().ok_or_else(|| self.malformed(node))?;
+            let token = self
+                .tokens(self.field(node, "operator")?)
+                .first()
+                .ok_or_else(|| self.malformed(node))?;
             Ok(self.source.text(token))
         };
         let binary = |text: &str| BinaryOperator::parse(text).ok_or_else(|| self.malformed(node));
         Ok(match node.kind() {
             "parenthesized_expression" | "condition_clause" | "subscript_argument_list" => part(0)?,
-            "binary_expression" => Expression::Binary(binary(&operator()?)?, Box::new([part(0)?, part(1)?])),
+            "binary_expression" => {
+                Expression::Binary(binary(&operator()?)?, Box::new([part(0)?, part(1)?]))
+            }
             "assignment_expression" => {
                 let operator = BinaryOperator::parse(operator()?.trim_end_matches('='));
                 Expression::Assign(operator, Box::new([part(0)?, part(1)?]))
@@ -229,35 +296,56 @@ impl Lowering<'_> {
                 _ => part(0)?,
             },
             "update_expression" => {
-                let step = if operator()? == "++" { BinaryOperator::Add } else { BinaryOperator::Subtract };
+                let step = if operator()? == "++" {
+                    BinaryOperator::Add
+                } else {
+                    BinaryOperator::Subtract
+                };
                 if self.child(node, 0)?.start_byte() == node.start_byte() {
                     Expression::Postfix(step, Box::new(part(0)?))
                 } else {
-                    let one = Expression::Literal(Literal { value: 1.0, scalar: Scalar::LiteralInt });
+                    let one =
+                        Expression::Literal(Literal { value: 1.0, scalar: Scalar::LiteralInt });
                     Expression::Assign(Some(step), Box::new([part(0)?, one]))
                 }
             }
-            "conditional_expression" => Expression::Conditional(Box::new([part(0)?, part(1)?, part(2)?])),
+            "conditional_expression" => {
+                Expression::Conditional(Box::new([part(0)?, part(1)?, part(2)?]))
+            }
             "comma_expression" => Expression::Comma(Box::new([part(0)?, part(1)?])),
             "subscript_expression" => Expression::Index(Box::new([part(0)?, part(1)?])),
             "field_expression" => {
-                let name = self.tokens(self.child(node, 1)?).last().ok_or_else(|| self.malformed(node))?;
-                Expression::Member(Box::new(part(0)?), name.symbol, Swizzle::parse(&self.source.text(name)))
+                let name =
+                    self.tokens(self.child(node, 1)?).last().ok_or_else(|| self.malformed(node))?;
+                Expression::Member(
+                    Box::new(part(0)?),
+                    name.symbol,
+                    Swizzle::parse(&self.source.text(name)),
+                )
             }
             "call_expression" => {
                 let (callee, arguments) = (self.child(node, 0)?, all(self.child(node, 1)?)?);
                 if callee.kind() == "field_expression" {
                     let name = self.type_name(self.child(callee, 1)?)?.path.last;
-                    return Ok(Expression::Method(Box::new(lower(self.child(callee, 0)?)?), Box::new(name), arguments));
+                    return Ok(Expression::Method(
+                        Box::new(lower(self.child(callee, 0)?)?),
+                        Box::new(name),
+                        arguments,
+                    ));
                 }
                 match lower(callee)? {
                     Expression::Name(path) => Expression::Call(Box::new(path), arguments),
-                    object => Expression::Method(Box::new(object), Box::new(Path::of(Symbol::of("operator()")).last), arguments),
+                    object => Expression::Method(
+                        Box::new(object),
+                        Box::new(Path::of(Symbol::of("operator()")).last),
+                        arguments,
+                    ),
                 }
             }
             "cast_expression" => {
                 let target = self.child(node, 0)?;
-                let name = (target.child_count() == 1).then(|| self.type_name(target)).transpose()?;
+                let name =
+                    (target.child_count() == 1).then(|| self.type_name(target)).transpose()?;
                 Expression::Cast(name.map(Box::new), Box::new(part(1)?))
             }
             "initializer_list" | "argument_list" => Expression::List(all(node)?),

@@ -6,14 +6,14 @@ use tree_sitter::Node;
 
 use super::body::Expression;
 use super::brackets::Brackets;
+use super::cut::effect_annotation_end;
 use super::declaration::{
-    Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter, Record, Specifiers,
-    TemplateParameter, TypeSpecifier,
+    Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
+    Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
 use super::lower_body::{constant, path_reader};
 use super::path::{Path, Qualifiers};
 use super::tree::{self, Grammar, named_children};
-use super::cut::effect_annotation_end;
 use crate::preprocess::Preprocessed;
 use crate::source::{Symbol, Token, TokenKind, Tokens, word};
 
@@ -29,9 +29,12 @@ pub(super) fn item(source: &Preprocessed, tokens: &[Token], ending: &str) -> Par
     let brackets = Brackets::pair(tokens);
     let (mut text, rows) = skeleton(source, tokens, &brackets);
     text += ending;
-    let Some(tree) = tree::parse(Grammar::Declarations, &text) else { return Parsed { error: Some(0), ..Parsed::default() } };
+    let Some(tree) = tree::parse(Grammar::Declarations, &text) else {
+        return Parsed { error: Some(0), ..Parsed::default() };
+    };
     let lowering = Lowering { source, tokens, rows, brackets };
-    let error = tree::first_error(tree.root_node()).map(|row| lowering.token_at(row).min(tokens.len().saturating_sub(1)));
+    let error = tree::first_error(tree.root_node())
+        .map(|row| lowering.token_at(row).min(tokens.len().saturating_sub(1)));
     Parsed { declarations: lowering.declarations(tree.root_node()), error }
 }
 
@@ -51,13 +54,22 @@ fn skeleton(source: &Preprocessed, tokens: &[Token], brackets: &Brackets) -> (St
         rows.push(at);
         let follows_colon = at >= 2 && tokens[at - 2].symbol == word::COLON;
         let skip = match token.symbol {
-            word::STRUCT | word::CLASS | word::INTERFACE | word::UNION | word::ENUM | word::CBUFFER | word::TBUFFER | word::NAMESPACE => {
+            word::STRUCT
+            | word::CLASS
+            | word::INTERFACE
+            | word::UNION
+            | word::ENUM
+            | word::CBUFFER
+            | word::TBUFFER
+            | word::NAMESPACE => {
                 (opens_members, in_value) = (Some(token.symbol), false);
                 false
             }
             word::OPEN_BRACE => opens_members.take().is_none(),
             word::OPEN_PAREN => {
-                opens_members = opens_members.filter(|_| follows_colon || tokens[at.saturating_sub(2)].symbol == word::OPEN_BRACKET);
+                opens_members = opens_members.filter(|_| {
+                    follows_colon || tokens[at.saturating_sub(2)].symbol == word::OPEN_BRACKET
+                });
                 follows_colon
             }
             word::ASSIGN | word::SEMICOLON => {
@@ -89,11 +101,16 @@ impl Lowering<'_> {
     }
 
     fn symbol(&self, node: Node<'_>) -> Option<Symbol> {
-        self.tokens.get(self.range(node).start).map(|token| token.symbol).filter(|_| !node.is_missing())
+        self.tokens
+            .get(self.range(node).start)
+            .map(|token| token.symbol)
+            .filter(|_| !node.is_missing())
     }
 
     fn path(&self, node: Node<'_>) -> Option<Path> {
-        path_reader(self.source, &self.tokens[self.range(node)]).path().filter(|_| !node.has_error())
+        path_reader(self.source, &self.tokens[self.range(node)])
+            .path()
+            .filter(|_| !node.has_error())
     }
 
     /// The tokens between the node's brackets.
@@ -112,44 +129,59 @@ impl Lowering<'_> {
 
     fn declaration(&self, node: Node<'_>) -> Option<Declaration> {
         let children = named_children(node);
-        let declarators = || of_kind(&children, "declarator").filter_map(|part| self.declarator(part)).collect();
+        let declarators =
+            || of_kind(&children, "declarator").filter_map(|part| self.declarator(part)).collect();
         Some(match node.kind() {
             "variables" => Declaration::Variables(self.specifiers(node, &children), declarators()),
             "typedef" => Declaration::Typedef(self.specifiers(node, &children), declarators()),
             "function" => Declaration::Function(self.function(node, &children)?),
-            "namespace" => {
-                Declaration::Namespace(node.child_by_field_name("name").and_then(|name| self.symbol(name)), self.members(&children)?)
-            }
+            "namespace" => Declaration::Namespace(
+                node.child_by_field_name("name").and_then(|name| self.symbol(name)),
+                self.members(&children)?,
+            ),
             "buffer" => {
                 let declarator = self.declarator(node)?;
                 let keyword = declarator.name_token.saturating_sub(1);
                 Declaration::Buffer(Buffer {
-                    specifiers: Specifiers { type_tokens: keyword..keyword + 1, ..self.specifiers(node, &children) },
+                    specifiers: Specifiers {
+                        type_tokens: keyword..keyword + 1,
+                        ..self.specifiers(node, &children)
+                    },
                     is_texture_buffer: self.tokens[keyword].symbol == word::TBUFFER,
                     declarator,
                     members: self.members(&children)?,
                 })
             }
-            "using" => match (node.child_by_field_name("namespace"), node.child_by_field_name("import")) {
-                (Some(namespace), _) => Declaration::UsingNamespace(self.path(namespace)?),
-                (_, Some(import)) => Declaration::Using(self.path(import)?),
-                _ => Declaration::Typedef(self.specifiers(node, &children), vec![self.declarator(node)?]),
-            },
+            "using" => {
+                match (node.child_by_field_name("namespace"), node.child_by_field_name("import")) {
+                    (Some(namespace), _) => Declaration::UsingNamespace(self.path(namespace)?),
+                    (_, Some(import)) => Declaration::Using(self.path(import)?),
+                    _ => Declaration::Typedef(
+                        self.specifiers(node, &children),
+                        vec![self.declarator(node)?],
+                    ),
+                }
+            }
             _ => return None,
         })
     }
 
     fn specifiers(&self, node: Node<'_>, children: &[Node<'_>]) -> Specifiers {
-        let keywords = of_kind(children, "qualifier").filter_map(|keyword| Qualifiers::of(self.symbol(keyword)?));
+        let keywords = of_kind(children, "qualifier")
+            .filter_map(|keyword| Qualifiers::of(self.symbol(keyword)?));
         let attributes = of_kind(children, "attributes").flat_map(named_children);
-        let parameters = |header| named_children(header).into_iter().map(|part| self.template_parameter(part)).collect();
+        let parameters = |header| {
+            named_children(header).into_iter().map(|part| self.template_parameter(part)).collect()
+        };
         let specifier = node.child_by_field_name("type");
         let tokens = self.range(node);
         Specifiers {
             attributes: attributes.filter_map(|attribute| self.attribute(attribute)).collect(),
             template: of_kind(children, "template_header").last().map(parameters),
             qualifiers: keywords.fold(Qualifiers::default(), Qualifiers::with),
-            specifier: specifier.and_then(|part| self.type_specifier(part)).unwrap_or(TypeSpecifier::Missing),
+            specifier: specifier
+                .and_then(|part| self.type_specifier(part))
+                .unwrap_or(TypeSpecifier::Missing),
             type_tokens: specifier.map_or(tokens.start..tokens.start, |part| self.range(part)),
             damaged: node.has_error(),
             tokens,
@@ -158,25 +190,33 @@ impl Lowering<'_> {
 
     fn type_specifier(&self, node: Node<'_>) -> Option<TypeSpecifier> {
         if node.kind() == "path" {
-            return path_reader(self.source, &self.tokens[self.range(node)]).type_name().map(TypeSpecifier::Named);
+            return path_reader(self.source, &self.tokens[self.range(node)])
+                .type_name()
+                .map(TypeSpecifier::Named);
         }
         let (children, name) = (named_children(node), node.child_by_field_name("name"));
         if node.kind() == "record" {
             return Some(TypeSpecifier::Record(Record {
                 name: name.and_then(|name| self.path(name)),
                 name_token: self.range(name.unwrap_or(node)).start,
-                bases: of_kind(&children, "bases").flat_map(named_children).filter_map(|base| self.path(base)).collect(),
+                bases: of_kind(&children, "bases")
+                    .flat_map(named_children)
+                    .filter_map(|base| self.path(base))
+                    .collect(),
                 members: self.members(&children),
             }));
         }
         let enumerator = |part: Node<'_>| {
-            let value = part.child_by_field_name("value").map(|value| self.constant(self.range(value)));
+            let value =
+                part.child_by_field_name("value").map(|value| self.constant(self.range(value)));
             Some((self.symbol(part)?, value))
         };
         let second = self.tokens.get(self.range(node).start + 1);
         Some(TypeSpecifier::Enumeration(Enumeration {
             name: name.and_then(|name| self.symbol(name)),
-            base: of_kind(&children, "path").find(|path| Some(*path) != name).and_then(|base| self.path(base)),
+            base: of_kind(&children, "path")
+                .find(|path| Some(*path) != name)
+                .and_then(|base| self.path(base)),
             scoped: second.is_some_and(|token| matches!(token.symbol, word::CLASS | word::STRUCT)),
             values: of_kind(&children, "enumerator").filter_map(enumerator).collect(),
         }))
@@ -187,7 +227,8 @@ impl Lowering<'_> {
     }
 
     fn template_parameter(&self, node: Node<'_>) -> TemplateParameter {
-        let default = node.child_by_field_name("default").map(|part| &self.tokens[self.range(part)]);
+        let default =
+            node.child_by_field_name("default").map(|part| &self.tokens[self.range(part)]);
         TemplateParameter {
             name: node.child_by_field_name("name").and_then(|name| self.symbol(name)),
             default: default.and_then(|tokens| path_reader(self.source, tokens).argument()),
@@ -195,7 +236,8 @@ impl Lowering<'_> {
     }
 
     fn attribute(&self, node: Node<'_>) -> Option<Attribute> {
-        let (tokens, name_token) = (self.range(node), self.range(node.child_by_field_name("name")?).start);
+        let (tokens, name_token) =
+            (self.range(node), self.range(node.child_by_field_name("name")?).start);
         let mut arguments = Vec::new();
         if let Some(list) = of_kind(&named_children(node), "parentheses").next() {
             let Range { mut start, end } = self.inside(list);
@@ -208,18 +250,32 @@ impl Lowering<'_> {
             }
             arguments.extend((start < end).then_some(start..end));
         }
-        Some(Attribute { namespace: self.symbol(node).filter(|_| name_token > tokens.start), tokens, name_token, arguments })
+        Some(Attribute {
+            namespace: self.symbol(node).filter(|_| name_token > tokens.start),
+            tokens,
+            name_token,
+            arguments,
+        })
     }
 
     fn annotations(&self, children: &[Node<'_>]) -> Vec<Annotation> {
-        let after_colon = |tokens: Tokens| (tokens.len() > 1).then(|| Annotation { tokens: tokens.start + 1..tokens.end });
+        let after_colon = |tokens: Tokens| {
+            (tokens.len() > 1).then(|| Annotation { tokens: tokens.start + 1..tokens.end })
+        };
         of_kind(children, "annotation").filter_map(|node| after_colon(self.range(node))).collect()
     }
 
     fn declarator(&self, node: Node<'_>) -> Option<Declarator> {
         let (children, name) = (named_children(node), node.child_by_field_name("name")?);
-        let length = |brackets: Node<'_>| Some(self.inside(brackets)).filter(|tokens| !tokens.is_empty()).map(|tokens| self.constant(tokens));
-        let last = children.iter().rfind(|part| matches!(part.kind(), "brackets" | "annotation")).unwrap_or(&name);
+        let length = |brackets: Node<'_>| {
+            Some(self.inside(brackets))
+                .filter(|tokens| !tokens.is_empty())
+                .map(|tokens| self.constant(tokens))
+        };
+        let last = children
+            .iter()
+            .rfind(|part| matches!(part.kind(), "brackets" | "annotation"))
+            .unwrap_or(&name);
         Some(Declarator {
             name: self.path(name)?,
             name_token: self.range(name).end.checked_sub(1)?,
@@ -234,14 +290,18 @@ impl Lowering<'_> {
         let name = node.child_by_field_name("name")?;
         let parameter = |part: Node<'_>| {
             let children = named_children(part);
-            let declarator = of_kind(&children, "declarator").next().and_then(|inner| self.declarator(inner));
+            let declarator =
+                of_kind(&children, "declarator").next().and_then(|inner| self.declarator(inner));
             Parameter { specifiers: self.specifiers(part, &children), declarator }
         };
         let parameters = named_children(of_kind(children, "parameters").next()?);
         Some(Function {
             specifiers: self.specifiers(node, children),
             name: if name.kind() == "operator" {
-                let spelling: String = self.tokens[self.range(name)].iter().map(|token| self.source.text(token)).collect();
+                let spelling: String = self.tokens[self.range(name)]
+                    .iter()
+                    .map(|token| self.source.text(token))
+                    .collect();
                 Path::of(Symbol::of(&spelling))
             } else {
                 self.path(name)?

@@ -17,12 +17,14 @@ mod path;
 mod respell;
 mod tree;
 
-pub(crate) use body::{BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator};
+pub(crate) use body::{
+    BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator,
+};
 pub(crate) use cache::ParseCache;
 pub(crate) use cut::{Item, ItemKind};
 pub(crate) use declaration::{
-    Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter, Record,
-    Specifiers, TemplateParameter, TypeSpecifier,
+    Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
+    Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
 pub(crate) use lower_body::{MAX_NESTING, Unparsed};
 pub(crate) use numeric::{Literal, Scalar, Shape, builtin_numeric};

@@ -66,9 +66,12 @@ const NAMES: [(&str, Scalar); 23] = [
 pub(crate) fn builtin_numeric(name: Symbol) -> Option<(Scalar, Shape)> {
     static TYPES: LazyLock<FxHashMap<Symbol, (Scalar, Shape)>> = LazyLock::new(|| {
         let vectors = (1..=4).map(Shape::Vector);
-        let matrices = (1..=4).flat_map(|rows| (1..=4).map(move |columns| Shape::Matrix { rows, columns }));
+        let matrices =
+            (1..=4).flat_map(|rows| (1..=4).map(move |columns| Shape::Matrix { rows, columns }));
         let shapes = vectors.chain(matrices).chain([Shape::Scalar]);
-        let named = |shape: Shape| NAMES.map(|(name, scalar)| (Symbol::of(&shape.name(name)), (scalar, shape)));
+        let named = |shape: Shape| {
+            NAMES.map(|(name, scalar)| (Symbol::of(&shape.name(name)), (scalar, shape)))
+        };
         shapes.flat_map(named).collect()
     });
     TYPES.get(&name).copied()
@@ -136,7 +139,11 @@ impl Literal {
             "l" | "L" => Scalar::Double,
             _ => Scalar::Float,
         };
-        let value: f64 = if digits.ends_with("#INF") { f64::INFINITY } else { digits.parse().ok()? };
-        Some(Self { value: if scalar == Scalar::Float { f64::from(value as f32) } else { value }, scalar })
+        let value: f64 =
+            if digits.ends_with("#INF") { f64::INFINITY } else { digits.parse().ok()? };
+        Some(Self {
+            value: if scalar == Scalar::Float { f64::from(value as f32) } else { value },
+            scalar,
+        })
     }
 }

@@ -30,15 +30,29 @@ impl<'a> Outline<'a> {
         let outline = Self { source, items, cache, parsed, problems: RefCell::default() };
         for damage in damage.into_iter().take(MAX_PROBLEMS) {
             let (kind, token, message) = match damage {
-                Damage::Missing(";", token) => (ProblemKind::Syntax, token, "a `;` is missing after this".to_owned()),
-                Damage::Missing(closer, token) => (ProblemKind::Syntax, token, format!("no `{closer}` closes this")),
-                Damage::Unexpected(token) => (ProblemKind::Syntax, token, "no declaration can start with this".to_owned()),
+                Damage::Missing(";", token) => {
+                    (ProblemKind::Syntax, token, "a `;` is missing after this".to_owned())
+                }
+                Damage::Missing(closer, token) => {
+                    (ProblemKind::Syntax, token, format!("no `{closer}` closes this"))
+                }
+                Damage::Unexpected(token) => {
+                    (ProblemKind::Syntax, token, "no declaration can start with this".to_owned())
+                }
                 Damage::UnknownMacro(token) => {
                     let name = source.text_at(token);
-                    (ProblemKind::Syntax, token, format!("`{name}` is neither a declaration nor a defined macro, so it is skipped"))
+                    (
+                        ProblemKind::Syntax,
+                        token,
+                        format!(
+                            "`{name}` is neither a declaration nor a defined macro, so it is skipped"
+                        ),
+                    )
                 }
                 Damage::TooDeep(token) => {
-                    let message = format!("brackets are nested deeper than the limit of {MAX_DEPTH}, so the rest is not checked");
+                    let message = format!(
+                        "brackets are nested deeper than the limit of {MAX_DEPTH}, so the rest is not checked"
+                    );
                     (ProblemKind::Limit, token, message)
                 }
             };
@@ -52,12 +66,19 @@ impl<'a> Outline<'a> {
     }
 
     pub(crate) fn report_for_file(&self, kind: ProblemKind, message: String) {
-        self.add(Problem { kind, location: Location::new(self.source.root(), Default::default()), message });
+        self.add(Problem {
+            kind,
+            location: Location::new(self.source.root(), Default::default()),
+            message,
+        });
     }
 
     fn add(&self, problem: Problem) {
         let mut problems = self.problems.borrow_mut();
-        if (problems.len() < MAX_PROBLEMS || problem.kind == ProblemKind::Limit && problems.len() < 2 * MAX_PROBLEMS) && !problems.contains(&problem) {
+        if (problems.len() < MAX_PROBLEMS
+            || problem.kind == ProblemKind::Limit && problems.len() < 2 * MAX_PROBLEMS)
+            && !problems.contains(&problem)
+        {
             problems.push(problem);
         }
     }
@@ -76,9 +97,13 @@ impl<'a> Outline<'a> {
         let parsed = self.parsed[item].get_or_init(|| {
             let Item { tokens: range, ending, .. } = &self.items[item];
             let tokens = &self.source.tokens[range.clone()];
-            let parsed = self.cache.items.get(tokens, || lower_declarations::item(self.source, tokens, ending));
+            let parsed = self
+                .cache
+                .items
+                .get(tokens, || lower_declarations::item(self.source, tokens, ending));
             if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
-                let message = "this declaration cannot be read, so what it binds may be missed".to_owned();
+                let message =
+                    "this declaration cannot be read, so what it binds may be missed".to_owned();
                 self.report(ProblemKind::Syntax, range.start + error, message);
             }
             parsed

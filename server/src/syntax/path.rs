@@ -53,7 +53,10 @@ impl Qualifiers {
 
     /// What a keyword adds, if it is a qualifier.
     pub(super) fn of(keyword: Symbol) -> Option<Self> {
-        Self::KEYWORDS.iter().find(|(symbol, _)| *symbol == keyword).map(|(_, qualifiers)| *qualifiers)
+        Self::KEYWORDS
+            .iter()
+            .find(|(symbol, _)| *symbol == keyword)
+            .map(|(_, qualifiers)| *qualifiers)
     }
 
     pub(crate) fn has(self, other: Self) -> bool {
@@ -99,7 +102,8 @@ impl Path {
 
     /// The name, if the path is nothing more.
     pub(crate) fn plain(&self) -> Option<Symbol> {
-        (!self.absolute && self.scopes.is_empty() && self.last.arguments.is_none()).then_some(self.last.name)
+        (!self.absolute && self.scopes.is_empty() && self.last.arguments.is_none())
+            .then_some(self.last.name)
     }
 }
 
@@ -112,7 +116,9 @@ pub(super) fn template_arguments_end(tokens: &[Token], open: usize) -> Option<us
             word::CLOSE_PAREN | word::CLOSE_BRACKET => parentheses = parentheses.checked_sub(1)?,
             word::SEMICOLON | word::OPEN_BRACE | word::CLOSE_BRACE => return None,
             _ if parentheses > 0 => {}
-            word::AND | word::OR | word::QUESTION | word::COLON | word::ASSIGN | word::DOT => return None,
+            word::AND | word::OR | word::QUESTION | word::COLON | word::ASSIGN | word::DOT => {
+                return None;
+            }
             word::LESS => angles += 1,
             word::GREATER => angles = angles.checked_sub(1)?,
             word::SHIFT_RIGHT => angles = angles.checked_sub(2)?,
@@ -141,7 +147,11 @@ impl<'a, F: Fn(&[Token]) -> Expression> PathReader<'a, F> {
     }
 
     fn peek(&self) -> Option<Symbol> {
-        if self.half_shift { Some(word::GREATER) } else { self.tokens.get(self.at).map(|token| token.symbol) }
+        if self.half_shift {
+            Some(word::GREATER)
+        } else {
+            self.tokens.get(self.at).map(|token| token.symbol)
+        }
     }
 
     fn eat(&mut self, symbol: Symbol) -> bool {
@@ -195,7 +205,9 @@ impl<'a, F: Fn(&[Token]) -> Expression> PathReader<'a, F> {
     }
 
     pub(super) fn argument(&mut self) -> Option<TemplateArgument> {
-        let ends = |symbol: Option<Symbol>| matches!(symbol, None | Some(word::COMMA | word::GREATER | word::SHIFT_RIGHT));
+        let ends = |symbol: Option<Symbol>| {
+            matches!(symbol, None | Some(word::COMMA | word::GREATER | word::SHIFT_RIGHT))
+        };
         let start = self.at;
         if self.depth == MAX_ARGUMENT_TOKENS {
             return None;
@@ -211,7 +223,8 @@ impl<'a, F: Fn(&[Token]) -> Expression> PathReader<'a, F> {
         (self.at, self.half_shift) = (start, false);
         let mut depth = 0_usize;
         while depth > 0 || !ends(self.peek()) {
-            let token = self.tokens.get(self.at).filter(|_| self.at - start < MAX_ARGUMENT_TOKENS)?;
+            let token =
+                self.tokens.get(self.at).filter(|_| self.at - start < MAX_ARGUMENT_TOKENS)?;
             if token.kind == TokenKind::Punctuation {
                 depth += usize::from(token.symbol == word::OPEN_PAREN);
                 depth = depth.saturating_sub(usize::from(token.symbol == word::CLOSE_PAREN));
@@ -221,6 +234,12 @@ impl<'a, F: Fn(&[Token]) -> Expression> PathReader<'a, F> {
         // Arguments within an expression within arguments would be read twice at every level.
         let value = &self.tokens[start..self.at];
         let nested = value.iter().filter(|token| token.symbol == word::LESS).count() > 2;
-        (!value.is_empty()).then(|| TemplateArgument::Value(if nested { Expression::Unknown } else { (self.parse_value)(value) }))
+        (!value.is_empty()).then(|| {
+            TemplateArgument::Value(if nested {
+                Expression::Unknown
+            } else {
+                (self.parse_value)(value)
+            })
+        })
     }
 }

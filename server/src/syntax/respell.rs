@@ -10,7 +10,8 @@ use super::path::{Qualifiers, template_arguments_end};
 use crate::preprocess::Preprocessed;
 use crate::source::{Symbol, Token, TokenKind, Tokens, word};
 
-const STATEMENTS_WITH_ATTRIBUTES: [Symbol; 5] = [word::FOR, word::WHILE, word::DO, word::IF, word::SWITCH];
+const STATEMENTS_WITH_ATTRIBUTES: [Symbol; 5] =
+    [word::FOR, word::WHILE, word::DO, word::IF, word::SWITCH];
 
 #[derive(Default)]
 pub(super) struct Respelled {
@@ -73,7 +74,8 @@ impl Speller<'_> {
     /// The end of the piece that starts at `at`, and how to write it.
     fn piece(&self, at: usize, previous: Symbol) -> (usize, Spelling) {
         let token = &self.tokens[at];
-        let starts_statement = matches!(previous, word::SEMICOLON | word::OPEN_BRACE | word::CLOSE_BRACE);
+        let starts_statement =
+            matches!(previous, word::SEMICOLON | word::OPEN_BRACE | word::CLOSE_BRACE);
         let spelling = match token.symbol {
             word::OPEN_BRACKET => match self.brackets.closer(at) {
                 Some(close) if starts_statement || self.precedes_statement(close + 1) => {
@@ -84,18 +86,42 @@ impl Speller<'_> {
             word::COLON if self.is(at + 1, word::REGISTER) => {
                 return (self.brackets.closer(at + 2).unwrap_or(at) + 1, Spelling::Omitted);
             }
-            word::STRUCT | word::CLASS | word::ENUM | word::USING if starts_statement && !self.is_name(at + 2) || self.is(at + 1, word::CLASS) || self.is(at + 1, word::NAMESPACE) => {
+            word::STRUCT | word::CLASS | word::ENUM | word::USING
+                if starts_statement && !self.is_name(at + 2)
+                    || self.is(at + 1, word::CLASS)
+                    || self.is(at + 1, word::NAMESPACE) =>
+            {
                 return (self.statement_end(at), Spelling::As(";"));
             }
-            word::TYPEDEF if self.is(at + 1, word::STRUCT) => return (self.statement_end(at), Spelling::As(";")),
+            word::TYPEDEF if self.is(at + 1, word::STRUCT) => {
+                return (self.statement_end(at), Spelling::As(";"));
+            }
             word::TEMPLATE => Spelling::Omitted,
-            word::IF | word::ELSE | word::FOR | word::WHILE | word::DO | word::SWITCH | word::CASE | word::DEFAULT
-            | word::BREAK | word::CONTINUE | word::RETURN | word::DISCARD | word::TYPEDEF => Spelling::Unchanged,
+            word::IF
+            | word::ELSE
+            | word::FOR
+            | word::WHILE
+            | word::DO
+            | word::SWITCH
+            | word::CASE
+            | word::DEFAULT
+            | word::BREAK
+            | word::CONTINUE
+            | word::RETURN
+            | word::DISCARD
+            | word::TYPEDEF => Spelling::Unchanged,
             // These have the precedence of the originals, but cannot be part of a type.
             word::STAR => Spelling::As("/"),
             word::LESS | word::GREATER => Spelling::As("<="),
-            _ if token.is_name() || token.symbol == word::SCOPE => return self.name(at, previous, starts_statement),
-            _ if token.kind == TokenKind::String && at > 0 && self.tokens[at - 1].kind == token.kind => Spelling::Omitted,
+            _ if token.is_name() || token.symbol == word::SCOPE => {
+                return self.name(at, previous, starts_statement);
+            }
+            _ if token.kind == TokenKind::String
+                && at > 0
+                && self.tokens[at - 1].kind == token.kind =>
+            {
+                Spelling::Omitted
+            }
             _ if token.kind == TokenKind::Punctuation => Spelling::Unchanged,
             _ if token.kind == TokenKind::Stray => Spelling::As("@"),
             _ => Spelling::As("0"),
@@ -122,7 +148,9 @@ impl Speller<'_> {
     }
 
     fn after_qualifiers(&self, mut at: usize) -> usize {
-        while self.tokens.get(at).is_some_and(|token| token.symbol == word::STRUCT || Qualifiers::of(token.symbol).is_some()) {
+        while self.tokens.get(at).is_some_and(|token| {
+            token.symbol == word::STRUCT || Qualifiers::of(token.symbol).is_some()
+        }) {
             at += 1;
         }
         at
@@ -131,9 +159,16 @@ impl Speller<'_> {
     fn name(&self, start: usize, previous: Symbol, starts_statement: bool) -> (usize, Spelling) {
         let first = self.after_qualifiers(start);
         let in_for = previous == word::OPEN_PAREN && start >= 2 && self.is(start - 2, word::FOR);
-        let may_declare = starts_statement || in_for || first > start || matches!(previous, word::TYPEDEF | word::COLON);
+        let may_declare = starts_statement
+            || in_for
+            || first > start
+            || matches!(previous, word::TYPEDEF | word::COLON);
         // `unsigned` is a type by itself.
-        if first > start && !(self.is_name(first + 1) || self.is(first + 1, word::LESS) || self.is(first + 1, word::SCOPE) || self.is(first, word::SCOPE))
+        if first > start
+            && !(self.is_name(first + 1)
+                || self.is(first + 1, word::LESS)
+                || self.is(first + 1, word::SCOPE)
+                || self.is(first, word::SCOPE))
             && !self.tokens.get(first).is_some_and(|token| builtin_numeric(token.symbol).is_some())
             && !self.is(first + 1, word::CLOSE_PAREN)
         {
@@ -158,8 +193,12 @@ impl Speller<'_> {
         loop {
             at += usize::from(self.is(at, word::SCOPE));
             at += usize::from(self.is(at, word::TEMPLATE)) + 1;
-            if self.is(at, word::LESS) && let Some(end) = template_arguments_end(self.tokens, at) {
-                let continues = [word::OPEN_PAREN, word::CLOSE_PAREN, word::SCOPE].iter().any(|next| self.is(end, *next));
+            if self.is(at, word::LESS)
+                && let Some(end) = template_arguments_end(self.tokens, at)
+            {
+                let continues = [word::OPEN_PAREN, word::CLOSE_PAREN, word::SCOPE]
+                    .iter()
+                    .any(|next| self.is(end, *next));
                 if continues || may_declare && self.is_name(end) {
                     at = end;
                 }
@@ -173,10 +212,13 @@ impl Speller<'_> {
     /// Whether the name from `start` to `end`, which is alone in parentheses, casts what follows.
     fn is_cast(&self, start: usize, first: usize, end: usize) -> bool {
         let before = start.checked_sub(2).map(|index| &self.tokens[index]);
-        let is_argument = before.is_some_and(|token| token.is_name() && !matches!(token.symbol, word::RETURN | word::ELSE | word::CASE));
+        let is_argument = before.is_some_and(|token| {
+            token.is_name() && !matches!(token.symbol, word::RETURN | word::ELSE | word::CASE)
+        });
         let Some(next) = self.tokens.get(end + 1).filter(|_| !is_argument) else { return false };
         next.kind != TokenKind::Punctuation
             || matches!(next.symbol, word::OPEN_PAREN | word::NOT | word::TILDE | word::SCOPE)
-            || !matches!(next.symbol, word::CLOSE_PAREN | word::SEMICOLON) && builtin_numeric(self.tokens[first].symbol).is_some()
+            || !matches!(next.symbol, word::CLOSE_PAREN | word::SEMICOLON)
+                && builtin_numeric(self.tokens[first].symbol).is_some()
     }
 }

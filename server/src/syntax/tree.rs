@@ -32,10 +32,18 @@ pub(super) fn parse(grammar: Grammar, text: &str) -> Option<Tree> {
     };
     let mut progress = |state: &tree_sitter::ParseState| {
         errors += usize::from(state.has_error());
-        if errors > patience { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+        if errors > patience {
+            std::ops::ControlFlow::Break(())
+        } else {
+            std::ops::ControlFlow::Continue(())
+        }
     };
     let options = tree_sitter::ParseOptions::new().progress_callback(&mut progress);
-    let tree = parser.parse_with_options(&mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(), None, Some(options));
+    let tree = parser.parse_with_options(
+        &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
+        None,
+        Some(options),
+    );
     if tree.is_none() {
         parser.reset();
     }

@@ -51,15 +51,25 @@ fn mirrored(relation: BinaryOperator) -> BinaryOperator {
 }
 
 /// Adds all that follows from a condition having this value.
-pub(super) fn assume(tests: &FxHashMap<u64, Test>, facts: &mut Vec<Fact>, condition: u64, holds: bool) {
+pub(super) fn assume(
+    tests: &FxHashMap<u64, Test>,
+    facts: &mut Vec<Fact>,
+    condition: u64,
+    holds: bool,
+) {
     let (mut open, mut next) = (vec![(condition, holds)], 0);
     while let Some(&(subject, holds)) = open.get(next).filter(|_| next < MAX_FACTS / 4) {
         next += 1;
         facts.push(Fact { subject, relation: Equal, value: f32::from(holds) });
         match tests.get(&subject) {
-            Some(Test::Compare(fact)) => facts.push(Fact { relation: if holds { fact.relation } else { negated(fact.relation) }, ..*fact }),
+            Some(Test::Compare(fact)) => facts.push(Fact {
+                relation: if holds { fact.relation } else { negated(fact.relation) },
+                ..*fact
+            }),
             Some(Test::Not(operand)) => open.push((*operand, !holds)),
-            Some(Test::Both(when, operands)) if *when == holds => open.extend(operands.map(|operand| (operand, holds))),
+            Some(Test::Both(when, operands)) if *when == holds => {
+                open.extend(operands.map(|operand| (operand, holds)))
+            }
             _ => {}
         }
     }
@@ -70,17 +80,32 @@ pub(super) fn assume(tests: &FxHashMap<u64, Test>, facts: &mut Vec<Fact>, condit
 
 impl Flow<'_, '_> {
     /// The bounds of a value on the current path, and whether it is known to differ from `probe`.
-    fn narrowed(&self, subject: u64, mut bounds: Bounds, is_integer: bool, probe: f32) -> (Bounds, bool) {
+    fn narrowed(
+        &self,
+        subject: u64,
+        mut bounds: Bounds,
+        is_integer: bool,
+        probe: f32,
+    ) -> (Bounds, bool) {
         let mut excluded = false;
-        for Fact { relation, value, .. } in self.frame.state.facts.iter().filter(|fact| fact.subject == subject) {
-            let (below, above) = if is_integer { (value - 1.0, value + 1.0) } else { (value.next_down(), value.next_up()) };
+        for Fact { relation, value, .. } in
+            self.frame.state.facts.iter().filter(|fact| fact.subject == subject)
+        {
+            let (below, above) = if is_integer {
+                (value - 1.0, value + 1.0)
+            } else {
+                (value.next_down(), value.next_up())
+            };
             let (low, high) = match relation {
                 Less => (bounds.low, below),
                 LessEqual => (bounds.low, *value),
                 Greater => (above, bounds.high),
                 GreaterEqual => (*value, bounds.high),
                 Equal => (*value, *value),
-                _ => (if bounds.low == *value { above } else { bounds.low }, if bounds.high == *value { below } else { bounds.high }),
+                _ => (
+                    if bounds.low == *value { above } else { bounds.low },
+                    if bounds.high == *value { below } else { bounds.high },
+                ),
             };
             excluded |= *relation == NotEqual && *value == probe;
             (bounds.low, bounds.high) = (bounds.low.max(low), bounds.high.min(high));
@@ -98,13 +123,20 @@ impl Flow<'_, '_> {
     /// A number as a condition to branch on.
     pub(super) fn truth(&mut self, scalar: Scalar, ty: ScalarType) -> Scalar {
         match scalar.known {
-            Known::Varying(Bounds { counter: true, .. }) if self.frame.loops == 0 => Scalar::foldable(scalar.edge),
+            Known::Varying(Bounds { counter: true, .. }) if self.frame.loops == 0 => {
+                Scalar::foldable(scalar.edge)
+            }
             _ if ty == ScalarType::Bool => self.on_this_path(scalar),
             _ => self.compare(NotEqual, scalar, Scalar::constant(0.0), ty),
         }
     }
 
-    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: Scalar, ty: ScalarType) -> Scalar {
+    pub(super) fn unary(
+        &mut self,
+        operator: UnaryOperator,
+        operand: Scalar,
+        ty: ScalarType,
+    ) -> Scalar {
         let identity = mix(operand.identity, !(operator as u64));
         let bounds = match (operand.known, operator) {
             (Known::Constant(value), _) => return Scalar::folded(fold::unary(operator, value, ty)),
@@ -112,15 +144,25 @@ impl Flow<'_, '_> {
                 self.tests.insert(identity, Test::Not(operand.identity));
                 bounds
             }
-            (Known::Varying(bounds), UnaryOperator::Negate) => Bounds { low: -bounds.high, high: -bounds.low, ..bounds },
-            (Known::Varying(bounds), UnaryOperator::Complement) => Bounds { low: Bounds::ANY.low, high: Bounds::ANY.high, ..bounds },
+            (Known::Varying(bounds), UnaryOperator::Negate) => {
+                Bounds { low: -bounds.high, high: -bounds.low, ..bounds }
+            }
+            (Known::Varying(bounds), UnaryOperator::Complement) => {
+                Bounds { low: Bounds::ANY.low, high: Bounds::ANY.high, ..bounds }
+            }
             _ => return Scalar::foldable(operand.edge),
         };
         Scalar { known: Known::Varying(bounds), identity, ..operand }
     }
 
     /// `ty` is the type that the operator works in.
-    pub(super) fn binary(&mut self, operator: BinaryOperator, left: Scalar, right: Scalar, ty: ScalarType) -> Scalar {
+    pub(super) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: Scalar,
+        right: Scalar,
+        ty: ScalarType,
+    ) -> Scalar {
         if let (Some(left), Some(right)) = (left.as_constant(), right.as_constant()) {
             return Scalar::folded(fold::binary(operator, left, right, ty));
         }
@@ -129,21 +171,37 @@ impl Flow<'_, '_> {
         }
         let edge = self.graph.union(left.edge, right.edge);
         if let Some(result) = absorbed(operator, left.as_constant(), right.as_constant(), ty) {
-            return if self.strict && ty.is_float() { Scalar::foldable(edge) } else { Scalar::constant(result) };
+            return if self.strict && ty.is_float() {
+                Scalar::foldable(edge)
+            } else {
+                Scalar::constant(result)
+            };
         }
         let commutes = matches!(operator, Add | Multiply | BitAnd | BitOr | BitXor | And | Or);
-        let (first, second) = if commutes { (left.identity.min(right.identity), left.identity.max(right.identity)) } else { (left.identity, right.identity) };
+        let (first, second) = if commutes {
+            (left.identity.min(right.identity), left.identity.max(right.identity))
+        } else {
+            (left.identity, right.identity)
+        };
         let identity = mix(mix(first, operator as u64), second);
         let (Some(a), Some(b)) = (left.known.bounds(), right.known.bounds()) else {
-            let other_is_harmless = matches!(operator, Add | Subtract | BitXor) || operator == Divide && ty.is_float() && left.known.is_varying();
+            let other_is_harmless = matches!(operator, Add | Subtract | BitXor)
+                || operator == Divide && ty.is_float() && left.known.is_varying();
             let is_defined = left.known != Known::Undefined && right.known != Known::Undefined;
-            let varies = (left.known.is_varying() || right.known.is_varying()) && other_is_harmless && is_defined;
+            let varies = (left.known.is_varying() || right.known.is_varying())
+                && other_is_harmless
+                && is_defined;
             return if varies { Scalar::varying(edge, identity) } else { Scalar::foldable(edge) };
         };
-        if left.identity == right.identity && matches!(operator, Subtract | Divide | Remainder | BitXor) {
+        if left.identity == right.identity
+            && matches!(operator, Subtract | Divide | Remainder | BitXor)
+        {
             return Scalar::foldable(edge);
         }
-        let neutral = |scalar: Scalar| scalar.as_constant() == Some(if matches!(operator, Multiply | Divide | And) { 1.0 } else { 0.0 });
+        let neutral = |scalar: Scalar| {
+            scalar.as_constant()
+                == Some(if matches!(operator, Multiply | Divide | And) { 1.0 } else { 0.0 })
+        };
         if neutral(right) && !matches!(operator, Remainder | BitAnd) {
             return left;
         }
@@ -151,11 +209,15 @@ impl Flow<'_, '_> {
             return right;
         }
         if operator.is_logical() {
-            self.tests.insert(identity, Test::Both(operator == And, [left.identity, right.identity]));
+            self.tests
+                .insert(identity, Test::Both(operator == And, [left.identity, right.identity]));
         }
         let has_constant = left.as_constant().or(right.as_constant()).is_some();
         // A mask or a shift may pick from a packed number only bits that are known, or those of one part.
-        let picks_bits = matches!(operator, BitAnd | ShiftRight | Remainder) && has_constant && a.sparse && b.sparse;
+        let picks_bits = matches!(operator, BitAnd | ShiftRight | Remainder)
+            && has_constant
+            && a.sparse
+            && b.sparse;
         let bounds = result_bounds(operator, a, b, has_constant, ty);
         if picks_bits || bounds.low >= bounds.high {
             return Scalar::foldable(edge);
@@ -163,10 +225,21 @@ impl Flow<'_, '_> {
         Scalar { edge, known: Known::Varying(bounds), identity }
     }
 
-    fn compare(&mut self, relation: BinaryOperator, left: Scalar, right: Scalar, ty: ScalarType) -> Scalar {
+    fn compare(
+        &mut self,
+        relation: BinaryOperator,
+        left: Scalar,
+        right: Scalar,
+        ty: ScalarType,
+    ) -> Scalar {
         match (left.known, right.known) {
-            (Known::Constant(left), Known::Constant(right)) => return Scalar::folded(fold::binary(relation, left, right, ty)),
-            (first, second) if second.is_varying() && (!first.is_varying() || left.identity > right.identity) => {
+            (Known::Constant(left), Known::Constant(right)) => {
+                return Scalar::folded(fold::binary(relation, left, right, ty));
+            }
+            (first, second)
+                if second.is_varying()
+                    && (!first.is_varying() || left.identity > right.identity) =>
+            {
                 return self.compare(mirrored(relation), right, left, ty);
             }
             _ => {}
@@ -178,19 +251,35 @@ impl Flow<'_, '_> {
         }
         // Two varying numbers are compared by their difference.
         let (subject, value) = match right.known {
-            Known::Constant(value) => (left.identity, fold::convert(value, ty).unwrap_or(value) as f32),
+            Known::Constant(value) => {
+                (left.identity, fold::convert(value, ty).unwrap_or(value) as f32)
+            }
             Known::Varying(other) if left.identity != right.identity => {
-                bounds = Bounds { low: bounds.low - other.high, high: bounds.high - other.low, sparse: false, counter: bounds.counter && other.counter };
+                bounds = Bounds {
+                    low: bounds.low - other.high,
+                    high: bounds.high - other.low,
+                    sparse: false,
+                    counter: bounds.counter && other.counter,
+                };
                 (mix(left.identity, right.identity), 0.0)
             }
-            Known::Foldable if ty.is_float() && bounds == Bounds::ANY => (mix(left.identity, edge.node() as u64), 0.0),
+            Known::Foldable if ty.is_float() && bounds == Bounds::ANY => {
+                (mix(left.identity, edge.node() as u64), 0.0)
+            }
             _ => return Scalar::foldable(edge),
         };
-        let (Bounds { low, high, sparse, counter }, excluded) = self.narrowed(subject, bounds, !ty.is_float(), value);
+        let (Bounds { low, high, sparse, counter }, excluded) =
+            self.narrowed(subject, bounds, !ty.is_float(), value);
         let is_open = match relation {
             Less | GreaterEqual => low < value && value <= high,
             LessEqual | Greater => low <= value && value < high,
-            _ => low <= value && value <= high && low < high && !excluded && (!sparse || value == low || value == high || value == 0.0 && low >= 0.0),
+            _ => {
+                low <= value
+                    && value <= high
+                    && low < high
+                    && !excluded
+                    && (!sparse || value == low || value == high || value == 0.0 && low >= 0.0)
+            }
         };
         if !is_open || counter && self.frame.loops == 0 {
             return Scalar::foldable(edge);
@@ -202,12 +291,19 @@ impl Flow<'_, '_> {
 }
 
 /// The result where one constant operand decides it alone.
-fn absorbed(operator: BinaryOperator, left: Option<f64>, right: Option<f64>, ty: ScalarType) -> Option<f64> {
+fn absorbed(
+    operator: BinaryOperator,
+    left: Option<f64>,
+    right: Option<f64>,
+    ty: ScalarType,
+) -> Option<f64> {
     let constant = fold::convert(left.or(right)?, ty)?;
     let all_ones = fold::convert(-1.0, ty).filter(|_| !ty.is_float());
     match operator {
         Multiply | BitAnd | And if constant == 0.0 => Some(0.0),
-        Divide | Remainder | ShiftLeft | ShiftRight if constant == 0.0 && left.is_some() => Some(0.0),
+        Divide | Remainder | ShiftLeft | ShiftRight if constant == 0.0 && left.is_some() => {
+            Some(0.0)
+        }
         Remainder if constant == 1.0 && right.is_some() && !ty.is_float() => Some(0.0),
         Or if constant != 0.0 => Some(1.0),
         BitOr => all_ones.filter(|ones| *ones == constant),
@@ -215,19 +311,44 @@ fn absorbed(operator: BinaryOperator, left: Option<f64>, right: Option<f64>, ty:
     }
 }
 
-fn result_bounds(operator: BinaryOperator, a: Bounds, b: Bounds, has_constant: bool, ty: ScalarType) -> Bounds {
+fn result_bounds(
+    operator: BinaryOperator,
+    a: Bounds,
+    b: Bounds,
+    has_constant: bool,
+    ty: ScalarType,
+) -> Bounds {
     let is_integer = !ty.is_float();
     let a = Bounds { low: if ty.is_unsigned() { a.low.max(0.0) } else { a.low }, ..a };
-    let scaled = |factor: f32| ((a.low * factor).min(a.high * factor), (a.low * factor).max(a.high * factor));
+    let scaled = |factor: f32| {
+        ((a.low * factor).min(a.high * factor), (a.low * factor).max(a.high * factor))
+    };
     let (low, high) = match operator {
         And | Or => (0.0, 1.0),
-        Add if !ty.is_unsigned() || a.high.is_finite() && b.high.is_finite() || a.counter && b.counter => (a.low + b.low, a.high + b.high),
+        Add if !ty.is_unsigned()
+            || a.high.is_finite() && b.high.is_finite()
+            || a.counter && b.counter =>
+        {
+            (a.low + b.low, a.high + b.high)
+        }
         Subtract if !ty.is_unsigned() || a.low >= b.high => (a.low - b.high, a.high - b.low),
         Multiply if b.low == b.high => scaled(b.low),
-        Divide if b.low == b.high && is_integer => (scaled(1.0 / b.low).0.trunc(), scaled(1.0 / b.low).1.trunc()),
-        ShiftRight if b.low == b.high => (scaled((-b.low).exp2()).0.floor(), scaled((-b.low).exp2()).1.floor()),
-        Remainder if b.low > 0.0 && is_integer => (if a.low >= 0.0 { 0.0 } else { 1.0 - b.high }, b.high - 1.0),
-        BitAnd if a.low >= 0.0 || b.low >= 0.0 => (0.0, [a, b].iter().filter(|side| side.low >= 0.0).fold(f32::INFINITY, |high, side| high.min(side.high))),
+        Divide if b.low == b.high && is_integer => {
+            (scaled(1.0 / b.low).0.trunc(), scaled(1.0 / b.low).1.trunc())
+        }
+        ShiftRight if b.low == b.high => {
+            (scaled((-b.low).exp2()).0.floor(), scaled((-b.low).exp2()).1.floor())
+        }
+        Remainder if b.low > 0.0 && is_integer => {
+            (if a.low >= 0.0 { 0.0 } else { 1.0 - b.high }, b.high - 1.0)
+        }
+        BitAnd if a.low >= 0.0 || b.low >= 0.0 => (
+            0.0,
+            [a, b]
+                .iter()
+                .filter(|side| side.low >= 0.0)
+                .fold(f32::INFINITY, |high, side| high.min(side.high)),
+        ),
         BitOr if has_constant && a.low >= 0.0 && b.low >= 0.0 => (a.low.max(b.low), f32::INFINITY),
         _ => (f32::NEG_INFINITY, f32::INFINITY),
     };
@@ -239,5 +360,9 @@ fn result_bounds(operator: BinaryOperator, a: Bounds, b: Bounds, has_constant: b
         _ => false,
     };
     let counter = a.counter && b.counter;
-    if low <= high { Bounds { low, high, sparse, counter } } else { Bounds { counter, ..Bounds::ANY } }
+    if low <= high {
+        Bounds { low, high, sparse, counter }
+    } else {
+        Bounds { counter, ..Bounds::ANY }
+    }
 }

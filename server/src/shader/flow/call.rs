@@ -50,14 +50,25 @@ impl Flow<'_, '_> {
         if let Some((slot, None, ty)) = self.local(callee) {
             let object = Typed { value: self.frame.variable(slot), ty };
             let name = Expression::Name(Path::of(callee.last.name));
-            return self.call_operator("operator()", Receiver { value: &object, expression: Some(&name) }, arguments);
+            return self.call_operator(
+                "operator()",
+                Receiver { value: &object, expression: Some(&name) },
+                arguments,
+            );
         }
         if let Some(Entity::Functions(overloads)) = self.program.lookup(self.frame.scope, callee) {
             let this = Typed { value: self.frame.variable(THIS), ty: self.frame.locals[THIS].ty };
             let name = Expression::Name(Path::of(word::THIS));
             let receiver = Receiver { value: &this, expression: Some(&name) };
-            let intrinsic = super::intrinsic_table::intrinsic(callee).filter(|_| values.iter().all(|value| value.ty.as_numeric().is_some()));
-            if let Some(result) = self.call_overloaded(overloads, &callee.last, receiver, arguments, intrinsic.is_some()) {
+            let intrinsic = super::intrinsic_table::intrinsic(callee)
+                .filter(|_| values.iter().all(|value| value.ty.as_numeric().is_some()));
+            if let Some(result) = self.call_overloaded(
+                overloads,
+                &callee.last,
+                receiver,
+                arguments,
+                intrinsic.is_some(),
+            ) {
                 return result;
             }
             if intrinsic.is_none() {
@@ -79,7 +90,11 @@ impl Flow<'_, '_> {
     }
 
     fn size_of(&mut self, operand: &Expression) -> Typed {
-        let named = if let Expression::Name(path) = operand { self.program.resolve_path(path, self.frame.scope) } else { None };
+        let named = if let Expression::Name(path) = operand {
+            self.program.resolve_path(path, self.frame.scope)
+        } else {
+            None
+        };
         let ty = named.unwrap_or_else(|| {
             let (state, effects) = (self.frame.state.clone(), self.frame.effects);
             let ty = self.evaluate(operand).ty;
@@ -92,7 +107,9 @@ impl Flow<'_, '_> {
 
     /// A function that we cannot see may do anything with its arguments, or nothing.
     pub(super) fn unknown_call(&mut self, more: Edge, arguments: Arguments<'_>) -> Typed {
-        let given = self.gather(&Value::Parts(arguments.values.iter().map(|argument| argument.value.clone()).collect()));
+        let given = self.gather(&Value::Parts(
+            arguments.values.iter().map(|argument| argument.value.clone()).collect(),
+        ));
         let result = Scalar::foldable(self.graph.union(given, more));
         self.possible_effect(result.edge);
         for (written, argument) in arguments.written.iter().zip(arguments.values) {
@@ -106,7 +123,11 @@ impl Flow<'_, '_> {
     pub(super) fn is_local_place(&self, mut expression: &Expression) -> bool {
         loop {
             expression = match expression {
-                Expression::Name(path) => return self.local(path).is_some_and(|(.., ty)| self.program.types.contents(ty).resources == 0),
+                Expression::Name(path) => {
+                    return self
+                        .local(path)
+                        .is_some_and(|(.., ty)| self.program.types.contents(ty).resources == 0);
+                }
                 Expression::Member(base, ..) => base,
                 Expression::Index(parts) => &parts[0],
                 _ => return false,
@@ -119,20 +140,40 @@ impl Flow<'_, '_> {
         self.write(&place, value);
     }
 
-    pub(super) fn call_operator(&mut self, name: &str, receiver: Receiver<'_>, arguments: Arguments<'_>) -> Typed {
-        self.call_member(&Segment { name: crate::source::Symbol::of(name), arguments: None }, receiver, arguments)
+    pub(super) fn call_operator(
+        &mut self,
+        name: &str,
+        receiver: Receiver<'_>,
+        arguments: Arguments<'_>,
+    ) -> Typed {
+        self.call_member(
+            &Segment { name: crate::source::Symbol::of(name), arguments: None },
+            receiver,
+            arguments,
+        )
     }
 
     /// Calls a method of a struct.
-    pub(super) fn call_member(&mut self, name: &Segment, receiver: Receiver<'_>, arguments: Arguments<'_>) -> Typed {
+    pub(super) fn call_member(
+        &mut self,
+        name: &Segment,
+        receiver: Receiver<'_>,
+        arguments: Arguments<'_>,
+    ) -> Typed {
         let scope = self.program.record_scope(receiver.value.ty);
-        if let Some(Entity::Functions(overloads)) = scope.and_then(|scope| self.program.member(scope, name.name))
+        if let Some(Entity::Functions(overloads)) =
+            scope.and_then(|scope| self.program.member(scope, name.name))
             && let Some(result) = self.call_overloaded(overloads, name, receiver, arguments, false)
         {
             return result;
         }
-        let (object, members) = (self.gather(&receiver.value.value), self.program.record_tokens(receiver.value.ty));
-        let mentioned = if members.is_some() { self.mentioned(Vec::new(), Vec::from_iter(members)) } else { Edge::NONE };
+        let (object, members) =
+            (self.gather(&receiver.value.value), self.program.record_tokens(receiver.value.ty));
+        let mentioned = if members.is_some() {
+            self.mentioned(Vec::new(), Vec::from_iter(members))
+        } else {
+            Edge::NONE
+        };
         let edge = self.graph.union(object, mentioned);
         let result = self.unknown_call(edge, arguments);
         if let Some(object) = receiver.expression.filter(|object| self.is_local_place(object)) {
@@ -142,24 +183,40 @@ impl Flow<'_, '_> {
     }
 
     /// `None` if no overload fits, or if `only_exact` and none fits without conversions.
-    fn call_overloaded(&mut self, overloads: u32, name: &Segment, receiver: Receiver<'_>, arguments: Arguments<'_>, only_exact: bool) -> Option<Typed> {
+    fn call_overloaded(
+        &mut self,
+        overloads: u32,
+        name: &Segment,
+        receiver: Receiver<'_>,
+        arguments: Arguments<'_>,
+        only_exact: bool,
+    ) -> Option<Typed> {
         let given = self.program.arguments(name, self.frame.scope);
         let types: Vec<_> = arguments.values.iter().map(|argument| argument.ty).collect();
         self.steps += self.program.overloads(overloads).len();
         let (mut candidates, is_exact) = self.program.choose(overloads, &given, &types);
         // HLSL has no recursion, so a function that seems to call itself means another.
-        candidates.retain(|candidate| self.callers.iter().chain([&self.frame]).all(|frame| frame.instance != Some(*candidate)));
+        candidates.retain(|candidate| {
+            self.callers.iter().chain([&self.frame]).all(|frame| frame.instance != Some(*candidate))
+        });
         self.steps += self.callers.len() / 8;
         (is_exact || !only_exact).then(|| self.call_any(&candidates, receiver, arguments)).flatten()
     }
 
-    fn call_any(&mut self, candidates: &[InstanceId], receiver: Receiver<'_>, arguments: Arguments<'_>) -> Option<Typed> {
+    fn call_any(
+        &mut self,
+        candidates: &[InstanceId],
+        receiver: Receiver<'_>,
+        arguments: Arguments<'_>,
+    ) -> Option<Typed> {
         let (first, others) = match candidates {
             [] => return None,
             [only] => return Some(self.call_instance(*only, receiver, arguments)),
             _ => candidates.split_at(candidates.len() / 2),
         };
-        let ([left, right], choice) = self.branch(Scalar::FOLDABLE, |this, holds| this.call_any(if holds { first } else { others }, receiver, arguments));
+        let ([left, right], choice) = self.branch(Scalar::FOLDABLE, |this, holds| {
+            this.call_any(if holds { first } else { others }, receiver, arguments)
+        });
         let (left, right) = (left??, right??);
         Some(if left.ty == right.ty {
             Typed { value: self.either(&left.value, &right.value, choice), ty: left.ty }
@@ -168,12 +225,20 @@ impl Flow<'_, '_> {
         })
     }
 
-    fn call_instance(&mut self, instance: InstanceId, receiver: Receiver<'_>, arguments: Arguments<'_>) -> Typed {
+    fn call_instance(
+        &mut self,
+        instance: InstanceId,
+        receiver: Receiver<'_>,
+        arguments: Arguments<'_>,
+    ) -> Typed {
         if self.program.instance(instance).body.is_none() {
             let object = self.gather(&receiver.value.value);
             let result = self.unknown_call(object, arguments).value.first();
             // A library's import is opaque to DXC too.
-            return Typed::whole(Scalar::varying(result.edge, self.graph.len() as u64), self.program.instance(instance).result);
+            return Typed::whole(
+                Scalar::varying(result.edge, self.graph.len() as u64),
+                self.program.instance(instance).result,
+            );
         }
         let outcome = self.invoke(instance, Some(&receiver.value.value), arguments.values);
         for (index, value) in &outcome.outputs {
@@ -187,10 +252,16 @@ impl Flow<'_, '_> {
         outcome.result
     }
 
-    pub(super) fn invoke(&mut self, id: InstanceId, this: Option<&Value>, arguments: &[Typed]) -> Outcome {
+    pub(super) fn invoke(
+        &mut self,
+        id: InstanceId,
+        this: Option<&Value>,
+        arguments: &[Typed],
+    ) -> Outcome {
         let instance = self.program.instance(id);
         let (result_type, count) = (instance.result, instance.parameters.len());
-        let mut values = vec![this.filter(|_| instance.owner.is_some()).cloned().unwrap_or(Value::UNDEFINED)];
+        let mut values =
+            vec![this.filter(|_| instance.owner.is_some()).cloned().unwrap_or(Value::UNDEFINED)];
         for index in 0..count {
             let parameter = self.program.instance(id).parameters[index].clone();
             values.push(match (arguments.get(index), parameter.default) {
@@ -198,19 +269,29 @@ impl Flow<'_, '_> {
                 (Some(argument), _) => {
                     self.note_copy(argument);
                     match self.convert(argument, parameter.ty) {
-                        Value::Whole(scalar) if !parameter.is_output => Value::Whole(self.on_this_path(scalar)),
+                        Value::Whole(scalar) if !parameter.is_output => {
+                            Value::Whole(self.on_this_path(scalar))
+                        }
                         other => other,
                     }
                 }
-                (None, default) => default.map_or(Value::FOLDABLE, |tokens| self.evaluate_tokens(tokens, parameter.ty)),
+                (None, default) => default
+                    .map_or(Value::FOLDABLE, |tokens| self.evaluate_tokens(tokens, parameter.ty)),
             });
         }
         let summary = self.summary(id, &values);
         let (result, changed) = self.apply(&summary, &values);
-        let mut outcome = Outcome { result: Typed { value: result, ty: result_type }, outputs: Vec::new(), this: None };
+        let mut outcome = Outcome {
+            result: Typed { value: result, ty: result_type },
+            outputs: Vec::new(),
+            this: None,
+        };
         for (slot, value) in changed {
             match slot.checked_sub(THIS + 1) {
-                Some(index) => outcome.outputs.push((index, Typed { value, ty: self.program.instance(id).parameters[index].ty })),
+                Some(index) => outcome.outputs.push((
+                    index,
+                    Typed { value, ty: self.program.instance(id).parameters[index].ty },
+                )),
                 None => outcome.this = Some(value),
             }
         }
@@ -218,16 +299,23 @@ impl Flow<'_, '_> {
     }
 
     fn summary(&mut self, id: InstanceId, values: &[Value]) -> Rc<Summary> {
-        let (function, key) = (self.program.instance(id).function, (id, values.iter().fold(0, shape)));
+        let (function, key) =
+            (self.program.instance(id).function, (id, values.iter().fold(0, shape)));
         for summary in self.summaries.get(&key).cloned().unwrap_or_default() {
-            if summary.statics_found.iter().all(|(variable, found)| shape(0, &self.global_value(*variable)) == *found) {
+            if summary
+                .statics_found
+                .iter()
+                .all(|(variable, found)| shape(0, &self.global_value(*variable)) == *found)
+            {
                 return summary;
             }
         }
         let (count, steps) = self.effort.get(&function).copied().unwrap_or_default();
         let blurred = count >= FREE_SUMMARIES && steps >= FREE_STEPS;
         let key = if blurred { (id, 0) } else { key };
-        if let Some(summary) = self.summaries.get(&key).and_then(|all| all.first()).filter(|_| blurred) {
+        if let Some(summary) =
+            self.summaries.get(&key).and_then(|all| all.first()).filter(|_| blurred)
+        {
             return Rc::clone(summary);
         }
         let before = self.steps;
@@ -239,9 +327,11 @@ impl Flow<'_, '_> {
 
     fn run(&mut self, id: InstanceId, values: &[Value], blurred: bool) -> Summary {
         let instance = self.program.instance(id);
-        let (parameters, tokens) = (instance.parameters.clone(), instance.body.clone().unwrap_or_default());
+        let (parameters, tokens) =
+            (instance.parameters.clone(), instance.body.clone().unwrap_or_default());
         let mut frame = Frame { instance: Some(id), blurred, ..Frame::root(instance.scope) };
-        (frame.locals[RESULT].ty, frame.locals[THIS].ty) = (instance.result, instance.owner.unwrap_or(Type::Unknown));
+        (frame.locals[RESULT].ty, frame.locals[THIS].ty) =
+            (instance.result, instance.owner.unwrap_or(Type::Unknown));
         self.start_inputs(&mut frame);
         frame.state.variables[THIS] = self.as_input(&mut frame, &values[0]);
         frame.state.sure = !self.program.source.is_doubtful(&tokens);
@@ -264,16 +354,25 @@ impl Flow<'_, '_> {
         if !is_sure || !matches!(body.as_deref(), Some(Ok(_))) {
             self.assume_anything(tokens, &outputs);
         }
-        let frame = std::mem::replace(&mut self.frame, self.callers.pop().unwrap_or_else(Frame::placeholder));
+        let frame = std::mem::replace(
+            &mut self.frame,
+            self.callers.pop().unwrap_or_else(Frame::placeholder),
+        );
         self.summarize(frame, &outputs)
     }
 
     fn report_unparsed(&self, reason: Unparsed, start: usize) {
         const CONSEQUENCE: &str = "so all that the function names counts as possibly used";
         match reason {
-            Unparsed::Malformed(token) => self.program.outline.report(ProblemKind::Syntax, start + token, format!("this code cannot be read, {CONSEQUENCE}")),
+            Unparsed::Malformed(token) => self.program.outline.report(
+                ProblemKind::Syntax,
+                start + token,
+                format!("this code cannot be read, {CONSEQUENCE}"),
+            ),
             Unparsed::TooDeep => {
-                let message = format!("this code is nested deeper than the limit of {MAX_NESTING}, {CONSEQUENCE}");
+                let message = format!(
+                    "this code is nested deeper than the limit of {MAX_NESTING}, {CONSEQUENCE}"
+                );
                 self.program.outline.report(ProblemKind::Limit, start, message);
             }
         }
@@ -287,7 +386,8 @@ impl Flow<'_, '_> {
         self.possible_effect(edge);
         for slot in outputs.iter().map(|(slot, _)| *slot).chain([RESULT]) {
             let is_absent = slot == THIS && self.frame.locals[THIS].ty == Type::Unknown;
-            if let Some(variable) = self.frame.state.variables.get_mut(slot).filter(|_| !is_absent) {
+            if let Some(variable) = self.frame.state.variables.get_mut(slot).filter(|_| !is_absent)
+            {
                 *variable = Value::Whole(Scalar::foldable(edge));
             }
         }

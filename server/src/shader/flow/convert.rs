@@ -11,21 +11,34 @@ use crate::syntax::{Scalar as ScalarType, Shape};
 const MAX_NUMBERS: u64 = 4096;
 
 impl Flow<'_, '_> {
-    pub(super) fn convert_scalar(&mut self, scalar: Scalar, from: ScalarType, to: ScalarType) -> Scalar {
+    pub(super) fn convert_scalar(
+        &mut self,
+        scalar: Scalar,
+        from: ScalarType,
+        to: ScalarType,
+    ) -> Scalar {
         match scalar.known {
             _ if from == to => scalar,
-            Known::Constant(value) => Scalar { edge: scalar.edge, ..Scalar::folded(fold::convert(value, to)) },
+            Known::Constant(value) => {
+                Scalar { edge: scalar.edge, ..Scalar::folded(fold::convert(value, to)) }
+            }
             Known::Varying(_) if to == ScalarType::Bool => self.truth(scalar, from),
             Known::Varying(bounds) if from.is_float() && !to.is_float() => {
-                let bounds = Bounds { low: bounds.low.trunc(), high: bounds.high.trunc(), ..bounds };
+                let bounds =
+                    Bounds { low: bounds.low.trunc(), high: bounds.high.trunc(), ..bounds };
                 if bounds.low == bounds.high {
                     return Scalar::foldable(scalar.edge);
                 }
-                Scalar { known: Known::Varying(bounds), identity: mix(scalar.identity, to as u64), ..scalar }
+                Scalar {
+                    known: Known::Varying(bounds),
+                    identity: mix(scalar.identity, to as u64),
+                    ..scalar
+                }
             }
-            Known::Varying(bounds) if to.is_unsigned() && bounds.low < 0.0 => {
-                Scalar { known: Known::Varying(Bounds { low: 0.0, high: f32::INFINITY, ..bounds }), ..scalar }
-            }
+            Known::Varying(bounds) if to.is_unsigned() && bounds.low < 0.0 => Scalar {
+                known: Known::Varying(Bounds { low: 0.0, high: f32::INFINITY, ..bounds }),
+                ..scalar
+            },
             _ => scalar,
         }
     }
@@ -34,13 +47,32 @@ impl Flow<'_, '_> {
         let types = &self.program.types;
         match (from.ty, to, &from.value) {
             _ if from.ty == to => from.value.clone(),
-            (Type::Numeric(source), Type::Numeric(target), _) => self.convert_numeric(&from.value, source, target),
-            (_, Type::Unknown, Value::Whole(scalar)) if scalar.known.is_varying() => from.value.clone(),
-            (_, Type::Unknown, value) | (Type::Unknown, _, value @ (Value::Parts(_) | Value::Every(_))) => Value::Whole(self.blur(value)),
-            (_, _, Value::Whole(scalar)) if scalar.as_constant().is_none_or(|value| value == 0.0) => from.value.clone(),
+            (Type::Numeric(source), Type::Numeric(target), _) => {
+                self.convert_numeric(&from.value, source, target)
+            }
+            (_, Type::Unknown, Value::Whole(scalar)) if scalar.known.is_varying() => {
+                from.value.clone()
+            }
+            (_, Type::Unknown, value)
+            | (Type::Unknown, _, value @ (Value::Parts(_) | Value::Every(_))) => {
+                Value::Whole(self.blur(value))
+            }
+            (_, _, Value::Whole(scalar))
+                if scalar.as_constant().is_none_or(|value| value == 0.0) =>
+            {
+                from.value.clone()
+            }
             // An array of another length is one whose length we could not tell.
-            _ if types.array(from.ty).zip(types.array(to)).is_some_and(|(source, target)| source.0 == target.0) => from.value.clone(),
-            _ if types.resource(from.ty).is_some_and(|block| block.element == to) => from.value.clone(),
+            _ if types
+                .array(from.ty)
+                .zip(types.array(to))
+                .is_some_and(|(source, target)| source.0 == target.0) =>
+            {
+                from.value.clone()
+            }
+            _ if types.resource(from.ty).is_some_and(|block| block.element == to) => {
+                from.value.clone()
+            }
             _ => self.assemble(std::slice::from_ref(from), to),
         }
     }
@@ -49,13 +81,16 @@ impl Flow<'_, '_> {
         let (width, wanted) = (from.shape.components(), to.shape.components());
         match value {
             _ if from.scalar == to.scalar && from.shape == to.shape => value.clone(),
-            Value::Whole(scalar) if width > 1 && wanted > 1 || width == wanted || !scalar.known.is_varying() => {
+            Value::Whole(scalar)
+                if width > 1 && wanted > 1 || width == wanted || !scalar.known.is_varying() =>
+            {
                 Value::Whole(self.convert_scalar(*scalar, from.scalar, to.scalar))
             }
             _ => Value::from_components(wanted, |index| {
                 let source = match (from.shape, to.shape) {
                     (Shape::Matrix { columns: stride, .. }, Shape::Matrix { columns, .. }) => {
-                        index / usize::from(columns) * usize::from(stride) + index % usize::from(columns)
+                        index / usize::from(columns) * usize::from(stride)
+                            + index % usize::from(columns)
                     }
                     _ => index,
                 };
@@ -68,14 +103,21 @@ impl Flow<'_, '_> {
     pub(super) fn assemble(&mut self, sources: &[Typed], mut to: Type) -> Value {
         let count = |ty: Type| {
             let contents = self.program.types.contents(ty);
-            Some(contents.numbers.saturating_add(contents.resources)).filter(|count| !contents.open && *count <= MAX_NUMBERS)
+            Some(contents.numbers.saturating_add(contents.resources))
+                .filter(|count| !contents.open && *count <= MAX_NUMBERS)
         };
-        let given = sources.iter().map(|source| count(source.ty)).sum::<Option<u64>>().filter(|given| *given <= MAX_NUMBERS);
+        let given = sources
+            .iter()
+            .map(|source| count(source.ty))
+            .sum::<Option<u64>>()
+            .filter(|given| *given <= MAX_NUMBERS);
         let mut wanted = count(to);
-        if let (Some((element, Length::Unbounded | Length::Unknown)), Some(given)) = (self.program.types.array(to), given)
+        if let (Some((element, Length::Unbounded | Length::Unknown)), Some(given)) =
+            (self.program.types.array(to), given)
             && let Some(length) = count(element).and_then(|each| given.checked_div(each))
         {
-            (to, wanted) = (self.program.types.array_of(element, Length::Known(length as u32)), Some(given));
+            (to, wanted) =
+                (self.program.types.array_of(element, Length::Known(length as u32)), Some(given));
         }
         if given.zip(wanted).is_none_or(|(given, wanted)| given < wanted && given != 1) {
             let all = Value::Parts(sources.iter().map(|source| source.value.clone()).collect());
@@ -91,8 +133,15 @@ impl Flow<'_, '_> {
     /// How many parts a struct or an array of known length has, and the type of one.
     pub(super) fn part_type(&self, ty: Type, index: usize) -> Option<(Type, usize)> {
         match self.program.types.array(ty) {
-            Some((element, Length::Known(length))) => (index < length as usize).then_some((element, length as usize)),
-            _ => self.program.types.fields(ty).get(index).map(|field| (field.ty, self.program.types.fields(ty).len())),
+            Some((element, Length::Known(length))) => {
+                (index < length as usize).then_some((element, length as usize))
+            }
+            _ => self
+                .program
+                .types
+                .fields(ty)
+                .get(index)
+                .map(|field| (field.ty, self.program.types.fields(ty).len())),
         }
     }
 
@@ -101,11 +150,19 @@ impl Flow<'_, '_> {
         contents.numbers == 0 && contents.resources == 0
     }
 
-    fn take_apart(&mut self, value: &Value, ty: Type, pieces: &mut Vec<(Scalar, Option<ScalarType>)>) {
+    fn take_apart(
+        &mut self,
+        value: &Value,
+        ty: Type,
+        pieces: &mut Vec<(Scalar, Option<ScalarType>)>,
+    ) {
         self.steps += 1;
         match ty {
             Type::Numeric(Numeric { scalar, shape, .. }) => {
-                pieces.extend((0..shape.components()).map(|index| (value.component(index, shape.components()), Some(scalar))));
+                pieces.extend(
+                    (0..shape.components())
+                        .map(|index| (value.component(index, shape.components()), Some(scalar))),
+                );
             }
             Type::Resource(_) => pieces.push((value.first(), None)),
             _ if self.is_empty(ty) => {}
@@ -119,18 +176,35 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn put_together(&mut self, ty: Type, pieces: &mut impl Iterator<Item = (Scalar, Option<ScalarType>)>) -> Value {
+    fn put_together(
+        &mut self,
+        ty: Type,
+        pieces: &mut impl Iterator<Item = (Scalar, Option<ScalarType>)>,
+    ) -> Value {
         self.steps += 1;
         match ty {
-            Type::Numeric(Numeric { scalar: to, shape, .. }) => Value::from_components(shape.components(), |_| match pieces.next() {
-                Some((scalar, from)) => self.convert_scalar(scalar, from.unwrap_or(to), to),
-                None => Scalar::UNDEFINED,
-            }),
-            Type::Resource(_) => Value::Whole(pieces.next().map_or(Scalar::UNDEFINED, |(scalar, _)| scalar)),
+            Type::Numeric(Numeric { scalar: to, shape, .. }) => {
+                Value::from_components(shape.components(), |_| match pieces.next() {
+                    Some((scalar, from)) => self.convert_scalar(scalar, from.unwrap_or(to), to),
+                    None => Scalar::UNDEFINED,
+                })
+            }
+            Type::Resource(_) => {
+                Value::Whole(pieces.next().map_or(Scalar::UNDEFINED, |(scalar, _)| scalar))
+            }
             _ if self.is_empty(ty) => Value::UNDEFINED,
             _ => {
                 let length = self.part_type(ty, 0).map_or(0, |(_, length)| length);
-                Value::Parts((0..length).map(|index| self.put_together(self.part_type(ty, index).map_or(Type::Void, |(part, _)| part), pieces)).collect())
+                Value::Parts(
+                    (0..length)
+                        .map(|index| {
+                            self.put_together(
+                                self.part_type(ty, index).map_or(Type::Void, |(part, _)| part),
+                                pieces,
+                            )
+                        })
+                        .collect(),
+                )
             }
         }
     }
@@ -151,12 +225,18 @@ impl Flow<'_, '_> {
             });
             return Typed::whole(operate(self, scalars), Type::Unknown);
         }
-        let wide = shapes.iter().flatten().filter(|shape| shape.components() > 1).min_by_key(|shape| shape.components());
+        let wide = shapes
+            .iter()
+            .flatten()
+            .filter(|shape| shape.components() > 1)
+            .min_by_key(|shape| shape.components());
         let shape = wide.copied().or(shapes[0]).unwrap_or(Shape::Scalar);
         let value = if operands.iter().all(|operand| matches!(operand.value, Value::Whole(_))) {
             Value::Whole(operate(self, operands.map(|operand| operand.value.first())))
         } else {
-            Value::from_components(shape.components(), |index| operate(self, operands.map(|operand| operand.component(index))))
+            Value::from_components(shape.components(), |index| {
+                operate(self, operands.map(|operand| operand.component(index)))
+            })
         };
         Typed { value, ty: Type::numeric(result, shape) }
     }

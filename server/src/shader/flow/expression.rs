@@ -9,7 +9,10 @@ use crate::shader::fold;
 use crate::shader::program::Entity;
 use crate::shader::types::Type;
 use crate::source::Symbol;
-use crate::syntax::{BinaryOperator, Expression, Literal, Path, Scalar as ScalarType, Segment, Swizzle, UnaryOperator};
+use crate::syntax::{
+    BinaryOperator, Expression, Literal, Path, Scalar as ScalarType, Segment, Swizzle,
+    UnaryOperator,
+};
 
 pub(super) fn scalar_type(typed: &Typed) -> ScalarType {
     typed.ty.as_numeric().map_or(ScalarType::Float, |numeric| numeric.scalar)
@@ -46,10 +49,14 @@ impl Flow<'_, '_> {
             Expression::Member(base, name, swizzle) => self.member(base, *name, swizzle.as_ref()),
             Expression::Index(parts) => self.index(parts),
             Expression::Cast(name, operand) => {
-                let ty = name.as_ref().map_or(Type::Unknown, |name| self.program.resolve(name, self.frame.scope));
+                let ty = name
+                    .as_ref()
+                    .map_or(Type::Unknown, |name| self.program.resolve(name, self.frame.scope));
                 Typed { value: self.initializer(operand, ty), ty }
             }
-            Expression::List(_) => Typed { value: self.initializer(expression, Type::Unknown), ty: Type::Unknown },
+            Expression::List(_) => {
+                Typed { value: self.initializer(expression, Type::Unknown), ty: Type::Unknown }
+            }
         }
     }
 
@@ -88,7 +95,10 @@ impl Flow<'_, '_> {
     fn name(&mut self, path: &Path) -> Typed {
         if let Some((slot, step, ty)) = self.local(path) {
             let value = self.frame.variable(slot);
-            return Typed { value: if let Some(step) = step { self.read_step(&value, step) } else { value }, ty };
+            return Typed {
+                value: if let Some(step) = step { self.read_step(&value, step) } else { value },
+                ty,
+            };
         }
         match self.program.lookup(self.frame.scope, path) {
             // What looked like template arguments were comparisons.
@@ -96,7 +106,9 @@ impl Flow<'_, '_> {
                 let value = self.global_value(id);
                 Typed::whole(self.blur(&value), Type::Unknown)
             }
-            Some(Entity::Variable(id)) => Typed { value: self.global_value(id), ty: self.program.variable(id).ty },
+            Some(Entity::Variable(id)) => {
+                Typed { value: self.global_value(id), ty: self.program.variable(id).ty }
+            }
             Some(Entity::Constant(Some(value))) => literal(value),
             Some(_) => Typed::UNKNOWN,
             None => self.heap(path.last.name).unwrap_or(Typed::UNKNOWN),
@@ -105,17 +117,30 @@ impl Flow<'_, '_> {
 
     pub(super) fn operate_on(&mut self, operator: UnaryOperator, operand: &Typed) -> Typed {
         let from = scalar_type(operand);
-        let to = if operator == UnaryOperator::Not { ScalarType::Bool } else { fold::common(from, from) };
+        let to = if operator == UnaryOperator::Not {
+            ScalarType::Bool
+        } else {
+            fold::common(from, from)
+        };
         self.each_component([operand], to, |this, [scalar]| {
             let scalar = this.convert_scalar(scalar, from, to);
             this.unary(operator, scalar, to)
         })
     }
 
-    pub(super) fn operate(&mut self, operator: BinaryOperator, left: &Typed, right: &Typed) -> Typed {
+    pub(super) fn operate(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Typed,
+        right: &Typed,
+    ) -> Typed {
         if let Type::Record(_) = left.ty {
             let arguments = Arguments { written: &[], values: std::slice::from_ref(right) };
-            return self.call_member(&Segment { name: operator.method(), arguments: None }, Receiver { value: left, expression: None }, arguments);
+            return self.call_member(
+                &Segment { name: operator.method(), arguments: None },
+                Receiver { value: left, expression: None },
+                arguments,
+            );
         }
         let types = [left, right].map(scalar_type);
         let (working, result) = fold::operation_types(operator, types[0], types[1]);
@@ -127,7 +152,11 @@ impl Flow<'_, '_> {
         })
     }
 
-    fn binary_expression(&mut self, operator: BinaryOperator, [left, right]: &[Expression; 2]) -> Typed {
+    fn binary_expression(
+        &mut self,
+        operator: BinaryOperator,
+        [left, right]: &[Expression; 2],
+    ) -> Typed {
         let left = self.evaluate(left);
         if !operator.is_logical() || left.width() > 1 || matches!(left.ty, Type::Record(_)) {
             let right = self.evaluate(right);
@@ -137,7 +166,11 @@ impl Flow<'_, '_> {
         let (arms, _) = self.branch(condition, |this, holds| {
             (holds == goes_on).then(|| {
                 let right = this.evaluate(right);
-                if right.width() > 1 { right } else { Typed::whole(this.as_condition(&right), Type::scalar(ScalarType::Bool)) }
+                if right.width() > 1 {
+                    right
+                } else {
+                    Typed::whole(this.as_condition(&right), Type::scalar(ScalarType::Bool))
+                }
             })
         });
         let left = Typed::whole(condition, Type::scalar(ScalarType::Bool));
@@ -147,7 +180,11 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn assignment(&mut self, operator: Option<BinaryOperator>, [target, source]: &[Expression; 2]) -> Typed {
+    fn assignment(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        [target, source]: &[Expression; 2],
+    ) -> Typed {
         let mut value = self.evaluate(source);
         let place = self.place(target);
         if let Some(operator) = operator {
@@ -160,7 +197,11 @@ impl Flow<'_, '_> {
     fn postfix(&mut self, operator: BinaryOperator, target: &Expression) -> Typed {
         let place = self.place(target);
         let old = self.read(&place);
-        let new = self.operate(operator, &old, &literal(Literal { value: 1.0, scalar: ScalarType::LiteralInt }));
+        let new = self.operate(
+            operator,
+            &old,
+            &literal(Literal { value: 1.0, scalar: ScalarType::LiteralInt }),
+        );
         self.write(&place, &new);
         old
     }
@@ -172,7 +213,9 @@ impl Flow<'_, '_> {
             return self.select(&condition, &then, &otherwise);
         }
         let condition = self.as_condition(&condition);
-        match self.branch(condition, |this, holds| this.evaluate(if holds { then } else { otherwise })) {
+        match self
+            .branch(condition, |this, holds| this.evaluate(if holds { then } else { otherwise }))
+        {
             ([Some(then), Some(otherwise)], choice) => self.choose(&then, &otherwise, choice),
             ([then, otherwise], _) => then.or(otherwise).unwrap_or(Typed::UNKNOWN),
         }
@@ -184,21 +227,35 @@ impl Flow<'_, '_> {
             let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
             return Typed { value: self.either(&then, &otherwise, choice), ty };
         }
-        self.each_component([then, otherwise], result_of_choice(then, otherwise), |this, [then, otherwise]| {
-            this.either(&Value::Whole(then), &Value::Whole(otherwise), choice).first()
-        })
+        self.each_component(
+            [then, otherwise],
+            result_of_choice(then, otherwise),
+            |this, [then, otherwise]| {
+                this.either(&Value::Whole(then), &Value::Whole(otherwise), choice).first()
+            },
+        )
     }
 
     pub(super) fn select(&mut self, condition: &Typed, then: &Typed, otherwise: &Typed) -> Typed {
         let condition_type = scalar_type(condition);
-        self.each_component([condition, then, otherwise], result_of_choice(then, otherwise), |this, [condition, then, otherwise]| {
-            let condition = this.truth(condition, condition_type);
-            match condition.as_constant() {
-                Some(0.0) => otherwise,
-                Some(_) => then,
-                None => this.either(&Value::Whole(then), &Value::Whole(otherwise), Choice::by(condition)).first(),
-            }
-        })
+        self.each_component(
+            [condition, then, otherwise],
+            result_of_choice(then, otherwise),
+            |this, [condition, then, otherwise]| {
+                let condition = this.truth(condition, condition_type);
+                match condition.as_constant() {
+                    Some(0.0) => otherwise,
+                    Some(_) => then,
+                    None => this
+                        .either(
+                            &Value::Whole(then),
+                            &Value::Whole(otherwise),
+                            Choice::by(condition),
+                        )
+                        .first(),
+                }
+            },
+        )
     }
 
     fn member(&mut self, base: &Expression, name: Symbol, swizzle: Option<&Swizzle>) -> Typed {
@@ -208,7 +265,9 @@ impl Flow<'_, '_> {
         }
         let scope = self.program.record_scope(base.ty);
         match scope.and_then(|scope| self.program.member(scope, name)) {
-            Some(Entity::Variable(id)) => Typed { value: self.global_value(id), ty: self.program.variable(id).ty },
+            Some(Entity::Variable(id)) => {
+                Typed { value: self.global_value(id), ty: self.program.variable(id).ty }
+            }
             _ => self.unknown_part(&base, Edge::NONE, name.bits()),
         }
     }
@@ -219,8 +278,13 @@ impl Flow<'_, '_> {
             (_, Some((step, ty))) => Typed { value: self.read_step(&base.value, step), ty },
             (Type::Resource(_), _) => self.load(&base, &position),
             (Type::Record(_), _) => {
-                let arguments = Arguments { written: std::slice::from_ref(index), values: &[position] };
-                self.call_operator("operator[]", Receiver { value: &base, expression: Some(object) }, arguments)
+                let arguments =
+                    Arguments { written: std::slice::from_ref(index), values: &[position] };
+                self.call_operator(
+                    "operator[]",
+                    Receiver { value: &base, expression: Some(object) },
+                    arguments,
+                )
             }
             _ => {
                 let edge = self.gather(&position.value);
@@ -235,7 +299,13 @@ impl Flow<'_, '_> {
             Value::Whole(scalar) if scalar.known.is_varying() => scalar.derived(key),
             other => self.blur(other),
         };
-        Typed::whole(Scalar { edge: self.graph.union(part.edge, index.weak_if(!part.known.is_varying())), ..part }, Type::Unknown)
+        Typed::whole(
+            Scalar {
+                edge: self.graph.union(part.edge, index.weak_if(!part.known.is_varying())),
+                ..part
+            },
+            Type::Unknown,
+        )
     }
 }
 

@@ -29,14 +29,16 @@ impl Flow<'_, '_> {
             return value.clone();
         }
         // A variable that a function touches is an input of each frame below the one that knows it.
-        let knows = |frame: &Frame| frame.instance.is_none() || frame.static_in(&frame.state, id).is_some();
+        let knows =
+            |frame: &Frame| frame.instance.is_none() || frame.static_in(&frame.state, id).is_some();
         self.callers.push(std::mem::replace(&mut self.frame, Frame::placeholder()));
         let owner = self.callers.iter().rposition(knows).unwrap_or(0);
         let mut frames = self.callers.split_off(owner);
         self.steps += frames.len() + frames[0].statics_found.len() / 8;
         let mut value = frames[0].static_in(&frames[0].state, id).cloned().unwrap_or_else(|| {
             let initial = self.initial_value(id);
-            let value = if frames[0].statics_persist { Value::Whole(self.blur(&initial)) } else { initial };
+            let value =
+                if frames[0].statics_persist { Value::Whole(self.blur(&initial)) } else { initial };
             frames[0].statics_found.push((id, value.clone()));
             value
         });
@@ -72,7 +74,10 @@ impl Flow<'_, '_> {
             (_, Some(tokens)) => {
                 self.callers.push(std::mem::replace(&mut self.frame, Frame::root(scope)));
                 let value = self.evaluate_tokens(tokens, ty);
-                let frame = std::mem::replace(&mut self.frame, self.callers.pop().unwrap_or_else(Frame::placeholder));
+                let frame = std::mem::replace(
+                    &mut self.frame,
+                    self.callers.pop().unwrap_or_else(Frame::placeholder),
+                );
                 self.initial_effects = self.graph.union(self.initial_effects, frame.effects);
                 value
             }
@@ -83,7 +88,8 @@ impl Flow<'_, '_> {
 
     /// The value of an initialiser or a default argument, as a `ty`.
     pub(super) fn evaluate_tokens(&mut self, tokens: Tokens, ty: Type) -> Value {
-        let is_doubtful = self.program.source.is_doubtful(&(tokens.start.saturating_sub(1)..tokens.end + 1));
+        let is_doubtful =
+            self.program.source.is_doubtful(&(tokens.start.saturating_sub(1)..tokens.end + 1));
         let value = match &*self.program.outline.expression(tokens.clone()) {
             Ok(expression) => self.initializer(expression, ty),
             Err(_) => {
@@ -97,26 +103,53 @@ impl Flow<'_, '_> {
     fn bound_value(&mut self, global: usize, identity: u64) -> Value {
         let global = &self.program.globals[global];
         let (ty, resources, doubtful) = (global.ty, global.resources.clone(), global.doubtful);
-        let data = global.buffer.map_or(Edge::NONE, |buffer| self.graph.source(Source::Resource(buffer as u32)));
-        let mut leaves = resources.clone().filter(|index| matches!(self.resources[*index].origin, Origin::Leaf { .. })).collect::<Vec<_>>().into_iter();
+        let data = global
+            .buffer
+            .map_or(Edge::NONE, |buffer| self.graph.source(Source::Resource(buffer as u32)));
+        let mut leaves = resources
+            .clone()
+            .filter(|index| matches!(self.resources[*index].origin, Origin::Leaf { .. }))
+            .collect::<Vec<_>>()
+            .into_iter();
         let value = match resources.clone().next() {
             None => Value::Whole(Scalar::varying(data, identity)),
             Some(only) if leaves.len() == 0 => Value::Whole(self.handle(only)),
             Some(_) => {
-                let block = self.program.types.resource(ty).filter(|_| leaves.len() < resources.len());
-                self.holder(block.map_or(ty, |block| block.element), Scalar::varying(data, identity), &mut leaves)
+                let block =
+                    self.program.types.resource(ty).filter(|_| leaves.len() < resources.len());
+                self.holder(
+                    block.map_or(ty, |block| block.element),
+                    Scalar::varying(data, identity),
+                    &mut leaves,
+                )
             }
         };
-        if doubtful { value.map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar }) } else { value }
+        if doubtful {
+            value.map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar })
+        } else {
+            value
+        }
     }
 
     fn handle(&mut self, resource: usize) -> Scalar {
-        let handle = Scalar::varying(self.graph.source(Source::Resource(resource as u32)), mix(resource as u64, 2));
-        if self.resources[resource].ty.can_have_counter() { Scalar { known: Known::Counted(resource as u32), ..handle } } else { handle }
+        let handle = Scalar::varying(
+            self.graph.source(Source::Resource(resource as u32)),
+            mix(resource as u64, 2),
+        );
+        if self.resources[resource].ty.can_have_counter() {
+            Scalar { known: Known::Counted(resource as u32), ..handle }
+        } else {
+            handle
+        }
     }
 
     /// A struct or an array whose resources are these leaves and whose numbers are `data`.
-    fn holder(&mut self, ty: Type, data: Scalar, leaves: &mut impl Iterator<Item = usize>) -> Value {
+    fn holder(
+        &mut self,
+        ty: Type,
+        data: Scalar,
+        leaves: &mut impl Iterator<Item = usize>,
+    ) -> Value {
         if self.program.types.contents(ty).resources == 0 {
             return Value::Whole(data);
         }
@@ -127,7 +160,13 @@ impl Flow<'_, '_> {
             let element = self.program.types.array(ty).map_or(Type::Void, |(element, _)| element);
             return Value::Every(self.holder(element, data, leaves).into());
         };
-        let mut part = |index| self.holder(self.part_type(ty, index).map_or(Type::Void, |(part, _)| part), data.derived(index as u64), leaves);
+        let mut part = |index| {
+            self.holder(
+                self.part_type(ty, index).map_or(Type::Void, |(part, _)| part),
+                data.derived(index as u64),
+                leaves,
+            )
+        };
         Value::Parts((0..length).map(&mut part).collect())
     }
 
@@ -150,16 +189,24 @@ impl Flow<'_, '_> {
     pub(super) fn mentioned(&mut self, mut names: Vec<Symbol>, mut texts: Vec<Tokens>) -> Edge {
         let mut scopes = self.program.namespaces();
         scopes.push(self.frame.scope);
-        let (mut edge, mut seen_names, mut seen_texts) = (Edge::NONE, FxHashSet::default(), FxHashSet::default());
+        let (mut edge, mut seen_names, mut seen_texts) =
+            (Edge::NONE, FxHashSet::default(), FxHashSet::default());
         texts.extend(self.program.record_tokens(self.frame.locals[super::state::THIS].ty));
         loop {
             while let Some(text) = texts.pop() {
                 if seen_texts.insert(text.clone()) {
                     self.steps += text.len();
-                    names.extend(self.program.source.tokens[text].iter().filter(|token| token.is_name()).map(|token| token.symbol));
+                    names.extend(
+                        self.program.source.tokens[text]
+                            .iter()
+                            .filter(|token| token.is_name())
+                            .map(|token| token.symbol),
+                    );
                 }
             }
-            let Some(name) = names.pop().filter(|_| self.steps < 2 * super::MAX_STEPS) else { return edge.weak() };
+            let Some(name) = names.pop().filter(|_| self.steps < 2 * super::MAX_STEPS) else {
+                return edge.weak();
+            };
             if !seen_names.insert(name) {
                 continue;
             }
@@ -167,7 +214,10 @@ impl Flow<'_, '_> {
             edge = self.graph.union(edge, heap);
             self.steps += scopes.len();
             for scope in &scopes {
-                let found = self.program.member(*scope, name).map_or(Edge::NONE, |entity| self.follow_mention(entity, &mut texts));
+                let found = self
+                    .program
+                    .member(*scope, name)
+                    .map_or(Edge::NONE, |entity| self.follow_mention(entity, &mut texts));
                 edge = self.graph.union(edge, found);
             }
         }
@@ -178,12 +228,20 @@ impl Flow<'_, '_> {
             Entity::Type(ty) => texts.extend(self.program.record_tokens(ty)),
             Entity::Template(template) => texts.extend(self.program.template_tokens(template)),
             Entity::Functions(overloads) => {
-                let parts = self.program.overloads(overloads).iter().flat_map(|id| self.program.declarations_of(*id));
-                texts.extend(parts.map(|(function, base)| base + function.specifiers.tokens.start..base + function.specifiers.tokens.end));
+                let parts = self
+                    .program
+                    .overloads(overloads)
+                    .iter()
+                    .flat_map(|id| self.program.declarations_of(*id));
+                texts.extend(parts.map(|(function, base)| {
+                    base + function.specifiers.tokens.start..base + function.specifiers.tokens.end
+                }));
             }
             Entity::Variable(id) => {
                 let variable = self.program.variable(id);
-                texts.extend(variable.value.clone().into_iter().chain(self.program.record_tokens(self.program.types.innermost(variable.ty).0)));
+                texts.extend(variable.value.clone().into_iter().chain(
+                    self.program.record_tokens(self.program.types.innermost(variable.ty).0),
+                ));
                 if matches!(variable.storage, Storage::Bound(_)) || !self.is_exhausted() {
                     let value = self.global_value(id);
                     return self.gather(&value);

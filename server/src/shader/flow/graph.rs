@@ -58,7 +58,13 @@ pub(super) struct Row {
 
 impl Default for Graph {
     fn default() -> Self {
-        Self { nodes: vec![Node::Closed(Edge::NONE, Edge::NONE)], sources: FxHashMap::default(), marks: Vec::new(), search: 0, work: 0 }
+        Self {
+            nodes: vec![Node::Closed(Edge::NONE, Edge::NONE)],
+            sources: FxHashMap::default(),
+            marks: Vec::new(),
+            search: 0,
+            work: 0,
+        }
     }
 }
 
@@ -83,7 +89,11 @@ impl Graph {
     }
 
     pub(super) fn as_resource(&self, edge: Edge) -> Option<usize> {
-        if let Node::Source(Source::Resource(index)) = self.nodes[edge.node()] { Some(index as usize) } else { None }
+        if let Node::Source(Source::Resource(index)) = self.nodes[edge.node()] {
+            Some(index as usize)
+        } else {
+            None
+        }
     }
 
     pub(super) fn input(&mut self, number: u32) -> Edge {
@@ -119,7 +129,12 @@ impl Graph {
     }
 
     /// Visits each node that `root` leads to and `enters` does not accept, strong paths first.
-    fn walk(&mut self, root: Edge, enters: impl Fn(Node) -> Option<(Edge, Edge)>, mut visit: impl FnMut(Edge, Node)) {
+    fn walk(
+        &mut self,
+        root: Edge,
+        enters: impl Fn(Node) -> Option<(Edge, Edge)>,
+        mut visit: impl FnMut(Edge, Node),
+    ) {
         self.search += 1;
         self.marks.resize(self.nodes.len(), 0);
         self.marks[0] = self.search;
@@ -143,7 +158,13 @@ impl Graph {
 
     /// Calls `found` with each source that `root` leads to, and whether a strong path does.
     pub(super) fn sources(&mut self, root: Edge, mut found: impl FnMut(Source, bool)) {
-        let enters = |node| if let Node::Open(left, right) | Node::Closed(left, right) = node { Some((left, right)) } else { None };
+        let enters = |node| {
+            if let Node::Open(left, right) | Node::Closed(left, right) = node {
+                Some((left, right))
+            } else {
+                None
+            }
+        };
         self.walk(root, enters, |edge, node| {
             if let Node::Source(source) = node {
                 found(source, !edge.is_weak());
@@ -153,17 +174,23 @@ impl Graph {
 
     pub(super) fn row(&mut self, root: Edge) -> Row {
         let (mut inputs, mut closed) = (Vec::new(), Vec::new());
-        let enters = |node| if let Node::Open(left, right) = node { Some((left, right)) } else { None };
+        let enters =
+            |node| if let Node::Open(left, right) = node { Some((left, right)) } else { None };
         self.walk(root, enters, |edge, node| match node {
             Node::Input(number) => inputs.push((number, edge.is_weak())),
             _ => closed.push(edge),
         });
-        Row { closed: closed.into_iter().fold(Edge::NONE, |all, edge| self.union(all, edge)), inputs }
+        Row {
+            closed: closed.into_iter().fold(Edge::NONE, |all, edge| self.union(all, edge)),
+            inputs,
+        }
     }
 
     /// The row's dependences in a caller, where input `n` is `given(n)`.
     pub(super) fn apply(&mut self, row: &Row, given: impl Fn(u32) -> Edge) -> Edge {
         self.work += row.inputs.len();
-        row.inputs.iter().fold(row.closed, |all, (number, weak)| self.union(all, given(*number).weak_if(*weak)))
+        row.inputs
+            .iter()
+            .fold(row.closed, |all, (number, weak)| self.union(all, given(*number).weak_if(*weak)))
     }
 }

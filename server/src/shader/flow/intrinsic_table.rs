@@ -12,7 +12,11 @@ use crate::syntax::{BinaryOperator, Path, Scalar, Shape};
 #[derive(Clone, Copy)]
 pub(super) enum Intrinsic {
     /// Maps each component of one argument.
-    Map { fold: Option<fn(f64) -> f64>, bounds: Bounds, result: Option<Scalar> },
+    Map {
+        fold: Option<fn(f64) -> f64>,
+        bounds: Bounds,
+        result: Option<Scalar>,
+    },
     /// Combines the components of its arguments in step, and needs them all.
     Zip(Option<fn(&[f64]) -> f64>),
     /// Needs every component of every argument. `None` stands for the first argument's type.
@@ -42,7 +46,9 @@ pub(super) enum Intrinsic {
     /// The number is how many arguments it reads. One more takes the old value.
     Atomic(usize),
     /// Acts outside the shader. Some also write their last argument, a payload.
-    Effect { writes_last: bool },
+    Effect {
+        writes_last: bool,
+    },
     /// Does not return.
     Terminate,
     /// Talks to other threads. DXC keeps the call for Direct3D even if its result is dropped.
@@ -146,7 +152,12 @@ static METHODS: &[(&str, Method)] = {
 };
 
 fn by_name<T: Copy>(table: &[(&str, T)]) -> FxHashMap<Symbol, T> {
-    table.iter().flat_map(|(names, meaning)| names.split_whitespace().map(|name| (Symbol::of(name), *meaning))).collect()
+    table
+        .iter()
+        .flat_map(|(names, meaning)| {
+            names.split_whitespace().map(|name| (Symbol::of(name), *meaning))
+        })
+        .collect()
 }
 
 pub(super) fn intrinsic(path: &Path) -> Option<Intrinsic> {

@@ -17,7 +17,11 @@ fn constant(value: f64) -> Typed {
 }
 
 fn common_type(operands: &[&Typed]) -> ScalarType {
-    operands.iter().map(|operand| scalar_type(operand)).reduce(fold::common).unwrap_or(ScalarType::Float)
+    operands
+        .iter()
+        .map(|operand| scalar_type(operand))
+        .reduce(fold::common)
+        .unwrap_or(ScalarType::Float)
 }
 
 fn as_float(ty: ScalarType) -> ScalarType {
@@ -25,13 +29,24 @@ fn as_float(ty: ScalarType) -> ScalarType {
 }
 
 impl Flow<'_, '_> {
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, name: Symbol, arguments: Arguments<'_>) -> Typed {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        name: Symbol,
+        arguments: Arguments<'_>,
+    ) -> Typed {
         let key = name.bits();
         match (intrinsic, arguments.values) {
             (Intrinsic::Map { fold, bounds, result }, [operand]) => {
                 let keeps_integers = name == const { Symbol::of("abs") } || fold.is_none();
-                let ty = result.unwrap_or(if keeps_integers { scalar_type(operand) } else { as_float(scalar_type(operand)) });
-                self.each_component([operand], ty, |_, [scalar]| mapped(scalar, fold, bounds, ty, key))
+                let ty = result.unwrap_or(if keeps_integers {
+                    scalar_type(operand)
+                } else {
+                    as_float(scalar_type(operand))
+                });
+                self.each_component([operand], ty, |_, [scalar]| {
+                    mapped(scalar, fold, bounds, ty, key)
+                })
             }
             (Intrinsic::Zip(fold), [a, b]) => self.zipped([a, b], fold, key),
             (Intrinsic::Zip(None), [a, b, c]) => self.zipped([a, b, c], None, key),
@@ -50,9 +65,15 @@ impl Flow<'_, '_> {
             }
             (Intrinsic::Step, [edge, operand]) => {
                 let reached = self.operate(GreaterEqual, operand, edge);
-                self.each_component([&reached], as_float(common_type(&[edge, operand])), |_, [scalar]| scalar)
+                self.each_component(
+                    [&reached],
+                    as_float(common_type(&[edge, operand])),
+                    |_, [scalar]| scalar,
+                )
             }
-            (Intrinsic::Select, [condition, then, otherwise]) => self.select(condition, then, otherwise),
+            (Intrinsic::Select, [condition, then, otherwise]) => {
+                self.select(condition, then, otherwise)
+            }
             (Intrinsic::Dot, [a, b]) => self.dot(a, b),
             (Intrinsic::Cross, [a, b]) => self.cross(a, b),
             (Intrinsic::Length, [operand]) => self.length(operand),
@@ -66,7 +87,9 @@ impl Flow<'_, '_> {
             }
             (Intrinsic::Multiply, [a, b]) => self.multiply(a, b),
             (Intrinsic::Transpose, [matrix]) => transposed(matrix),
-            (Intrinsic::Split | Intrinsic::Map { .. }, [operand, ..]) => self.split(operand, key, arguments),
+            (Intrinsic::Split | Intrinsic::Map { .. }, [operand, ..]) => {
+                self.split(operand, key, arguments)
+            }
             (Intrinsic::Atomic(inputs), [_, ..]) => self.atomic(inputs, arguments),
             (Intrinsic::Blend(result), _) => self.blend(result, key, arguments.values),
             (Intrinsic::Wave(result), values) => {
@@ -75,7 +98,9 @@ impl Flow<'_, '_> {
                     self.possible_effect(edge);
                 }
                 let mut result = self.blend(result, key, values);
-                if result.value.first().known != Known::Foldable && values.iter().all(|value| matches!(value.value, Value::Whole(_))) {
+                if result.value.first().known != Known::Foldable
+                    && values.iter().all(|value| matches!(value.value, Value::Whole(_)))
+                {
                     return result;
                 }
                 // Each component travels on its own, so only some may be needed.
@@ -83,10 +108,13 @@ impl Flow<'_, '_> {
                 result
             }
             (Intrinsic::Effect { writes_last }, values) => {
-                let (edge, identity) = self.combine(Scalar::varying(Edge::NONE, self.steps as u64), values);
+                let (edge, identity) =
+                    self.combine(Scalar::varying(Edge::NONE, self.steps as u64), values);
                 self.effect(edge);
                 let result = Scalar::varying(Edge::NONE, identity);
-                if let Some((target, payload)) = arguments.written.last().zip(values.last()).filter(|_| writes_last) {
+                if let Some((target, payload)) =
+                    arguments.written.last().zip(values.last()).filter(|_| writes_last)
+                {
                     self.assign_to(target, &Typed::whole(result, payload.ty));
                 }
                 Typed::whole(result, Type::scalar(ScalarType::Bool))
@@ -102,22 +130,37 @@ impl Flow<'_, '_> {
 
     /// A result that varies if an operand does.
     fn mixture(&mut self, operands: &[Scalar], key: u64) -> Scalar {
-        let edge = operands.iter().fold(Edge::NONE, |all, operand| self.graph.union(all, operand.edge));
+        let edge =
+            operands.iter().fold(Edge::NONE, |all, operand| self.graph.union(all, operand.edge));
         let is_defined = operands.iter().all(|operand| operand.known != Known::Undefined);
-        if !is_defined || !operands.is_empty() && !operands.iter().any(|operand| operand.known.is_varying()) {
+        if !is_defined
+            || !operands.is_empty() && !operands.iter().any(|operand| operand.known.is_varying())
+        {
             return Scalar::foldable(edge);
         }
-        let counter = !operands.is_empty() && operands.iter().all(|operand| operand.known.bounds().is_none_or(|bounds| bounds.counter));
+        let counter = !operands.is_empty()
+            && operands
+                .iter()
+                .all(|operand| operand.known.bounds().is_none_or(|bounds| bounds.counter));
         let identity = operands.iter().fold(key, |hash, operand| mix(hash, operand.identity));
         Scalar { edge, known: Known::Varying(Bounds { counter, ..Bounds::ANY }), identity }
     }
 
-    fn zipped<const N: usize>(&mut self, operands: [&Typed; N], fold: Option<fn(&[f64]) -> f64>, key: u64) -> Typed {
+    fn zipped<const N: usize>(
+        &mut self,
+        operands: [&Typed; N],
+        fold: Option<fn(&[f64]) -> f64>,
+        key: u64,
+    ) -> Typed {
         let ty = as_float(common_type(&operands));
         self.each_component(operands, ty, |this, scalars| {
-            match fold.zip(scalars.iter().map(|scalar| scalar.as_constant()).collect::<Option<Vec<_>>>()) {
+            match fold
+                .zip(scalars.iter().map(|scalar| scalar.as_constant()).collect::<Option<Vec<_>>>())
+            {
                 Some((fold, constants)) => Scalar::folded(fold::convert(fold(&constants), ty)),
-                None if fold.is_some() && scalars[0].as_constant() == Some(0.0) => Scalar::foldable(this.mixture(&scalars, key).edge),
+                None if fold.is_some() && scalars[0].as_constant() == Some(0.0) => {
+                    Scalar::foldable(this.mixture(&scalars, key).edge)
+                }
                 None => this.mixture(&scalars, key),
             }
         })
@@ -125,12 +168,17 @@ impl Flow<'_, '_> {
 
     fn power(&mut self, base: &Typed, exponent: &Typed, key: u64) -> Typed {
         let ty = as_float(common_type(&[base, exponent]));
-        self.each_component([base, exponent], ty, |this, [base, exponent]| match (base.known, exponent.known) {
-            (Known::Constant(base), Known::Constant(exponent)) => Scalar::folded(fold::convert(base.powf(exponent), ty)),
-            (Known::Constant(0.0 | 1.0) | Known::Foldable, _) | (_, Known::Constant(0.0) | Known::Foldable) => {
-                Scalar::foldable(this.graph.union(base.edge, exponent.edge))
+        self.each_component([base, exponent], ty, |this, [base, exponent]| {
+            match (base.known, exponent.known) {
+                (Known::Constant(base), Known::Constant(exponent)) => {
+                    Scalar::folded(fold::convert(base.powf(exponent), ty))
+                }
+                (Known::Constant(0.0 | 1.0) | Known::Foldable, _)
+                | (_, Known::Constant(0.0) | Known::Foldable) => {
+                    Scalar::foldable(this.graph.union(base.edge, exponent.edge))
+                }
+                _ => this.mixture(&[base, exponent], key),
             }
-            _ => this.mixture(&[base, exponent], key),
         })
     }
 
@@ -140,22 +188,42 @@ impl Flow<'_, '_> {
             value.value.for_each(&mut |scalar| scalars.push(scalar));
         }
         let first = values.first().map_or(Type::Unknown, |first| first.ty);
-        Typed::whole(self.mixture(&scalars, key), result.map_or(first, |(scalar, shape)| Type::numeric(scalar, shape)))
+        Typed::whole(
+            self.mixture(&scalars, key),
+            result.map_or(first, |(scalar, shape)| Type::numeric(scalar, shape)),
+        )
     }
 
     fn extreme(&mut self, a: &Typed, b: &Typed, greatest: bool) -> Typed {
         let (ty, pick) = (common_type(&[a, b]), if greatest { f32::max } else { f32::min });
         self.each_component([a, b], ty, |this, [a, b]| {
             if let (Some(a), Some(b)) = (a.as_constant(), b.as_constant()) {
-                return Scalar::folded(fold::convert(a, ty).zip(fold::convert(b, ty)).map(|(a, b)| if greatest { a.max(b) } else { a.min(b) }));
+                return Scalar::folded(
+                    fold::convert(a, ty)
+                        .zip(fold::convert(b, ty))
+                        .map(|(a, b)| if greatest { a.max(b) } else { a.min(b) }),
+                );
             }
             let mixed = this.mixture(&[a, b], u64::from(greatest));
-            let floor = |bounds: Bounds| Bounds { low: if ty.is_unsigned() { bounds.low.max(0.0) } else { bounds.low }, ..bounds };
-            let Some((first, second)) = a.known.bounds().map(floor).zip(b.known.bounds().map(floor)) else {
+            let floor = |bounds: Bounds| Bounds {
+                low: if ty.is_unsigned() { bounds.low.max(0.0) } else { bounds.low },
+                ..bounds
+            };
+            let Some((first, second)) =
+                a.known.bounds().map(floor).zip(b.known.bounds().map(floor))
+            else {
                 return if ty.is_float() { mixed } else { Scalar::foldable(mixed.edge) };
             };
-            let bounds = Bounds { low: pick(first.low, second.low), high: pick(first.high, second.high), ..first.hull(second) };
-            if bounds.low >= bounds.high { Scalar::foldable(mixed.edge) } else { Scalar { known: Known::Varying(bounds), ..mixed } }
+            let bounds = Bounds {
+                low: pick(first.low, second.low),
+                high: pick(first.high, second.high),
+                ..first.hull(second)
+            };
+            if bounds.low >= bounds.high {
+                Scalar::foldable(mixed.edge)
+            } else {
+                Scalar { known: Known::Varying(bounds), ..mixed }
+            }
         })
     }
 
@@ -168,10 +236,26 @@ impl Flow<'_, '_> {
         let ty = as_float(common_type(&[a, b, amount]));
         self.each_component([a, b, amount], ty, |this, [a, b, amount]| {
             // At 1 the first operand cancels out.
-            if matches!(amount.known, Known::Constant(1.0) | Known::Foldable) && a.as_constant().is_none() {
-                let kept = if amount.known == Known::Foldable && !a.known.is_varying() { Scalar::foldable(b.edge) } else { b };
-                let edge = this.graph.union(a.edge.weak(), kept.edge.weak_if(amount.known == Known::Foldable));
-                return Scalar { edge, known: if kept.known.is_varying() { Known::Varying(Bounds::ANY) } else { Known::Foldable }, ..kept };
+            if matches!(amount.known, Known::Constant(1.0) | Known::Foldable)
+                && a.as_constant().is_none()
+            {
+                let kept = if amount.known == Known::Foldable && !a.known.is_varying() {
+                    Scalar::foldable(b.edge)
+                } else {
+                    b
+                };
+                let edge = this
+                    .graph
+                    .union(a.edge.weak(), kept.edge.weak_if(amount.known == Known::Foldable));
+                return Scalar {
+                    edge,
+                    known: if kept.known.is_varying() {
+                        Known::Varying(Bounds::ANY)
+                    } else {
+                        Known::Foldable
+                    },
+                    ..kept
+                };
             }
             let difference = this.binary(Subtract, b, a, ty);
             let step = this.binary(Multiply, difference, amount, ty);
@@ -196,10 +280,13 @@ impl Flow<'_, '_> {
                 mapped(*scalar, None, bounds, ty, operator as u64)
             }
             (value @ (Value::Parts(_) | Value::Every(_)), Type::Unknown) => self.blur(value),
-            _ => (1..operand.width()).fold(self.convert_scalar(operand.component(0), from, ty), |all, index| {
-                let next = self.convert_scalar(operand.component(index), from, ty);
-                self.binary(operator, all, next, ty)
-            }),
+            _ => (1..operand.width()).fold(
+                self.convert_scalar(operand.component(0), from, ty),
+                |all, index| {
+                    let next = self.convert_scalar(operand.component(index), from, ty);
+                    self.binary(operator, all, next, ty)
+                },
+            ),
         };
         Typed::whole(result, Type::scalar(ty))
     }
@@ -212,15 +299,32 @@ impl Flow<'_, '_> {
     fn length(&mut self, operand: &Typed) -> Typed {
         let square = self.dot(operand, operand);
         let ty = as_float(scalar_type(&square));
-        Typed::whole(mapped(square.value.first(), Some(f64::sqrt), Bounds::between(0.0, f32::INFINITY), ty, 5), Type::scalar(ty))
+        Typed::whole(
+            mapped(
+                square.value.first(),
+                Some(f64::sqrt),
+                Bounds::between(0.0, f32::INFINITY),
+                ty,
+                5,
+            ),
+            Type::scalar(ty),
+        )
     }
 
     fn cross(&mut self, a: &Typed, b: &Typed) -> Typed {
         let rotated = |vector: &Typed, by: usize| Typed {
-            value: Value::from_components(3, |index| vector.value.component((index + by) % 3, vector.ty.as_numeric().map_or(3, |_| vector.width()))),
+            value: Value::from_components(3, |index| {
+                vector.value.component(
+                    (index + by) % 3,
+                    vector.ty.as_numeric().map_or(3, |_| vector.width()),
+                )
+            }),
             ty: Type::numeric(scalar_type(vector), Shape::Vector(3)),
         };
-        let (first, second) = (self.operate(Multiply, &rotated(a, 1), &rotated(b, 2)), self.operate(Multiply, &rotated(a, 2), &rotated(b, 1)));
+        let (first, second) = (
+            self.operate(Multiply, &rotated(a, 1), &rotated(b, 2)),
+            self.operate(Multiply, &rotated(a, 2), &rotated(b, 1)),
+        );
         self.operate(Subtract, &first, &second)
     }
 
@@ -229,35 +333,58 @@ impl Flow<'_, '_> {
         let shapes = [a, b].map(|operand| operand.ty.as_numeric().map(|numeric| numeric.shape));
         let (rows, inner, columns, shape) = match shapes {
             [Some(Shape::Vector(_)), Some(Shape::Vector(_))] => return self.dot(a, b),
-            [Some(Shape::Vector(length)), Some(Shape::Matrix { rows, columns })] => (1, length.min(rows), columns, Shape::Vector(columns)),
-            [Some(Shape::Matrix { rows, columns }), Some(Shape::Vector(length))] => (rows, length.min(columns), 1, Shape::Vector(rows)),
-            [Some(Shape::Matrix { rows, columns: left }), Some(Shape::Matrix { rows: right, columns })] => {
-                (rows, left.min(right), columns, Shape::Matrix { rows, columns })
+            [Some(Shape::Vector(length)), Some(Shape::Matrix { rows, columns })] => {
+                (1, length.min(rows), columns, Shape::Vector(columns))
             }
+            [Some(Shape::Matrix { rows, columns }), Some(Shape::Vector(length))] => {
+                (rows, length.min(columns), 1, Shape::Vector(rows))
+            }
+            [
+                Some(Shape::Matrix { rows, columns: left }),
+                Some(Shape::Matrix { rows: right, columns }),
+            ] => (rows, left.min(right), columns, Shape::Matrix { rows, columns }),
             _ => return self.operate(Multiply, a, b),
         };
-        let (scalar, [rows, inner, columns]) = (common_type(&[a, b]), [rows, inner, columns].map(usize::from));
+        let (scalar, [rows, inner, columns]) =
+            (common_type(&[a, b]), [rows, inner, columns].map(usize::from));
         let line = |operand: &Typed, start: usize, stride: usize| Typed {
             value: match &operand.value {
                 Value::Whole(whole) => Value::Whole(whole.derived(start as u64)),
-                _ => Value::from_components(inner, |index| operand.component(start + index * stride)),
+                _ => {
+                    Value::from_components(inner, |index| operand.component(start + index * stride))
+                }
             },
             ty: Type::numeric(scalar, Shape::Vector(inner as u8)),
         };
         // Where the operand that tells the results apart is all alike, so are they.
         let is_whole = |operand: &Typed| matches!(operand.value, Value::Whole(_));
-        let count = if (rows == 1 || is_whole(a)) && (columns == 1 || is_whole(b)) { 1 } else { rows * columns };
+        let count = if (rows == 1 || is_whole(a)) && (columns == 1 || is_whole(b)) {
+            1
+        } else {
+            rows * columns
+        };
         let value = Value::from_components(count, |index| {
-            self.dot(&line(a, index / columns * (a.width() / rows), 1), &line(b, index % columns, columns)).value.first()
+            self.dot(
+                &line(a, index / columns * (a.width() / rows), 1),
+                &line(b, index % columns, columns),
+            )
+            .value
+            .first()
         });
         Typed { value, ty: Type::numeric(scalar, shape) }
     }
 
     fn split(&mut self, operand: &Typed, key: u64, arguments: Arguments<'_>) -> Typed {
         let ty = as_float(scalar_type(operand));
-        let folds: [Option<fn(f64) -> f64>; 3] = if key == const { Symbol::of("sincos").bits() } { [None, Some(f64::sin), Some(f64::cos)] } else { [None; 3] };
+        let folds: [Option<fn(f64) -> f64>; 3] = if key == const { Symbol::of("sincos").bits() } {
+            [None, Some(f64::sin), Some(f64::cos)]
+        } else {
+            [None; 3]
+        };
         let part = |this: &mut Self, index: usize| {
-            this.each_component([operand], ty, |_, [scalar]| mapped(scalar, folds[index.min(2)], Bounds::ANY, ty, mix(key, index as u64)))
+            this.each_component([operand], ty, |_, [scalar]| {
+                mapped(scalar, folds[index.min(2)], Bounds::ANY, ty, mix(key, index as u64))
+            })
         };
         for (index, target) in arguments.written.iter().enumerate().skip(1) {
             let value = part(self, index);
@@ -267,7 +394,10 @@ impl Flow<'_, '_> {
     }
 
     fn atomic(&mut self, inputs: usize, arguments: Arguments<'_>) -> Typed {
-        let (edge, identity) = self.combine(Scalar::varying(Edge::NONE, self.steps as u64), &arguments.values[..inputs.min(arguments.values.len())]);
+        let (edge, identity) = self.combine(
+            Scalar::varying(Edge::NONE, self.steps as u64),
+            &arguments.values[..inputs.min(arguments.values.len())],
+        );
         let result = Typed::whole(Scalar::varying(edge, identity), arguments.values[0].ty);
         let Some(target) = arguments.written.first() else { return Typed::UNKNOWN };
         let place = self.place(target);
@@ -282,19 +412,39 @@ impl Flow<'_, '_> {
     }
 }
 
-fn mapped(scalar: Scalar, fold: Option<fn(f64) -> f64>, bounds: Bounds, ty: ScalarType, key: u64) -> Scalar {
+fn mapped(
+    scalar: Scalar,
+    fold: Option<fn(f64) -> f64>,
+    bounds: Bounds,
+    ty: ScalarType,
+    key: u64,
+) -> Scalar {
     match scalar.known {
-        Known::Constant(value) => Scalar::folded(fold.and_then(|fold| fold::convert(fold(value), ty))),
-        Known::Varying(Bounds { counter, .. }) => Scalar { known: Known::Varying(Bounds { counter, ..bounds }), ..scalar.derived(key) },
+        Known::Constant(value) => {
+            Scalar::folded(fold.and_then(|fold| fold::convert(fold(value), ty)))
+        }
+        Known::Varying(Bounds { counter, .. }) => {
+            Scalar { known: Known::Varying(Bounds { counter, ..bounds }), ..scalar.derived(key) }
+        }
         _ => Scalar::foldable(scalar.edge),
     }
 }
 
 fn transposed(matrix: &Typed) -> Typed {
-    let Some(Shape::Matrix { rows, columns }) = matrix.ty.as_numeric().map(|numeric| numeric.shape) else { return matrix.clone() };
+    let Some(Shape::Matrix { rows, columns }) = matrix.ty.as_numeric().map(|numeric| numeric.shape)
+    else {
+        return matrix.clone();
+    };
     let value = match &matrix.value {
         Value::Whole(scalar) => Value::Whole(scalar.derived(6)),
-        _ => Value::from_components(matrix.width(), |index| matrix.component(index % usize::from(rows) * usize::from(columns) + index / usize::from(rows))),
+        _ => Value::from_components(matrix.width(), |index| {
+            matrix.component(
+                index % usize::from(rows) * usize::from(columns) + index / usize::from(rows),
+            )
+        }),
     };
-    Typed { value, ty: Type::numeric(scalar_type(matrix), Shape::Matrix { rows: columns, columns: rows }) }
+    Typed {
+        value,
+        ty: Type::numeric(scalar_type(matrix), Shape::Matrix { rows: columns, columns: rows }),
+    }
 }

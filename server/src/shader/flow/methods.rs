@@ -35,7 +35,12 @@ pub(super) enum Method {
 }
 
 impl Flow<'_, '_> {
-    pub(super) fn method(&mut self, object: &Expression, name: &Segment, written: &[Expression]) -> Typed {
+    pub(super) fn method(
+        &mut self,
+        object: &Expression,
+        name: &Segment,
+        written: &[Expression],
+    ) -> Typed {
         let receiver = self.evaluate(object);
         let values: Vec<_> = written.iter().map(|argument| self.evaluate(argument)).collect();
         let arguments = Arguments { written, values: &values };
@@ -46,15 +51,25 @@ impl Flow<'_, '_> {
                 let contents = Typed { ty: block.element, ..receiver };
                 self.call_member(name, Receiver { value: &contents, expression: None }, arguments)
             }
-            (_, Some(resource), Some(method)) => self.resource_method(method, resource, receiver.value.first(), name, arguments),
-            _ => self.call_member(name, Receiver { value: &receiver, expression: Some(object) }, arguments),
+            (_, Some(resource), Some(method)) => {
+                self.resource_method(method, resource, receiver.value.first(), name, arguments)
+            }
+            _ => self.call_member(
+                name,
+                Receiver { value: &receiver, expression: Some(object) },
+                arguments,
+            ),
         }
     }
 
     /// Streams and ray queries keep state that DXC does not look into.
     fn object_method(&mut self, object: &Typed, name: Symbol, arguments: Arguments<'_>) -> Typed {
         let (edge, identity) = self.combine(object.value.first(), arguments.values);
-        if matches!(name, APPEND | TRACE_RAY_INLINE) { self.effect(edge) } else { self.possible_effect(edge) }
+        if matches!(name, APPEND | TRACE_RAY_INLINE) {
+            self.effect(edge)
+        } else {
+            self.possible_effect(edge)
+        }
         Typed::whole(Scalar::varying(edge, mix(identity, self.steps as u64)), Type::Unknown)
     }
 
@@ -81,17 +96,27 @@ impl Flow<'_, '_> {
     /// `resource[index]`
     pub(super) fn load(&mut self, resource: &Typed, index: &Typed) -> Typed {
         let Some(ty) = self.program.types.resource(resource.ty) else { return Typed::UNKNOWN };
-        let (handle, index) = (resource.value.first(), self.truncated(index, ty.kind.coordinates()));
+        let (handle, index) =
+            (resource.value.first(), self.truncated(index, ty.kind.coordinates()));
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
         let (edge, identity) = self.combine(handle, &[index]);
         Typed::whole(Scalar::varying(edge, identity), ty.element)
     }
 
-    fn resource_method(&mut self, method: Method, resource: ResourceType, handle: Scalar, name: &Segment, arguments: Arguments<'_>) -> Typed {
+    fn resource_method(
+        &mut self,
+        method: Method,
+        resource: ResourceType,
+        handle: Scalar,
+        name: &Segment,
+        arguments: Arguments<'_>,
+    ) -> Typed {
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
         let inputs = self.input_count(method, resource, arguments);
         let mut values = arguments.values[..inputs].to_vec();
-        let has_mip = resource.kind.is_texture() && resource.flavor == Flavor::Plain && !resource.kind.is_multisampled();
+        let has_mip = resource.kind.is_texture()
+            && resource.flavor == Flavor::Plain
+            && !resource.kind.is_multisampled();
         let coordinate = match method {
             Method::Load(_) => values.first_mut().zip(Some(usize::from(has_mip))),
             Method::Sample | Method::Compare | Method::Gather => values.get_mut(1).zip(Some(0)),
@@ -105,34 +130,66 @@ impl Flow<'_, '_> {
         }
         let (edge, identity) = self.combine(handle, &values);
         let mut result = Scalar::varying(edge, mix(identity, name.name.bits()));
-        if matches!(method, Method::Store | Method::Atomic(_) | Method::Increment | Method::Decrement | Method::Append | Method::Consume) {
+        if matches!(
+            method,
+            Method::Store
+                | Method::Atomic(_)
+                | Method::Increment
+                | Method::Decrement
+                | Method::Append
+                | Method::Consume
+        ) {
             let counter = self.counter(method, handle);
             let effect = self.graph.union(edge, counter);
             self.effect(effect);
             result = result.derived(self.steps as u64);
         }
-        for (index, (target, old)) in arguments.written.iter().zip(arguments.values).enumerate().skip(inputs) {
-            let is_stride = method == Method::Dimensions && resource.kind == Kind::StructuredBuffer && index == 1;
-            let stride = self.program.types.measure(resource.element).map(|measure| measure.stride as f64);
-            let value = if is_stride { Scalar::folded(stride) } else { result.derived(index as u64) };
+        for (index, (target, old)) in
+            arguments.written.iter().zip(arguments.values).enumerate().skip(inputs)
+        {
+            let is_stride = method == Method::Dimensions
+                && resource.kind == Kind::StructuredBuffer
+                && index == 1;
+            let stride =
+                self.program.types.measure(resource.element).map(|measure| measure.stride as f64);
+            let value =
+                if is_stride { Scalar::folded(stride) } else { result.derived(index as u64) };
             self.assign_to(target, &Typed { value: Value::Whole(value), ty: old.ty });
         }
         Typed::whole(result, self.result_type(method, resource, name))
     }
 
     /// How many of the arguments are read. The rest are written.
-    fn input_count(&self, method: Method, resource: ResourceType, arguments: Arguments<'_>) -> usize {
+    fn input_count(
+        &self,
+        method: Method,
+        resource: ResourceType,
+        arguments: Arguments<'_>,
+    ) -> usize {
         let count = arguments.values.len();
         let ends_in_status = arguments.written.last().is_some_and(|last| self.is_local_place(last))
-            && arguments.values.last().is_some_and(|last| last.ty == Type::scalar(ScalarType::Uint));
+            && arguments
+                .values
+                .last()
+                .is_some_and(|last| last.ty == Type::scalar(ScalarType::Uint));
         match method {
             Method::Dimensions => {
-                let sizes = resource.kind.coordinates() - usize::from(matches!(resource.kind, Kind::TextureCube | Kind::TextureCubeArray));
+                let sizes = resource.kind.coordinates()
+                    - usize::from(matches!(
+                        resource.kind,
+                        Kind::TextureCube | Kind::TextureCubeArray
+                    ));
                 usize::from(resource.kind.is_texture() && count == sizes + 2)
             }
             Method::Atomic(inputs) => count.min(inputs),
-            Method::Load(_) if ends_in_status && count > 1 + usize::from(resource.kind.is_multisampled()) => count - 1,
-            Method::Sample | Method::Compare | Method::Gather if ends_in_status && count > 3 => count - 1,
+            Method::Load(_)
+                if ends_in_status && count > 1 + usize::from(resource.kind.is_multisampled()) =>
+            {
+                count - 1
+            }
+            Method::Sample | Method::Compare | Method::Gather if ends_in_status && count > 3 => {
+                count - 1
+            }
             _ => count,
         }
     }
@@ -150,13 +207,21 @@ impl Flow<'_, '_> {
 
     fn result_type(&mut self, method: Method, resource: ResourceType, name: &Segment) -> Type {
         match method {
-            Method::Load(words) if resource.kind == Kind::RawBuffer => match self.program.arguments(name, self.frame.scope)[..] {
-                [Argument::Type(ty)] => ty,
-                _ => Type::numeric(ScalarType::Uint, if words == 1 { Shape::Scalar } else { Shape::Vector(words) }),
-            },
+            Method::Load(words) if resource.kind == Kind::RawBuffer => {
+                match self.program.arguments(name, self.frame.scope)[..] {
+                    [Argument::Type(ty)] => ty,
+                    _ => Type::numeric(
+                        ScalarType::Uint,
+                        if words == 1 { Shape::Scalar } else { Shape::Vector(words) },
+                    ),
+                }
+            }
             Method::Load(_) | Method::Sample | Method::Consume => resource.element,
             Method::Compare => Type::scalar(ScalarType::Float),
-            Method::Gather => resource.element.as_numeric().map_or(Type::Unknown, |texel| Type::numeric(texel.scalar, Shape::Vector(4))),
+            Method::Gather => resource
+                .element
+                .as_numeric()
+                .map_or(Type::Unknown, |texel| Type::numeric(texel.scalar, Shape::Vector(4))),
             Method::Increment | Method::Decrement => Type::scalar(ScalarType::Uint),
             Method::Query => Type::Unknown,
             Method::Dimensions | Method::Store | Method::Atomic(_) | Method::Append => Type::Void,

@@ -100,12 +100,18 @@ impl Usage {
     }
 
     pub(crate) fn heap(&self, heap: Heap) -> Use {
-        self.source(if heap == Heap::Resources { Source::ResourceHeap } else { Source::SamplerHeap })
+        self.source(if heap == Heap::Resources {
+            Source::ResourceHeap
+        } else {
+            Source::SamplerHeap
+        })
     }
 
     /// The resources that are certainly or possibly used, in order.
     pub(crate) fn resources(&self) -> Vec<usize> {
-        let used = |source: &Source| if let Source::Resource(index) = source { Some(*index as usize) } else { None };
+        let used = |source: &Source| {
+            if let Source::Resource(index) = source { Some(*index as usize) } else { None }
+        };
         let mut resources: Vec<_> = self.sources.keys().filter_map(used).collect();
         resources.sort_unstable();
         resources
@@ -150,11 +156,17 @@ struct Flow<'p, 'a> {
     depth: usize,
 }
 
-pub(super) fn trace(program: &mut Program<'_>, resources: &[Resource], candidates: Vec<Candidate>, cancel: &Cancel) -> Vec<Entry> {
+pub(super) fn trace(
+    program: &mut Program<'_>,
+    resources: &[Resource],
+    candidates: Vec<Candidate>,
+    cancel: &Cancel,
+) -> Vec<Entry> {
     if candidates.is_empty() {
         return Vec::new();
     }
-    let strict = program.options.strict_floats || program.source.tokens.iter().any(|token| token.symbol == word::PRECISE);
+    let strict = program.options.strict_floats
+        || program.source.tokens.iter().any(|token| token.symbol == word::PRECISE);
     let mut flow = Flow {
         program,
         resources,
@@ -192,10 +204,14 @@ impl Flow<'_, '_> {
                 );
                 self.program.outline.report(ProblemKind::Limit, header.name_token, message);
                 self.frame = Frame::root(FILE_SCOPE);
-                self.mention_tokens(self.program.instance(instance).body.clone().unwrap_or_default());
+                self.mention_tokens(
+                    self.program.instance(instance).body.clone().unwrap_or_default(),
+                );
             }
             let effects = self.graph.union(self.frame.effects, self.initial_effects);
-            self.graph.sources(effects, |source, certain| usage.raise(source, if certain { Use::Certain } else { Use::Possible }));
+            self.graph.sources(effects, |source, certain| {
+                usage.raise(source, if certain { Use::Certain } else { Use::Possible })
+            });
             self.frame.notes.list(&mut usage.first_touched, &mut usage.counter_needs);
         }
         Entry { header, usage }
@@ -204,10 +220,14 @@ impl Flow<'_, '_> {
     /// Calls the function with inputs that are only known at run time, and keeps all that it puts out.
     fn run_as_entry(&mut self, instance: InstanceId) {
         let parameters = self.program.instance(instance).parameters.clone();
-        let input = |(index, ty)| Typed { value: Value::Whole(Scalar::varying(Edge::NONE, index)), ty };
-        let arguments: Vec<_> = (1..).zip(parameters.iter().map(|parameter| parameter.ty)).map(input).collect();
+        let input =
+            |(index, ty)| Typed { value: Value::Whole(Scalar::varying(Edge::NONE, index)), ty };
+        let arguments: Vec<_> =
+            (1..).zip(parameters.iter().map(|parameter| parameter.ty)).map(input).collect();
         let outcome = self.invoke(instance, None, &arguments);
-        for value in outcome.outputs.iter().map(|(_, output)| &output.value).chain([&outcome.result.value]) {
+        for value in
+            outcome.outputs.iter().map(|(_, output)| &output.value).chain([&outcome.result.value])
+        {
             let edge = self.gather(value);
             self.effect(edge);
         }

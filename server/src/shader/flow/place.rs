@@ -31,27 +31,55 @@ enum Root {
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
-    Part { index: usize, of: usize },
+    Part {
+        index: usize,
+        of: usize,
+    },
     /// An element at an index that is not constant.
     Any(Scalar),
     /// Up to four components of a vector or a matrix that has `of`.
-    Components { indices: [u8; 4], count: usize, of: usize },
+    Components {
+        indices: [u8; 4],
+        count: usize,
+        of: usize,
+    },
 }
 
 impl Flow<'_, '_> {
     /// The step to a field or a swizzle, and its type.
-    pub(super) fn member_step(&self, ty: Type, name: Symbol, swizzle: Option<&Swizzle>) -> Option<(Step, Type)> {
+    pub(super) fn member_step(
+        &self,
+        ty: Type,
+        name: Symbol,
+        swizzle: Option<&Swizzle>,
+    ) -> Option<(Step, Type)> {
         let types = &self.program.types;
         if let Type::Numeric(Numeric { scalar, shape, .. }) = ty {
             let selected = swizzle?.components();
             let mut indices = [0; 4];
             for (index, component) in indices.iter_mut().zip(selected) {
-                *index = if let Shape::Matrix { columns, .. } = shape { component / 4 * columns + component % 4 } else { *component };
+                *index = if let Shape::Matrix { columns, .. } = shape {
+                    component / 4 * columns + component % 4
+                } else {
+                    *component
+                };
             }
-            let result = if selected.len() == 1 { Shape::Scalar } else { Shape::Vector(selected.len() as u8) };
-            return Some((Step::Components { indices, count: selected.len(), of: shape.components() }, Type::numeric(scalar, result)));
+            let result = if selected.len() == 1 {
+                Shape::Scalar
+            } else {
+                Shape::Vector(selected.len() as u8)
+            };
+            return Some((
+                Step::Components { indices, count: selected.len(), of: shape.components() },
+                Type::numeric(scalar, result),
+            ));
         }
-        let fields = types.fields(types.resource(ty).filter(|resource| resource.kind.is_block()).map_or(ty, |block| block.element));
+        let fields = types.fields(
+            types
+                .resource(ty)
+                .filter(|resource| resource.kind.is_block())
+                .map_or(ty, |block| block.element),
+        );
         let index = fields.iter().rposition(|field| field.name == name)?;
         Some((Step::Part { index, of: fields.len() }, fields[index].ty))
     }
@@ -62,9 +90,16 @@ impl Flow<'_, '_> {
         let Type::Numeric(Numeric { scalar, shape, .. }) = ty else {
             let (element, length) = self.program.types.array(ty)?;
             let of = if let Length::Known(length) = length { length as usize } else { usize::MAX };
-            return Some((constant.map_or(Step::Any(index), |index| Step::Part { index, of }), element));
+            return Some((
+                constant.map_or(Step::Any(index), |index| Step::Part { index, of }),
+                element,
+            ));
         };
-        let (count, element) = if let Shape::Matrix { columns, .. } = shape { (columns, Shape::Vector(columns)) } else { (1, Shape::Scalar) };
+        let (count, element) = if let Shape::Matrix { columns, .. } = shape {
+            (columns, Shape::Vector(columns))
+        } else {
+            (1, Shape::Scalar)
+        };
         let components = |first: usize| {
             let indices = [0, 1, 2, 3].map(|offset| first.min(3) as u8 * count + offset);
             Step::Components { indices, count: count.into(), of: shape.components() }
@@ -75,11 +110,19 @@ impl Flow<'_, '_> {
     pub(super) fn read_step(&mut self, value: &Value, step: Step) -> Value {
         match (step, value) {
             (Step::Part { index, .. }, _) => value.part(index),
-            (Step::Components { indices, count, of }, Value::Whole(scalar)) if count > 1 && (of > 1 || !scalar.known.is_varying()) => {
+            (Step::Components { indices, count, of }, Value::Whole(scalar))
+                if count > 1 && (of > 1 || !scalar.known.is_varying()) =>
+            {
                 let is_prefix = indices[..count] == [0, 1, 2, 3][..count];
-                Value::Whole(if is_prefix { *scalar } else { scalar.derived(u32::from_le_bytes(indices).into()) })
+                Value::Whole(if is_prefix {
+                    *scalar
+                } else {
+                    scalar.derived(u32::from_le_bytes(indices).into())
+                })
             }
-            (Step::Components { indices, count, of }, _) => Value::from_components(count, |index| value.component(indices[index].into(), of)),
+            (Step::Components { indices, count, of }, _) => {
+                Value::from_components(count, |index| value.component(indices[index].into(), of))
+            }
             (Step::Any(index), _) => {
                 let element = self.any_element(value, index);
                 // Elements that are all one constant leave the index unused.
@@ -87,7 +130,11 @@ impl Flow<'_, '_> {
                 let mut last = (Edge::NONE, index.edge, index.edge);
                 element.map(&mut |scalar| {
                     if (scalar.edge, depends(scalar)) != (last.0, last.1) {
-                        last = (scalar.edge, depends(scalar), self.graph.union(scalar.edge, depends(scalar)));
+                        last = (
+                            scalar.edge,
+                            depends(scalar),
+                            self.graph.union(scalar.edge, depends(scalar)),
+                        );
                     }
                     Scalar { edge: last.2, ..scalar.derived(index.identity) }
                 })
@@ -100,14 +147,20 @@ impl Flow<'_, '_> {
         match value {
             Value::Whole(_) => value.clone(),
             Value::Every(element) => (**element).clone(),
-            Value::Parts(parts) => parts.iter().cloned().reduce(|all, part| self.either(&all, &part, choice)).unwrap_or(Value::UNDEFINED),
+            Value::Parts(parts) => parts
+                .iter()
+                .cloned()
+                .reduce(|all, part| self.either(&all, &part, choice))
+                .unwrap_or(Value::UNDEFINED),
         }
     }
 
     fn write_steps(&mut self, value: &mut Value, steps: &[Step], new: Value) {
         let Some((step, rest)) = steps.split_first() else { return *value = new };
         match *step {
-            Step::Part { index, of } if of <= MAX_ELEMENTS * 4 || matches!(value, Value::Parts(_)) => {
+            Step::Part { index, of }
+                if of <= MAX_ELEMENTS * 4 || matches!(value, Value::Parts(_)) =>
+            {
                 if let Some(part) = self.parts_of(value, of).get_mut(index) {
                     self.write_steps(part, rest, new);
                 }
@@ -135,9 +188,15 @@ impl Flow<'_, '_> {
         // A loop that DXC unrolls may overwrite every element.
         let old_survives = matches!(index.known, Known::Varying(bounds) if !bounds.counter);
         let choice = Choice { by: Edge::NONE, sure: [old_survives, index.known.is_varying()] };
-        let element = self.either(&old, &written, choice).zip(&old, &mut self.steps, &mut |scalar, _| {
-            Scalar { edge: self.graph.union(scalar.edge, index.edge.weak_if(!scalar.known.is_varying())), ..scalar }
-        });
+        let element =
+            self.either(&old, &written, choice).zip(&old, &mut self.steps, &mut |scalar, _| {
+                Scalar {
+                    edge: self
+                        .graph
+                        .union(scalar.edge, index.edge.weak_if(!scalar.known.is_varying())),
+                    ..scalar
+                }
+            });
         *value = Value::Every(Rc::new(element));
     }
 
@@ -155,19 +214,27 @@ impl Flow<'_, '_> {
     /// A local variable, a parameter, or a field of `this`.
     pub(super) fn local(&self, path: &Path) -> Option<(usize, Option<Step>, Type)> {
         let name = path.plain();
-        if let Some(slot) = self.frame.locals.iter().rposition(|local| local.name == name && name.is_some()) {
+        if let Some(slot) =
+            self.frame.locals.iter().rposition(|local| local.name == name && name.is_some())
+        {
             return Some((slot, None, self.frame.locals[slot].ty));
         }
         let this = self.frame.locals[THIS].ty;
         if name == Some(word::THIS) {
             return Some((THIS, None, this));
         }
-        self.member_step(this, path.last.name, None).filter(|_| !path.absolute).map(|(step, ty)| (THIS, Some(step), ty))
+        self.member_step(this, path.last.name, None)
+            .filter(|_| !path.absolute)
+            .map(|(step, ty)| (THIS, Some(step), ty))
     }
 
     pub(super) fn place(&mut self, expression: &Expression) -> Place {
         let place = self.deeper(|this| this.place_of(expression));
-        place.unwrap_or(Place { root: Root::Unknown(Typed::UNKNOWN), steps: Vec::new(), ty: Type::Unknown })
+        place.unwrap_or(Place {
+            root: Root::Unknown(Typed::UNKNOWN),
+            steps: Vec::new(),
+            ty: Type::Unknown,
+        })
     }
 
     fn place_of(&mut self, expression: &Expression) -> Place {
@@ -212,7 +279,8 @@ impl Flow<'_, '_> {
             }
             None => {
                 // Some part of it is about to change, and we cannot tell which.
-                let parts = [self.read(&place), index.unwrap_or(Typed::UNKNOWN)].map(|part| part.value);
+                let parts =
+                    [self.read(&place), index.unwrap_or(Typed::UNKNOWN)].map(|part| part.value);
                 let blurred = Typed::whole(self.blur(&Value::Parts(parts.into())), place.ty);
                 if matches!(place.root, Root::Local(_) | Root::Static(_)) {
                     self.write(&place, &blurred);
@@ -229,7 +297,10 @@ impl Flow<'_, '_> {
             Root::Memory(handle) => Value::Whole(*handle),
             Root::Unknown(typed) => typed.value.clone(),
         };
-        Typed { value: place.steps.iter().fold(root, |value, step| self.read_step(&value, *step)), ty: place.ty }
+        Typed {
+            value: place.steps.iter().fold(root, |value, step| self.read_step(&value, *step)),
+            ty: place.ty,
+        }
     }
 
     /// Returns the value as it was stored.
@@ -260,7 +331,11 @@ impl Flow<'_, '_> {
         if escapes {
             let target = self.read(place).value;
             let edge = self.gather(&Value::Parts([stored.value.clone(), target].into()));
-            if matches!(place.root, Root::Memory(_)) { self.effect(edge) } else { self.possible_effect(edge) }
+            if matches!(place.root, Root::Memory(_)) {
+                self.effect(edge)
+            } else {
+                self.possible_effect(edge)
+            }
         }
         stored
     }

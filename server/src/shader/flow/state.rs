@@ -92,7 +92,13 @@ impl Notes {
         while let Some(&notes) = queue.get(next) {
             touched.extend(&notes.touched);
             counter_needs.extend(&notes.counter_needs);
-            queue.extend(notes.callees.iter().filter(|callee| seen.insert(Rc::as_ptr(callee))).map(|callee| &**callee));
+            queue.extend(
+                notes
+                    .callees
+                    .iter()
+                    .filter(|callee| seen.insert(Rc::as_ptr(callee)))
+                    .map(|callee| &**callee),
+            );
             next += 1;
         }
     }
@@ -105,7 +111,12 @@ impl Frame {
             instance: None,
             scope,
             locals: vec![unnamed; 2],
-            state: State { reached: true, sure: true, variables: vec![Value::UNDEFINED; 2], ..State::default() },
+            state: State {
+                reached: true,
+                sure: true,
+                variables: vec![Value::UNDEFINED; 2],
+                ..State::default()
+            },
             returned: State::default(),
             broken: State::default(),
             continued: State::default(),
@@ -143,7 +154,12 @@ impl Frame {
 
     /// The value of a static variable in `state`, if this frame has touched the variable.
     pub(super) fn static_in<'s>(&'s self, state: &'s State, id: VariableId) -> Option<&'s Value> {
-        state.statics.iter().chain(&self.statics_found).find(|(other, _)| *other == id).map(|(_, value)| value)
+        state
+            .statics
+            .iter()
+            .chain(&self.statics_found)
+            .find(|(other, _)| *other == id)
+            .map(|(_, value)| value)
     }
 
     pub(super) fn approach(&self) -> Approach {
@@ -177,10 +193,13 @@ impl Choice {
         match (left.bounds(), right.bounds()) {
             _ if matches!(left, Known::Counted(_)) && left == right => left,
             (Some(first), Some(second)) if both_sure || left.is_varying() && right.is_varying() => {
-                let is_counter = left.is_varying() && right.is_varying() && first.counter && second.counter;
+                let is_counter =
+                    left.is_varying() && right.is_varying() && first.counter && second.counter;
                 Known::Varying(Bounds { counter: is_counter, ..first.hull(second) })
             }
-            _ if left.is_varying() && self.sure[0] || right.is_varying() && self.sure[1] => Known::Varying(Bounds::ANY),
+            _ if left.is_varying() && self.sure[0] || right.is_varying() && self.sure[1] => {
+                Known::Varying(Bounds::ANY)
+            }
             _ => Known::Foldable,
         }
     }
@@ -190,7 +209,8 @@ impl Flow<'_, '_> {
     /// Records that something outside the shader depends on `edge` and on getting here.
     pub(super) fn effect(&mut self, edge: Edge) {
         if self.frame.state.reached {
-            let edge = self.graph.union(edge, self.frame.state.control).weak_if(!self.frame.state.sure);
+            let edge =
+                self.graph.union(edge, self.frame.state.control).weak_if(!self.frame.state.sure);
             self.frame.effects = self.graph.union(self.frame.effects, edge);
         }
     }
@@ -222,16 +242,30 @@ impl Flow<'_, '_> {
         let graph = &mut self.graph;
         left.zip(right, &mut self.steps, &mut |left, right| {
             // DXC takes an undefined value to be whatever the other one is.
-            if let (Known::Undefined, _, only) | (_, Known::Undefined, only) = (left.known, right.known, if left.known == Known::Undefined { right } else { left }) {
+            if let (Known::Undefined, _, only) | (_, Known::Undefined, only) =
+                (left.known, right.known, if left.known == Known::Undefined { right } else { left })
+            {
                 return Scalar { edge: graph.union(only.edge, choice.by.weak()), ..only };
             }
-            let both = graph.union(left.edge.weak_if(!choice.sure[0]), right.edge.weak_if(!choice.sure[1]));
+            let both = graph
+                .union(left.edge.weak_if(!choice.sure[0]), right.edge.weak_if(!choice.sure[1]));
             let is_one = left.identity == right.identity && left.known != Known::Foldable;
-            let may_be_one = is_one || choice.sure != [true; 2] || left.known == Known::Foldable || right.known == Known::Foldable;
+            let may_be_one = is_one
+                || choice.sure != [true; 2]
+                || left.known == Known::Foldable
+                || right.known == Known::Foldable;
             Scalar {
                 edge: graph.union(both, choice.by.weak_if(may_be_one)),
-                known: if is_one && left.known == right.known { left.known } else { choice.known(left.known, right.known) },
-                identity: if is_one { left.identity } else { mix(mix(left.identity, right.identity), choice.by.node() as u64) },
+                known: if is_one && left.known == right.known {
+                    left.known
+                } else {
+                    choice.known(left.known, right.known)
+                },
+                identity: if is_one {
+                    left.identity
+                } else {
+                    mix(mix(left.identity, right.identity), choice.by.node() as u64)
+                },
             }
         })
     }
@@ -258,9 +292,17 @@ impl Flow<'_, '_> {
         if !(left.reached && right.reached) {
             return if left.reached { left } else { right };
         }
-        let choice = Choice { by: self.graph.union(left.control, right.control), sure: [left.sure, right.sure] };
+        let choice = Choice {
+            by: self.graph.union(left.control, right.control),
+            sure: [left.sure, right.sure],
+        };
         left.variables.resize(left.variables.len().max(right.variables.len()), Value::UNDEFINED);
-        for (value, other) in left.variables.iter_mut().zip(&right.variables).filter(|(value, other)| !value.is_same(other)) {
+        for (value, other) in left
+            .variables
+            .iter_mut()
+            .zip(&right.variables)
+            .filter(|(value, other)| !value.is_same(other))
+        {
             *value = self.either(value, other, choice);
         }
         self.align_statics(&mut left, &right);
@@ -268,7 +310,12 @@ impl Flow<'_, '_> {
             let other = self.frame.static_in(&right, *id).cloned().unwrap_or(Value::UNDEFINED);
             *value = self.either(value, &other, choice);
         }
-        let shared = left.facts.iter().zip(&right.facts).take_while(|(first, second)| first == second).count();
+        let shared = left
+            .facts
+            .iter()
+            .zip(&right.facts)
+            .take_while(|(first, second)| first == second)
+            .count();
         left.facts.truncate(shared);
         State { control: choice.by, sure: left.sure || right.sure, ..left }
     }
@@ -290,7 +337,11 @@ impl Flow<'_, '_> {
     }
 
     /// Runs each arm where it can be reached, and says how their results are chosen between.
-    pub(super) fn branch<T>(&mut self, condition: Scalar, mut arm: impl FnMut(&mut Self, bool) -> T) -> ([Option<T>; 2], Choice) {
+    pub(super) fn branch<T>(
+        &mut self,
+        condition: Scalar,
+        mut arm: impl FnMut(&mut Self, bool) -> T,
+    ) -> ([Option<T>; 2], Choice) {
         let approach = self.frame.approach();
         let otherwise = self.fork(condition);
         let first = self.frame.state.reached.then(|| arm(self, true));

@@ -8,7 +8,9 @@ use super::value::{Bounds, Known, Scalar, Typed, Value};
 use crate::shader::program::Entity;
 use crate::shader::types::{Length, Type};
 use crate::source::{Symbol, mix};
-use crate::syntax::{self, BinaryOperator, Case, Expression, Loop, Qualifiers, Statement, TypeName};
+use crate::syntax::{
+    self, BinaryOperator, Case, Expression, Loop, Qualifiers, Statement, TypeName,
+};
 
 impl Flow<'_, '_> {
     pub(super) fn execute(&mut self, statement: &Statement) {
@@ -19,7 +21,9 @@ impl Flow<'_, '_> {
 
     fn run_statement(&mut self, statement: &Statement) {
         match statement {
-            Statement::Block(statements) => self.scoped(|this| statements.iter().for_each(|statement| this.execute(statement))),
+            Statement::Block(statements) => {
+                self.scoped(|this| statements.iter().for_each(|statement| this.execute(statement)))
+            }
             Statement::Expression(expression) => _ = self.evaluate(expression),
             Statement::Locals(name, locals) => self.declare_locals(name, locals),
             Statement::Typedef(name, locals) => {
@@ -42,12 +46,14 @@ impl Flow<'_, '_> {
             Statement::Return(value) => self.leave_function(value.as_ref()),
             Statement::Break => {
                 self.frame.jumps.breaks += 1;
-                let (earlier, current) = (take(&mut self.frame.broken), take(&mut self.frame.state));
+                let (earlier, current) =
+                    (take(&mut self.frame.broken), take(&mut self.frame.state));
                 self.frame.broken = self.merge(earlier, current);
             }
             Statement::Continue => {
                 self.frame.jumps.continues += 1;
-                let (earlier, current) = (take(&mut self.frame.continued), take(&mut self.frame.state));
+                let (earlier, current) =
+                    (take(&mut self.frame.continued), take(&mut self.frame.state));
                 self.frame.continued = self.merge(earlier, current);
             }
             Statement::Discard => self.effect(Default::default()),
@@ -75,17 +81,21 @@ impl Flow<'_, '_> {
     fn local_type(&mut self, name: &TypeName, local: &syntax::Local) -> Type {
         let element = self.program.resolve(name, self.frame.scope);
         local.dimensions.iter().rev().fold(element, |element, dimension| {
-            let length = dimension.as_ref().and_then(|length| self.evaluate(length).value.first().as_constant());
+            let length = dimension
+                .as_ref()
+                .and_then(|length| self.evaluate(length).value.first().as_constant());
             self.program.types.array_of(element, length.map_or(Length::Unknown, Length::of))
         })
     }
 
     fn declare_locals(&mut self, name: &TypeName, locals: &[syntax::Local]) {
-        let persists = name.qualifiers.has(Qualifiers::STATIC) && !name.qualifiers.has(Qualifiers::CONST);
+        let persists =
+            name.qualifiers.has(Qualifiers::STATIC) && !name.qualifiers.has(Qualifiers::CONST);
         for local in locals {
             self.steps += self.frame.locals.len() / 32;
             let ty = self.local_type(name, local);
-            let mut value = local.value.as_ref().map_or(Value::UNDEFINED, |value| self.initializer(value, ty));
+            let mut value =
+                local.value.as_ref().map_or(Value::UNDEFINED, |value| self.initializer(value, ty));
             if persists {
                 value = Value::Whole(self.blur(&value));
             }
@@ -97,7 +107,10 @@ impl Flow<'_, '_> {
         let value = value.map(|value| self.initializer(value, self.frame.locals[RESULT].ty));
         self.frame.jumps.returns += 1;
         let (earlier, mut current) = (take(&mut self.frame.returned), take(&mut self.frame.state));
-        let parameters = self.frame.instance.map_or(0, |instance| self.program.instance(instance).parameters.len());
+        let parameters = self
+            .frame
+            .instance
+            .map_or(0, |instance| self.program.instance(instance).parameters.len());
         current.variables.resize(parameters + 2, Value::UNDEFINED);
         current.variables[RESULT] = value.unwrap_or(Value::UNDEFINED);
         self.frame.returned = self.merge(earlier, current);
@@ -131,7 +144,9 @@ impl Flow<'_, '_> {
 
     /// Goes on where the loop does, and returns the state in which it ends.
     fn test(&mut self, condition: Option<&Expression>) -> (State, bool) {
-        let holds = condition.filter(|_| self.frame.state.reached).map_or(Scalar::constant(1.0), |condition| self.condition(condition));
+        let holds = condition
+            .filter(|_| self.frame.state.reached)
+            .map_or(Scalar::constant(1.0), |condition| self.condition(condition));
         (self.fork(holds), holds.as_constant().is_some())
     }
 
@@ -142,7 +157,8 @@ impl Flow<'_, '_> {
         self.frame.loops += 1;
         let condition = repeated.condition.as_ref();
         let (skipped, _) = self.test(condition.filter(|_| repeated.tests_first));
-        let (first_node, mut start, mut counted) = (self.graph.len(), self.frame.state.clone(), None);
+        let (first_node, mut start, mut counted) =
+            (self.graph.len(), self.frame.state.clone(), None);
         let ended = loop {
             let round = self.frame.approach();
             self.scoped(|this| this.execute(&repeated.body));
@@ -156,7 +172,10 @@ impl Flow<'_, '_> {
             let (ended, is_constant) = self.test(condition);
             let again = take(&mut self.frame.state);
             let counted = *counted.get_or_insert(is_constant && self.frame.jumps == round.jumps);
-            if !again.reached || self.is_exhausted() || !self.widen(&mut start, &again, first_node, counted) {
+            if !again.reached
+                || self.is_exhausted()
+                || !self.widen(&mut start, &again, first_node, counted)
+            {
                 break ended;
             }
             // Only the condition's facts are wanted here: its side effects are in `start` already.
@@ -175,20 +194,39 @@ impl Flow<'_, '_> {
     }
 
     /// Makes `start` hold for the next round too. Returns whether that takes another round.
-    fn widen(&mut self, start: &mut State, again: &State, first_node: usize, counted: bool) -> bool {
+    fn widen(
+        &mut self,
+        start: &mut State,
+        again: &State,
+        first_node: usize,
+        counted: bool,
+    ) -> bool {
         self.align_statics(start, again);
-        let statics: Vec<_> = start.statics.iter().map(|(id, _)| self.frame.static_in(again, *id).cloned().unwrap_or(Value::UNDEFINED)).collect();
-        let before = start.variables.iter_mut().chain(start.statics.iter_mut().map(|(_, value)| value));
-        let after = again.variables.iter().chain([&Value::UNDEFINED].into_iter().cycle()).take(before.size_hint().0 - statics.len()).chain(&statics);
-        let (graph, choice, mut changed) = (&mut self.graph, Choice { by: again.control, sure: [true, again.sure] }, false);
+        let statics: Vec<_> = start
+            .statics
+            .iter()
+            .map(|(id, _)| self.frame.static_in(again, *id).cloned().unwrap_or(Value::UNDEFINED))
+            .collect();
+        let before =
+            start.variables.iter_mut().chain(start.statics.iter_mut().map(|(_, value)| value));
+        let after = again
+            .variables
+            .iter()
+            .chain([&Value::UNDEFINED].into_iter().cycle())
+            .take(before.size_hint().0 - statics.len())
+            .chain(&statics);
+        let (graph, choice, mut changed) =
+            (&mut self.graph, Choice { by: again.control, sure: [true, again.sure] }, false);
         for (value, next) in before.zip(after) {
             *value = value.zip(next, &mut self.steps, &mut |old, new| {
                 if new.known == Known::Undefined {
                     return old;
                 }
-                let is_own = old.edge.node() >= first_node && old.identity == loop_identity(old.edge.node());
+                let is_own =
+                    old.edge.node() >= first_node && old.identity == loop_identity(old.edge.node());
                 let edge = if is_own { old.edge } else { graph.loop_node(old.edge) };
-                let is_steady = old.known == new.known && !old.known.is_varying() || old.identity == new.identity;
+                let is_steady = old.known == new.known && !old.known.is_varying()
+                    || old.identity == new.identity;
                 let more = graph.union(new.edge, choice.by.weak_if(is_steady)).weak_if(!again.sure);
                 graph.feed_back(edge, more);
                 let known = widened(old.known, new.known, choice, counted, is_own);

@@ -31,7 +31,11 @@ enum Output {
     /// The same as before the call.
     Unchanged,
     Input(u32),
-    Computed { row: usize, known: Known, identity: u64 },
+    Computed {
+        row: usize,
+        known: Known,
+        identity: u64,
+    },
     Parts(Vec<Output>),
     Every(Box<Output>),
 }
@@ -39,7 +43,9 @@ enum Output {
 /// What a callee is told of a number: its value if constant, but not its bounds.
 fn passed(known: Known) -> Known {
     match known {
-        Known::Varying(Bounds { sparse, counter, .. }) => Known::Varying(Bounds { sparse, counter, ..Bounds::ANY }),
+        Known::Varying(Bounds { sparse, counter, .. }) => {
+            Known::Varying(Bounds { sparse, counter, ..Bounds::ANY })
+        }
         other => other,
     }
 }
@@ -53,7 +59,9 @@ pub(super) fn shape(hash: u64, value: &Value) -> u64 {
     match value {
         Value::Whole(scalar) => match scalar.known {
             Known::Constant(value) => mix(hash ^ 1, value.to_bits()),
-            Known::Varying(bounds) => mix(hash ^ 2, u64::from(bounds.sparse) + 2 * u64::from(bounds.counter)),
+            Known::Varying(bounds) => {
+                mix(hash ^ 2, u64::from(bounds.sparse) + 2 * u64::from(bounds.counter))
+            }
             Known::Counted(resource) => mix(hash ^ 3, resource.into()),
             Known::Foldable => mix(hash, 4),
             Known::Undefined => mix(hash, 5),
@@ -84,7 +92,11 @@ impl Flow<'_, '_> {
             match passed(scalar.known) {
                 Known::Constant(value) => Scalar::constant(value),
                 Known::Undefined => Scalar::UNDEFINED,
-                known => Scalar { edge: self.graph.input(frame.inputs - 1), known, identity: input_identity(frame.inputs - 1) },
+                known => Scalar {
+                    edge: self.graph.input(frame.inputs - 1),
+                    known,
+                    identity: input_identity(frame.inputs - 1),
+                },
             }
         })
     }
@@ -92,16 +104,26 @@ impl Flow<'_, '_> {
     /// `outputs` are the slots that the caller gets back, with their values at the start.
     pub(super) fn summarize(&mut self, frame: Frame, outputs: &[(usize, Value)]) -> Summary {
         let (mut rows, mut numbers) = (Vec::new(), FxHashMap::default());
-        let mut output = |this: &mut Self, value: &Value, before: Option<&Value>| this.output(value, before, &mut rows, &mut numbers);
+        let mut output = |this: &mut Self, value: &Value, before: Option<&Value>| {
+            this.output(value, before, &mut rows, &mut numbers)
+        };
         let is_change = |output: &Output| !matches!(output, Output::Unchanged);
         let result = output(self, &frame.variable(RESULT), None);
-        let changed = outputs.iter().map(|(slot, before)| (*slot, output(self, &frame.variable(*slot), Some(before))));
+        let changed = outputs
+            .iter()
+            .map(|(slot, before)| (*slot, output(self, &frame.variable(*slot), Some(before))));
         let changed = changed.filter(|(_, output)| is_change(output)).collect();
-        let found = |id| frame.statics_found.iter().find(|(other, _)| *other == id).map(|(_, value)| value);
-        let statics = frame.state.statics.iter().map(|(id, value)| (*id, output(self, value, found(*id))));
+        let found =
+            |id| frame.statics_found.iter().find(|(other, _)| *other == id).map(|(_, value)| value);
+        let statics =
+            frame.state.statics.iter().map(|(id, value)| (*id, output(self, value, found(*id))));
         let statics = statics.filter(|(_, output)| is_change(output)).collect();
         Summary {
-            statics_found: frame.statics_found.iter().map(|(id, value)| (*id, shape(0, value))).collect(),
+            statics_found: frame
+                .statics_found
+                .iter()
+                .map(|(id, value)| (*id, shape(0, value)))
+                .collect(),
             blurred: frame.blurred,
             result,
             changed,
@@ -112,17 +134,34 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn output(&mut self, value: &Value, before: Option<&Value>, rows: &mut Vec<Row>, numbers: &mut FxHashMap<Edge, usize>) -> Output {
+    fn output(
+        &mut self,
+        value: &Value,
+        before: Option<&Value>,
+        rows: &mut Vec<Row>,
+        numbers: &mut FxHashMap<Edge, usize>,
+    ) -> Output {
         self.steps += 1;
         match value {
             _ if before.is_some_and(|before| before.is_same(value)) => Output::Unchanged,
             Value::Parts(parts) => {
-                let part = |(index, part)| self.output(part, before.map(|before| before.part(index)).as_ref(), rows, numbers);
+                let part = |(index, part)| {
+                    self.output(
+                        part,
+                        before.map(|before| before.part(index)).as_ref(),
+                        rows,
+                        numbers,
+                    )
+                };
                 Output::Parts(parts.iter().enumerate().map(part).collect())
             }
-            Value::Every(element) => Output::Every(Box::new(self.output(element, None, rows, numbers))),
+            Value::Every(element) => {
+                Output::Every(Box::new(self.output(element, None, rows, numbers)))
+            }
             Value::Whole(Scalar { edge, known, identity }) => match self.graph.as_input(*edge) {
-                Some(number) if *identity == input_identity(number) && !edge.is_weak() => Output::Input(number),
+                Some(number) if *identity == input_identity(number) && !edge.is_weak() => {
+                    Output::Input(number)
+                }
                 _ => {
                     let row = *numbers.entry(*edge).or_insert_with(|| {
                         rows.push(self.graph.row(*edge));
@@ -136,8 +175,13 @@ impl Flow<'_, '_> {
 
     /// Applies the summary to `this` and the arguments. Returns the result, and the new value of
     /// each slot that changes; slot 1 is `values[0]`.
-    pub(super) fn apply(&mut self, summary: &Summary, values: &[Value]) -> (Value, Vec<(usize, Value)>) {
-        let statics: Vec<_> = summary.statics_found.iter().map(|(id, _)| (*id, self.global_value(*id))).collect();
+    pub(super) fn apply(
+        &mut self,
+        summary: &Summary,
+        values: &[Value],
+    ) -> (Value, Vec<(usize, Value)>) {
+        let statics: Vec<_> =
+            summary.statics_found.iter().map(|(id, _)| (*id, self.global_value(*id))).collect();
         let mut given = vec![Scalar::varying(self.frame.state.control, 0)];
         for value in values.iter().chain(statics.iter().map(|(_, value)| value)) {
             if summary.blurred {
@@ -148,18 +192,29 @@ impl Flow<'_, '_> {
         }
         self.steps += given.len();
         let identity = given.iter().fold(0, |hash, scalar| mix(hash, scalar.identity));
-        let mut call = Application { summary, given, rows: vec![None; summary.rows.len()], identity };
+        let mut call =
+            Application { summary, given, rows: vec![None; summary.rows.len()], identity };
         if self.frame.state.reached {
-            let effects = self.graph.apply(&summary.effects, |number| call.input(number).edge).weak_if(!self.frame.state.sure);
+            let effects = self
+                .graph
+                .apply(&summary.effects, |number| call.input(number).edge)
+                .weak_if(!self.frame.state.sure);
             self.frame.effects = self.graph.union(self.frame.effects, effects);
         }
         self.frame.notes.callees.push(Rc::clone(&summary.notes));
         for (id, output) in &summary.statics {
-            let before = statics.iter().find(|(other, _)| other == id).map_or(&Value::UNDEFINED, |(_, value)| value);
+            let before = statics
+                .iter()
+                .find(|(other, _)| other == id)
+                .map_or(&Value::UNDEFINED, |(_, value)| value);
             let value = self.applied(output, before, &mut call);
             self.set_static(*id, value);
         }
-        let changed = summary.changed.iter().map(|(slot, output)| (*slot, self.applied(output, &values[slot - 1], &mut call))).collect();
+        let changed = summary
+            .changed
+            .iter()
+            .map(|(slot, output)| (*slot, self.applied(output, &values[slot - 1], &mut call)))
+            .collect();
         (self.applied(&summary.result, &Value::UNDEFINED, &mut call), changed)
     }
 
@@ -168,12 +223,24 @@ impl Flow<'_, '_> {
         match output {
             Output::Unchanged => before.clone(),
             Output::Input(number) => Value::Whole(call.input(*number)),
-            Output::Parts(parts) => Value::Parts(parts.iter().enumerate().map(|(index, part)| self.applied(part, &before.part(index), call)).collect()),
-            Output::Every(element) => Value::Every(Rc::new(self.applied(element, &Value::UNDEFINED, call))),
+            Output::Parts(parts) => Value::Parts(
+                parts
+                    .iter()
+                    .enumerate()
+                    .map(|(index, part)| self.applied(part, &before.part(index), call))
+                    .collect(),
+            ),
+            Output::Every(element) => {
+                Value::Every(Rc::new(self.applied(element, &Value::UNDEFINED, call)))
+            }
             Output::Computed { row, known, identity } => {
-                let edge = call.rows[*row].unwrap_or_else(|| self.graph.apply(&call.summary.rows[*row], |number| call.input(number).edge));
+                let edge = call.rows[*row].unwrap_or_else(|| {
+                    self.graph.apply(&call.summary.rows[*row], |number| call.input(number).edge)
+                });
                 call.rows[*row] = Some(edge);
-                Value::Whole(Scalar { edge, known: *known, identity: *identity }.derived(call.identity))
+                Value::Whole(
+                    Scalar { edge, known: *known, identity: *identity }.derived(call.identity),
+                )
             }
         }
     }

@@ -61,7 +61,9 @@ impl Known {
     /// The bounds of a constant or a varying number.
     pub(super) fn bounds(self) -> Option<Bounds> {
         match self {
-            Self::Constant(value) => Some(Bounds { low: value as f32, high: value as f32, sparse: true, counter: true }),
+            Self::Constant(value) => {
+                Some(Bounds { low: value as f32, high: value as f32, sparse: true, counter: true })
+            }
             Self::Varying(bounds) => Some(bounds),
             Self::Counted(_) => Some(Bounds::ANY),
             Self::Foldable | Self::Undefined => None,
@@ -74,8 +76,10 @@ impl Known {
 }
 
 impl Scalar {
-    pub(super) const UNDEFINED: Self = Self { edge: Edge::NONE, known: Known::Undefined, identity: 0 };
-    pub(super) const FOLDABLE: Self = Self { edge: Edge::NONE, known: Known::Foldable, identity: 1 };
+    pub(super) const UNDEFINED: Self =
+        Self { edge: Edge::NONE, known: Known::Undefined, identity: 0 };
+    pub(super) const FOLDABLE: Self =
+        Self { edge: Edge::NONE, known: Known::Foldable, identity: 1 };
 
     pub(super) fn constant(value: f64) -> Self {
         Self { edge: Edge::NONE, known: Known::Constant(value), identity: value.to_bits() }
@@ -100,7 +104,11 @@ impl Scalar {
 
     /// Another value that is known as much as this one, such as one of its components.
     pub(super) fn derived(self, key: u64) -> Self {
-        if self.known.is_varying() { Self { identity: mix(self.identity, key), ..self } } else { self }
+        if self.known.is_varying() {
+            Self { identity: mix(self.identity, key), ..self }
+        } else {
+            self
+        }
     }
 }
 
@@ -142,7 +150,10 @@ impl Value {
         }
     }
 
-    pub(super) fn from_components(count: usize, mut component: impl FnMut(usize) -> Scalar) -> Self {
+    pub(super) fn from_components(
+        count: usize,
+        mut component: impl FnMut(usize) -> Scalar,
+    ) -> Self {
         match count {
             1 => Self::Whole(component(0)),
             _ => Self::Parts((0..count).map(|index| Self::Whole(component(index))).collect()),
@@ -176,14 +187,21 @@ impl Value {
     }
 
     /// Combines two values part by part, and keeps the parts that are the same in both.
-    pub(super) fn zip(&self, other: &Self, steps: &mut usize, combine: &mut impl FnMut(Scalar, Scalar) -> Scalar) -> Self {
+    pub(super) fn zip(
+        &self,
+        other: &Self,
+        steps: &mut usize,
+        combine: &mut impl FnMut(Scalar, Scalar) -> Scalar,
+    ) -> Self {
         *steps += 1;
         match (self, other) {
             _ if self.is_same(other) || *steps > super::MAX_STEPS => self.clone(),
             (Self::Whole(left), Self::Whole(right)) => Self::Whole(combine(*left, *right)),
-            (Self::Parts(parts), _) | (_, Self::Parts(parts)) => {
-                Self::Parts((0..parts.len()).map(|index| self.part(index).zip(&other.part(index), steps, combine)).collect())
-            }
+            (Self::Parts(parts), _) | (_, Self::Parts(parts)) => Self::Parts(
+                (0..parts.len())
+                    .map(|index| self.part(index).zip(&other.part(index), steps, combine))
+                    .collect(),
+            ),
             _ => Self::Every(Rc::new(self.element().zip(other.element(), steps, combine))),
         }
     }

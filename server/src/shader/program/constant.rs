@@ -14,7 +14,10 @@ const MIP_REGION_USED: Symbol = Symbol::of("SAMPLER_FEEDBACK_MIP_REGION_USED");
 const MAX_COMPONENTS: usize = 256;
 
 fn converted(components: &[Literal], scalar: Scalar) -> Option<Vec<Literal>> {
-    components.iter().map(|literal| Some(Literal { value: fold::convert(literal.value, scalar)?, scalar })).collect()
+    components
+        .iter()
+        .map(|literal| Some(Literal { value: fold::convert(literal.value, scalar)?, scalar }))
+        .collect()
 }
 
 impl Program<'_> {
@@ -31,7 +34,10 @@ impl Program<'_> {
             Some(Entity::Constant(literal)) => return literal.map(|literal| vec![literal]),
             Some(Entity::Variable(id)) => id.0 as usize,
             None if matches!(path.last.name, MIN_MIP | MIP_REGION_USED) => {
-                return Some(vec![Literal { value: f64::from(path.last.name == MIP_REGION_USED), scalar: Scalar::Uint }]);
+                return Some(vec![Literal {
+                    value: f64::from(path.last.name == MIP_REGION_USED),
+                    scalar: Scalar::Uint,
+                }]);
             }
             _ => return None,
         };
@@ -41,7 +47,8 @@ impl Program<'_> {
             variable.constant = Some(None);
             let (tokens, scope, ty) = (variable.value.clone()?, variable.scope, variable.ty);
             let (start, value) = (tokens.start, self.outline.expression(tokens));
-            let components = self.nested(start, |this| this.components((*value).as_ref().ok()?, scope))??;
+            let components =
+                self.nested(start, |this| this.components((*value).as_ref().ok()?, scope))??;
             self.variables[id].constant = Some(self.as_type(&components, ty));
         }
         self.variables[id].constant.clone().flatten()
@@ -51,7 +58,9 @@ impl Program<'_> {
         let numeric = self.types.innermost(ty).0.as_numeric()?;
         let mut components = converted(components, numeric.scalar)?;
         match (ty, &components[..]) {
-            (Type::Numeric(_), [first, ..]) => components.resize(numeric.shape.components(), *first),
+            (Type::Numeric(_), [first, ..]) => {
+                components.resize(numeric.shape.components(), *first)
+            }
             _ if numeric.shape.components() > 1 => return None,
             _ => {}
         }
@@ -74,41 +83,68 @@ impl Program<'_> {
             Expression::List(parts) => return self.joined(parts, scope),
             Expression::Unary(operator, operand) => {
                 let Literal { value, scalar } = self.constant(operand, scope)?;
-                let scalar = if *operator == UnaryOperator::Not { Scalar::Bool } else { fold::common(scalar, scalar) };
+                let scalar = if *operator == UnaryOperator::Not {
+                    Scalar::Bool
+                } else {
+                    fold::common(scalar, scalar)
+                };
                 Literal { value: fold::unary(*operator, value, scalar)?, scalar }
             }
             Expression::Binary(operator, operands) => {
-                let (left, right) = (self.constant(&operands[0], scope)?, self.constant(&operands[1], scope)?);
+                let (left, right) =
+                    (self.constant(&operands[0], scope)?, self.constant(&operands[1], scope)?);
                 let (working, scalar) = fold::operation_types(*operator, left.scalar, right.scalar);
-                Literal { value: fold::binary(*operator, left.value, right.value, working)?, scalar }
+                Literal {
+                    value: fold::binary(*operator, left.value, right.value, working)?,
+                    scalar,
+                }
             }
             Expression::Conditional(parts) => {
                 let holds = self.constant(&parts[0], scope)?.value != 0.0;
                 return self.components(&parts[if holds { 1 } else { 2 }], scope);
             }
             Expression::Cast(name, operand) => {
-                let (ty, components) = (self.resolve(name.as_deref()?, scope), self.components(operand, scope)?);
+                let (ty, components) =
+                    (self.resolve(name.as_deref()?, scope), self.components(operand, scope)?);
                 return self.as_type(&components, ty);
             }
             Expression::Member(vector, _, swizzle) => {
                 let components = self.components(vector, scope)?;
-                return swizzle.as_ref()?.components().iter().map(|index| components.get(usize::from(*index)).copied()).collect();
+                return swizzle
+                    .as_ref()?
+                    .components()
+                    .iter()
+                    .map(|index| components.get(usize::from(*index)).copied())
+                    .collect();
             }
-            Expression::Index(parts) => *self.components(&parts[0], scope)?.get(self.constant(&parts[1], scope)?.value as usize)?,
-            Expression::Call(callee, arguments) => return self.constant_call(callee, arguments, scope),
+            Expression::Index(parts) => *self
+                .components(&parts[0], scope)?
+                .get(self.constant(&parts[1], scope)?.value as usize)?,
+            Expression::Call(callee, arguments) => {
+                return self.constant_call(callee, arguments, scope);
+            }
             _ => return None,
         };
         Some(vec![literal])
     }
 
-    fn constant_call(&mut self, callee: &Path, arguments: &[Expression], scope: ScopeId) -> Option<Vec<Literal>> {
+    fn constant_call(
+        &mut self,
+        callee: &Path,
+        arguments: &[Expression],
+        scope: ScopeId,
+    ) -> Option<Vec<Literal>> {
         if let (word::SIZEOF, [Expression::Name(name)]) = (callee.last.name, arguments) {
             let ty = self.resolve_path(name, scope)?;
-            return Some(vec![Literal { value: self.types.measure(ty)?.stride as f64, scalar: Scalar::Uint }]);
+            return Some(vec![Literal {
+                value: self.types.measure(ty)?.stride as f64,
+                scalar: Scalar::Uint,
+            }]);
         }
         let components = self.joined(arguments, scope)?;
         if let (MIN | MAX, [left, right]) = (callee.last.name, &components[..]) {
-            let chosen = if (left.value < right.value) == (callee.last.name == MIN) { left } else { right };
+            let chosen =
+                if (left.value < right.value) == (callee.last.name == MIN) { left } else { right };
             return converted(&[*chosen], fold::common(left.scalar, right.scalar));
         }
         let ty = self.resolve_path(callee, scope)?;

@@ -2,12 +2,15 @@
 
 use super::{Entity, FILE_SCOPE, Program, Site, Storage, Variable, VariableId};
 use crate::shader::global::{Global, Role, VulkanAttribute, VulkanAttributeKind};
+use crate::shader::register;
 use crate::shader::resource_type::{Flavor, Kind, ResourceType};
 use crate::shader::subobject::Subobject;
 use crate::shader::types::Type;
-use crate::shader::register;
 use crate::source::{Tokens, word};
-use crate::syntax::{Attribute, Buffer, Declaration, Declarator, Enumeration, Literal, Qualifiers, Scalar, Specifiers, TypeSpecifier};
+use crate::syntax::{
+    Attribute, Buffer, Declaration, Declarator, Enumeration, Literal, Qualifiers, Scalar,
+    Specifiers, TypeSpecifier,
+};
 
 impl<'a> Program<'a> {
     pub(super) fn declare_all(&mut self, declarations: &'a [Declaration], site: Site) {
@@ -21,12 +24,26 @@ impl<'a> Program<'a> {
             Declaration::Variables(specifiers, declarators) => {
                 let base = self.specified_type(specifiers, site);
                 for declarator in declarators {
-                    self.declare_variable(base, specifiers, declarator, declarators.len() > 1, site);
+                    self.declare_variable(
+                        base,
+                        specifiers,
+                        declarator,
+                        declarators.len() > 1,
+                        site,
+                    );
                 }
             }
-            Declaration::Typedef(specifiers @ Specifiers { template: Some(parameters), .. }, declarators) => {
+            Declaration::Typedef(
+                specifiers @ Specifiers { template: Some(parameters), .. },
+                declarators,
+            ) => {
                 for declarator in declarators {
-                    self.declare_alias_template(declarator.name.last.name, parameters, specifiers, site);
+                    self.declare_alias_template(
+                        declarator.name.last.name,
+                        parameters,
+                        specifiers,
+                        site,
+                    );
                 }
             }
             Declaration::Typedef(specifiers, declarators) => {
@@ -68,9 +85,18 @@ impl<'a> Program<'a> {
     }
 
     /// The type of a variable or a field, whose matrices now get their order.
-    pub(super) fn declared_type(&mut self, base: Type, declarator: &Declarator, site: Site) -> Type {
-        let by_rows = self.source.packs_rows_at(site.base + declarator.name_token).unwrap_or(self.options.row_major);
-        let base = self.map_element(base, |numeric| numeric.row_major = numeric.row_major.or(Some(by_rows)));
+    pub(super) fn declared_type(
+        &mut self,
+        base: Type,
+        declarator: &Declarator,
+        site: Site,
+    ) -> Type {
+        let by_rows = self
+            .source
+            .packs_rows_at(site.base + declarator.name_token)
+            .unwrap_or(self.options.row_major);
+        let base = self
+            .map_element(base, |numeric| numeric.row_major = numeric.row_major.or(Some(by_rows)));
         self.with_dimensions(base, &declarator.dimensions, site.scope)
     }
 
@@ -79,11 +105,16 @@ impl<'a> Program<'a> {
         if let Some(Entity::Enumeration(ty, _)) = named.filter(|_| enumeration.values.is_empty()) {
             return ty;
         }
-        let base = enumeration.base.as_ref().and_then(|base| self.resolve_path(base, site.scope)?.as_numeric());
-        let (scalar, scope) = (base.map_or(Scalar::Int, |base| base.scalar), self.new_scope(site.scope));
+        let base = enumeration
+            .base
+            .as_ref()
+            .and_then(|base| self.resolve_path(base, site.scope)?.as_numeric());
+        let (scalar, scope) =
+            (base.map_or(Scalar::Int, |base| base.scalar), self.new_scope(site.scope));
         let mut next = Some(0.0);
         for (name, written) in &enumeration.values {
-            let value = written.as_ref().map_or(next, |value| Some(self.constant(value, scope)?.value));
+            let value =
+                written.as_ref().map_or(next, |value| Some(self.constant(value, scope)?.value));
             let entity = Entity::Constant(value.map(|value| Literal { value, scalar }));
             self.bind(scope, *name, entity);
             if !enumeration.scoped {
@@ -98,23 +129,40 @@ impl<'a> Program<'a> {
     }
 
     fn declare_buffer(&mut self, buffer: &'a Buffer, site: Site) {
-        let kind = if buffer.is_texture_buffer { Kind::TextureBuffer } else { Kind::ConstantBuffer };
+        let kind =
+            if buffer.is_texture_buffer { Kind::TextureBuffer } else { Kind::ConstantBuffer };
         let ty = self.types.resource_of(ResourceType::new(kind, Flavor::Plain));
-        let block = self.record_global(Role::Block, ty, &buffer.specifiers, &buffer.declarator, site);
+        let block =
+            self.record_global(Role::Block, ty, &buffer.specifiers, &buffer.declarator, site);
         self.declare_all(&buffer.members, Site { block: Some(block), ..site });
     }
 
-    pub(super) fn declare_variable(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator, has_siblings: bool, site: Site) {
+    pub(super) fn declare_variable(
+        &mut self,
+        base: Type,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        has_siblings: bool,
+        site: Site,
+    ) {
         let value = declarator.value.as_ref().map(|tokens| site.tokens(tokens));
         let name = self.source.text_at(site.base + declarator.name_token);
         let type_name = self.source.text_at(site.base + specifiers.type_tokens.start);
-        if let Some(subobject) = Subobject::read(self.source, &type_name, &name, site.base + declarator.name_token, value.clone()) {
+        if let Some(subobject) = Subobject::read(
+            self.source,
+            &type_name,
+            &name,
+            site.base + declarator.name_token,
+            value.clone(),
+        ) {
             return self.subobjects.push(subobject);
         }
         let Some(scope) = self.lookup_scopes(site.scope, &declarator.name) else { return };
         if !declarator.name.scopes.is_empty() {
             // The value of a static member, given outside its struct.
-            if let Some(Entity::Variable(id)) = self.own(scope, declarator.name.last.name) && value.is_some() {
+            if let Some(Entity::Variable(id)) = self.own(scope, declarator.name.last.name)
+                && value.is_some()
+            {
                 self.variables[id.0 as usize].value = value;
             }
             return;
@@ -125,7 +173,13 @@ impl<'a> Program<'a> {
         } else if qualifiers.has(Qualifiers::STATIC) {
             if qualifiers.has(Qualifiers::CONST) { Storage::Constant } else { Storage::Static }
         } else {
-            let global = self.record_global(site.block.map_or(Role::Loose, Role::InBlock), ty, specifiers, declarator, site);
+            let global = self.record_global(
+                site.block.map_or(Role::Loose, Role::InBlock),
+                ty,
+                specifiers,
+                declarator,
+                site,
+            );
             self.globals[global].has_siblings = has_siblings;
             Storage::Bound(global)
         };
@@ -141,20 +195,53 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(super) fn record_if_annotated(&mut self, role: Role, ty: Type, specifiers: &Specifiers, declarator: &Declarator, site: Site) {
-        let places = |start: usize| matches!(self.source.tokens[site.base + start].symbol, word::REGISTER | word::PACKOFFSET);
-        let is_constant_id = |attribute: &Attribute| self.source.text_at(site.base + attribute.name_token) == "constant_id";
-        if declarator.annotations.iter().any(|annotation| places(annotation.tokens.start)) || specifiers.attributes.iter().any(is_constant_id) {
+    pub(super) fn record_if_annotated(
+        &mut self,
+        role: Role,
+        ty: Type,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        site: Site,
+    ) {
+        let places = |start: usize| {
+            matches!(
+                self.source.tokens[site.base + start].symbol,
+                word::REGISTER | word::PACKOFFSET
+            )
+        };
+        let is_constant_id = |attribute: &Attribute| {
+            self.source.text_at(site.base + attribute.name_token) == "constant_id"
+        };
+        if declarator.annotations.iter().any(|annotation| places(annotation.tokens.start))
+            || specifiers.attributes.iter().any(is_constant_id)
+        {
             self.record_global(role, ty, specifiers, declarator, site);
         }
     }
 
-    fn record_global(&mut self, role: Role, ty: Type, specifiers: &Specifiers, declarator: &Declarator, site: Site) -> usize {
+    fn record_global(
+        &mut self,
+        role: Role,
+        ty: Type,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        site: Site,
+    ) -> usize {
         let (source, tokens) = (self.source, site.tokens(&specifiers.tokens));
         // What is half typed inside a block says nothing about the block's own register.
-        let head = if role == Role::Block { tokens.start..site.base + declarator.end + 1 } else { tokens.clone() };
-        let damaged = specifiers.damaged && (role != Role::Block || source.tokens.get(head.end - 1).is_none_or(|next| next.symbol != word::OPEN_BRACE));
-        let vulkan = specifiers.attributes.iter().filter(|attribute| attribute.namespace == Some(word::VK));
+        let head = if role == Role::Block {
+            tokens.start..site.base + declarator.end + 1
+        } else {
+            tokens.clone()
+        };
+        let damaged = specifiers.damaged
+            && (role != Role::Block
+                || source
+                    .tokens
+                    .get(head.end - 1)
+                    .is_none_or(|next| next.symbol != word::OPEN_BRACE));
+        let vulkan =
+            specifiers.attributes.iter().filter(|attribute| attribute.namespace == Some(word::VK));
         let mut global = Global {
             name: source.text_at(site.base + declarator.name_token).into_owned(),
             name_token: site.base + declarator.name_token,
@@ -173,11 +260,15 @@ impl<'a> Program<'a> {
             buffer: None,
             tokens,
         };
-        for tokens in declarator.annotations.iter().map(|annotation| site.tokens(&annotation.tokens)) {
+        for tokens in
+            declarator.annotations.iter().map(|annotation| site.tokens(&annotation.tokens))
+        {
             match source.tokens[tokens.start].symbol {
                 word::REGISTER => global.registers.push(register::register(source, tokens)),
                 word::PACKOFFSET => global.packoffset = Some(register::packoffset(source, tokens)),
-                _ if tokens.len() > 1 || !source.problems.is_empty() => global.unknown_annotation = Some(tokens.start),
+                _ if tokens.len() > 1 || !source.problems.is_empty() => {
+                    global.unknown_annotation = Some(tokens.start)
+                }
                 _ => {}
             }
         }
@@ -187,12 +278,21 @@ impl<'a> Program<'a> {
 
     fn vulkan_attribute(&mut self, attribute: &Attribute, site: Site) -> VulkanAttribute {
         let mut argument = |tokens: Tokens| {
-            let value = (*self.outline.expression(tokens.clone())).as_ref().ok().and_then(|value| self.constant(value, site.scope));
+            let value = (*self.outline.expression(tokens.clone()))
+                .as_ref()
+                .ok()
+                .and_then(|value| self.constant(value, site.scope));
             (tokens, value.map(|literal| literal.value as i64))
         };
         VulkanAttribute {
-            arguments: attribute.arguments.iter().map(|tokens| argument(site.tokens(tokens))).collect(),
-            kind: VulkanAttributeKind::named(&self.source.text_at(site.base + attribute.name_token)),
+            arguments: attribute
+                .arguments
+                .iter()
+                .map(|tokens| argument(site.tokens(tokens)))
+                .collect(),
+            kind: VulkanAttributeKind::named(
+                &self.source.text_at(site.base + attribute.name_token),
+            ),
             tokens: site.tokens(&attribute.tokens),
         }
     }

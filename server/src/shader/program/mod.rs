@@ -158,10 +158,15 @@ impl<'a> Program<'a> {
             program.item_scopes.push(scope);
             match item.kind {
                 ItemKind::NamespaceStart(name) => scope = program.namespace(scope, name),
-                ItemKind::NamespaceEnd => scope = program.scopes[scope.0 as usize].parent.unwrap_or(FILE_SCOPE),
-                ItemKind::Named { .. } if !program.can_wait(scope, item.tokens.clone()) => program.declare_now(index),
+                ItemKind::NamespaceEnd => {
+                    scope = program.scopes[scope.0 as usize].parent.unwrap_or(FILE_SCOPE)
+                }
+                ItemKind::Named { .. } if !program.can_wait(scope, item.tokens.clone()) => {
+                    program.declare_now(index)
+                }
                 ItemKind::Function { name } | ItemKind::Named { name } => {
-                    program.waiting_before[index] = program.waiting.insert((scope, outline.source.tokens[name].symbol), index);
+                    program.waiting_before[index] =
+                        program.waiting.insert((scope, outline.source.tokens[name].symbol), index);
                 }
                 ItemKind::Other => program.declare_now(index),
             }
@@ -172,34 +177,54 @@ impl<'a> Program<'a> {
     /// False for a struct with an annotated member, and a static whose value may have a side effect.
     fn can_wait(&self, scope: ScopeId, tokens: Tokens) -> bool {
         let tokens = &self.source.tokens[tokens];
-        let is_variable = tokens.first().is_some_and(|first| !matches!(first.symbol, word::STRUCT | word::CLASS | word::TEMPLATE));
-        let is_declared = |name| self.waiting.contains_key(&(scope, name)) || self.names.contains_key(&(scope, name));
+        let is_variable = tokens.first().is_some_and(|first| {
+            !matches!(first.symbol, word::STRUCT | word::CLASS | word::TEMPLATE)
+        });
+        let is_declared = |name| {
+            self.waiting.contains_key(&(scope, name)) || self.names.contains_key(&(scope, name))
+        };
         !tokens.windows(3).any(|three| {
             three[2].symbol == word::OPEN_PAREN
                 && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)
-                    || is_variable && three[1].is_name() && (matches!(three[0].symbol, word::DOT | word::SCOPE) || is_declared(three[1].symbol)))
+                    || is_variable
+                        && three[1].is_name()
+                        && (matches!(three[0].symbol, word::DOT | word::SCOPE)
+                            || is_declared(three[1].symbol)))
         })
     }
 
     fn declare_now(&mut self, item: usize) {
         let before = self.variables.len();
         self.declare_item(item);
-        let has_value = |index: &usize| self.variables[*index].value.is_some() && matches!(self.variables[*index].storage, Storage::Constant | Storage::Static);
-        let statics: Vec<_> = (before..self.variables.len()).filter(has_value).map(|index| VariableId(index as u32)).collect();
+        let has_value = |index: &usize| {
+            self.variables[*index].value.is_some()
+                && matches!(self.variables[*index].storage, Storage::Constant | Storage::Static)
+        };
+        let statics: Vec<_> = (before..self.variables.len())
+            .filter(has_value)
+            .map(|index| VariableId(index as u32))
+            .collect();
         self.eager_statics.extend(statics);
     }
 
     fn declare_item(&mut self, item: usize) {
         let outline = self.outline;
         let base = outline.items[item].tokens.start;
-        let site = Site { scope: self.item_scopes[item], base, repaired: outline.is_repaired(item), block: None };
+        let site = Site {
+            scope: self.item_scopes[item],
+            base,
+            repaired: outline.is_repaired(item),
+            block: None,
+        };
         self.nested(base, |this| this.declare_all(outline.declarations(item), site));
     }
 
     /// Runs `work` unless declarations already wait for each other too deeply.
     fn nested<T>(&mut self, token: usize, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth == MAX_DEPTH {
-            let message = format!("types or constants build on each other deeper than the limit of {MAX_DEPTH}");
+            let message = format!(
+                "types or constants build on each other deeper than the limit of {MAX_DEPTH}"
+            );
             self.outline.report(ProblemKind::Limit, token, message);
             return None;
         }
@@ -215,7 +240,9 @@ impl<'a> Program<'a> {
     }
 
     fn namespace(&mut self, parent: ScopeId, name: Option<Symbol>) -> ScopeId {
-        if let Some(Entity::Namespace(scope)) = name.and_then(|name| self.names.get(&(parent, name))) {
+        if let Some(Entity::Namespace(scope)) =
+            name.and_then(|name| self.names.get(&(parent, name)))
+        {
             return *scope;
         }
         let scope = self.new_scope(parent);
@@ -234,7 +261,8 @@ impl<'a> Program<'a> {
     /// What this very scope declares under the name.
     fn own(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
         if let Some(last) = self.waiting.remove(&(scope, name)) {
-            let items: Vec<_> = std::iter::successors(Some(last), |item| self.waiting_before[*item]).collect();
+            let items: Vec<_> =
+                std::iter::successors(Some(last), |item| self.waiting_before[*item]).collect();
             for item in items.into_iter().rev() {
                 self.declare_item(item);
             }
@@ -254,7 +282,8 @@ impl<'a> Program<'a> {
                 return Some(found);
             }
             let imports = self.scopes[scope.0 as usize].imports.iter().take(MAX_DEPTH);
-            let unseen: Vec<_> = imports.filter(|import| !scopes.contains(import)).copied().collect();
+            let unseen: Vec<_> =
+                imports.filter(|import| !scopes.contains(import)).copied().collect();
             scopes.extend(unseen);
             next += 1;
         }
@@ -274,7 +303,11 @@ impl<'a> Program<'a> {
     fn lookup_scopes(&mut self, scope: ScopeId, path: &Path) -> Option<ScopeId> {
         let mut inner = if path.absolute { FILE_SCOPE } else { scope };
         for (index, segment) in path.scopes.iter().enumerate() {
-            let entity = if index == 0 { self.lookup_name(inner, segment.name) } else { self.member(inner, segment.name) };
+            let entity = if index == 0 {
+                self.lookup_name(inner, segment.name)
+            } else {
+                self.member(inner, segment.name)
+            };
             inner = match entity? {
                 Entity::Namespace(inner) | Entity::Enumeration(_, inner) => inner,
                 entity => {
@@ -288,7 +321,11 @@ impl<'a> Program<'a> {
 
     pub(super) fn lookup(&mut self, scope: ScopeId, path: &Path) -> Option<Entity> {
         let inner = self.lookup_scopes(scope, path)?;
-        if path.scopes.is_empty() { self.lookup_name(inner, path.last.name) } else { self.member(inner, path.last.name) }
+        if path.scopes.is_empty() {
+            self.lookup_name(inner, path.last.name)
+        } else {
+            self.member(inner, path.last.name)
+        }
     }
 
     pub(super) fn variable(&self, id: VariableId) -> &Variable {
@@ -297,6 +334,10 @@ impl<'a> Program<'a> {
 
     /// The file's scope and every namespace.
     pub(super) fn namespaces(&self) -> Vec<ScopeId> {
-        (0..).zip(&self.scopes).filter(|(_, scope)| scope.is_namespace).map(|(number, _)| ScopeId(number)).collect()
+        (0..)
+            .zip(&self.scopes)
+            .filter(|(_, scope)| scope.is_namespace)
+            .map(|(number, _)| ScopeId(number))
+            .collect()
     }
 }

@@ -8,7 +8,8 @@ use crate::shader::global::Role;
 use crate::shader::types::{Field, Length, Type};
 use crate::source::{Symbol, TokenKind, Tokens};
 use crate::syntax::{
-    Declaration, Declarator, Expression, Literal, Qualifiers, Record, Scalar, Specifiers, TemplateArgument, TemplateParameter, TypeName,
+    Declaration, Declarator, Expression, Literal, Qualifiers, Record, Scalar, Specifiers,
+    TemplateArgument, TemplateParameter, TypeName,
 };
 
 /// How many structs one unit may declare or make from templates.
@@ -45,11 +46,16 @@ pub(super) struct Deduction<'a> {
 
 impl<'a> Deduction<'a> {
     pub(super) fn new(parameters: &'a [TemplateParameter], given: &[Argument]) -> Self {
-        Self { parameters, arguments: (0..parameters.len()).map(|index| given.get(index).copied()).collect() }
+        Self {
+            parameters,
+            arguments: (0..parameters.len()).map(|index| given.get(index).copied()).collect(),
+        }
     }
 
     fn learn(&mut self, name: Option<Symbol>, argument: Argument) {
-        if let Some(index) = self.parameters.iter().position(|parameter| parameter.name == name && name.is_some()) {
+        if let Some(index) =
+            self.parameters.iter().position(|parameter| parameter.name == name && name.is_some())
+        {
             self.arguments[index].get_or_insert(argument);
         }
     }
@@ -65,18 +71,30 @@ impl<'a> Program<'a> {
     }
 
     pub(in crate::shader) fn template_tokens(&self, template: u32) -> Vec<Tokens> {
-        self.templates[template as usize].forms.iter().map(|form| form.site.tokens(&form.specifiers.tokens)).collect()
+        self.templates[template as usize]
+            .forms
+            .iter()
+            .map(|form| form.site.tokens(&form.specifiers.tokens))
+            .collect()
     }
 
     pub(super) fn template_of(&self, ty: Type) -> Option<(u32, &[Argument])> {
-        self.record_entry(ty)?.made_from.as_ref().map(|(template, arguments)| (*template, &arguments[..]))
+        self.record_entry(ty)?
+            .made_from
+            .as_ref()
+            .map(|(template, arguments)| (*template, &arguments[..]))
     }
 
     fn record_entry(&self, ty: Type) -> Option<&RecordScope> {
         if let Type::Record(number) = ty { self.records.get(number as usize) } else { None }
     }
 
-    pub(super) fn declare_record(&mut self, record: &'a Record, specifiers: &'a Specifiers, site: Site) -> Type {
+    pub(super) fn declare_record(
+        &mut self,
+        record: &'a Record,
+        specifiers: &'a Specifiers,
+        site: Site,
+    ) -> Type {
         let name = record.name.as_ref().map(|name| name.last.name);
         if let (Some(parameters), Some(name)) = (&specifiers.template, name) {
             self.add_form(name, Form { parameters, specifiers, record: Some(record), site });
@@ -90,7 +108,11 @@ impl<'a> Program<'a> {
         }
         // A struct that was only named so far is completed, so that earlier mentions see its members.
         let named_before = name.and_then(|name| match self.names.get(&(site.scope, name)) {
-            Some(Entity::Type(ty)) if self.record_tokens(*ty).is_some_and(|tokens| tokens.is_empty()) => Some(*ty),
+            Some(Entity::Type(ty))
+                if self.record_tokens(*ty).is_some_and(|tokens| tokens.is_empty()) =>
+            {
+                Some(*ty)
+            }
             _ => None,
         });
         let ty = named_before.unwrap_or_else(|| self.start_record(record, site, None));
@@ -101,10 +123,19 @@ impl<'a> Program<'a> {
         ty
     }
 
-    fn start_record(&mut self, record: &Record, site: Site, made_from: Option<(u32, Vec<Argument>)>) -> Type {
+    fn start_record(
+        &mut self,
+        record: &Record,
+        site: Site,
+        made_from: Option<(u32, Vec<Argument>)>,
+    ) -> Type {
         let name_token = site.base + record.name_token;
         if self.records.len() == MAX_RECORDS {
-            self.outline.report(ProblemKind::Limit, name_token, format!("this shader has more structs than the limit of {MAX_RECORDS}"));
+            self.outline.report(
+                ProblemKind::Limit,
+                name_token,
+                format!("this shader has more structs than the limit of {MAX_RECORDS}"),
+            );
             return Type::Unknown;
         }
         let scope = self.new_scope(site.scope);
@@ -113,13 +144,19 @@ impl<'a> Program<'a> {
     }
 
     fn define_record(&mut self, ty: Type, record: &'a Record, specifiers: &Specifiers, site: Site) {
-        let (Type::Record(number), Some(members), Some(scope)) = (ty, &record.members, self.record_scope(ty)) else { return };
+        let (Type::Record(number), Some(members), Some(scope)) =
+            (ty, &record.members, self.record_scope(ty))
+        else {
+            return;
+        };
         let tokens = site.tokens(&specifiers.tokens);
         let mut damaged = specifiers.damaged || site.repaired || self.source.is_doubtful(&tokens);
         self.records[number as usize].tokens = tokens;
         let (mut fields, mut first_base) = (Vec::new(), None);
         for path in &record.bases {
-            let base = self.resolve_path(path, site.scope).filter(|base| *base != ty && fields.len() + self.types.fields(*base).len() <= MAX_INHERITED_FIELDS);
+            let base = self.resolve_path(path, site.scope).filter(|base| {
+                *base != ty && fields.len() + self.types.fields(*base).len() <= MAX_INHERITED_FIELDS
+            });
             match base.zip(base.and_then(|base| self.record_scope(base))) {
                 Some((base, base_scope)) => {
                     fields.extend_from_slice(self.types.fields(base));
@@ -132,9 +169,15 @@ impl<'a> Program<'a> {
         let site = Site { scope, block: None, ..site };
         for member in members {
             match member {
-                Declaration::Variables(specifiers, declarators) if !specifiers.qualifiers.has(Qualifiers::STATIC) => {
+                Declaration::Variables(specifiers, declarators)
+                    if !specifiers.qualifiers.has(Qualifiers::STATIC) =>
+                {
                     let base = self.specified_type(specifiers, site);
-                    fields.extend(declarators.iter().map(|declarator| self.field(base, specifiers, declarator, site)));
+                    fields.extend(
+                        declarators
+                            .iter()
+                            .map(|declarator| self.field(base, specifiers, declarator, site)),
+                    );
                 }
                 Declaration::Function(function) => self.declare_function(function, site, Some(ty)),
                 other => self.declare(other, site),
@@ -143,7 +186,13 @@ impl<'a> Program<'a> {
         self.types.finish_record(number, fields, first_base, damaged);
     }
 
-    fn field(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator, site: Site) -> Field {
+    fn field(
+        &mut self,
+        base: Type,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        site: Site,
+    ) -> Field {
         let ty = self.declared_type(base, declarator, site);
         self.record_if_annotated(Role::Field, ty, specifiers, declarator, site);
         let plain = declarator.annotations.iter().find(|annotation| annotation.tokens.len() == 1);
@@ -158,14 +207,22 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(super) fn declare_alias_template(&mut self, name: Symbol, parameters: &'a [TemplateParameter], specifiers: &'a Specifiers, site: Site) {
+    pub(super) fn declare_alias_template(
+        &mut self,
+        name: Symbol,
+        parameters: &'a [TemplateParameter],
+        specifiers: &'a Specifiers,
+        site: Site,
+    ) {
         self.add_form(name, Form { parameters, specifiers, record: None, site });
     }
 
     fn add_form(&mut self, name: Symbol, form: Form<'a>) {
         let Some(Entity::Template(template)) = self.own(form.site.scope, name) else {
             self.bind(form.site.scope, name, Entity::Template(self.templates.len() as u32));
-            return self.templates.push(Template { forms: vec![form], instances: FxHashMap::default() });
+            return self
+                .templates
+                .push(Template { forms: vec![form], instances: FxHashMap::default() });
         };
         let forms = &mut self.templates[template as usize].forms;
         if form.pattern().is_some() {
@@ -183,13 +240,17 @@ impl<'a> Program<'a> {
         // A template that needs itself with the same arguments finds this.
         self.templates[template as usize].instances.insert(given.clone(), Type::Unknown);
         let ty = self.nested(primary.site.base, |this| {
-            let (scope, arguments) = this.bind_arguments(&Deduction::new(primary.parameters, &given), primary.site.scope);
+            let (scope, arguments) = this
+                .bind_arguments(&Deduction::new(primary.parameters, &given), primary.site.scope);
             if arguments.len() > given.len() {
                 return this.instantiate(template, arguments);
             }
-            let (form, scope) = this.specialization(template, &arguments).unwrap_or((primary, scope));
+            let (form, scope) =
+                this.specialization(template, &arguments).unwrap_or((primary, scope));
             let site = Site { scope, ..form.site };
-            let Some(record) = form.record else { return this.specified_type(form.specifiers, site) };
+            let Some(record) = form.record else {
+                return this.specified_type(form.specifiers, site);
+            };
             let ty = this.start_record(record, site, Some((template, arguments.clone())));
             this.templates[template as usize].instances.insert(arguments, ty);
             if let Some(name) = &record.name {
@@ -204,25 +265,42 @@ impl<'a> Program<'a> {
     }
 
     /// The matching specialisation with the fewest parameters, and the scope that binds them.
-    fn specialization(&mut self, template: u32, arguments: &[Argument]) -> Option<(Form<'a>, ScopeId)> {
+    fn specialization(
+        &mut self,
+        template: u32,
+        arguments: &[Argument],
+    ) -> Option<(Form<'a>, ScopeId)> {
         let mut forms = self.templates[template as usize].forms[1..].to_vec();
         forms.sort_by_key(|form| form.parameters.len());
         forms.into_iter().find_map(|form| {
             let (pattern, mut deduction) = (form.pattern()?, Deduction::new(form.parameters, &[]));
             self.deduce_all(pattern, arguments, &mut deduction);
             let scope = self.bind_arguments(&deduction, form.site.scope).0;
-            pattern.iter().zip(arguments).all(|(written, argument)| self.argument(written, scope) == *argument).then_some((form, scope))
+            pattern
+                .iter()
+                .zip(arguments)
+                .all(|(written, argument)| self.argument(written, scope) == *argument)
+                .then_some((form, scope))
         })
     }
 
     /// A scope in which each parameter stands for its argument, or else its default.
-    pub(super) fn bind_arguments(&mut self, deduction: &Deduction<'_>, parent: ScopeId) -> (ScopeId, Vec<Argument>) {
+    pub(super) fn bind_arguments(
+        &mut self,
+        deduction: &Deduction<'_>,
+        parent: ScopeId,
+    ) -> (ScopeId, Vec<Argument>) {
         let scope = self.new_scope(parent);
         let bind = |(parameter, known): (&TemplateParameter, &Option<Argument>)| {
-            let argument = known.or_else(|| Some(self.argument(parameter.default.as_ref()?, scope))).unwrap_or(Argument::Type(Type::Unknown));
+            let argument = known
+                .or_else(|| Some(self.argument(parameter.default.as_ref()?, scope)))
+                .unwrap_or(Argument::Type(Type::Unknown));
             let entity = match argument {
                 Argument::Type(ty) => Entity::Type(ty),
-                Argument::Value(value) => Entity::Constant(Some(Literal { value: value as f64, scalar: Scalar::LiteralInt })),
+                Argument::Value(value) => Entity::Constant(Some(Literal {
+                    value: value as f64,
+                    scalar: Scalar::LiteralInt,
+                })),
             };
             if let Some(name) = parameter.name {
                 self.bind(scope, name, entity);
@@ -232,10 +310,17 @@ impl<'a> Program<'a> {
         (scope, deduction.parameters.iter().zip(&deduction.arguments).map(bind).collect())
     }
 
-    fn deduce_all(&self, written: &[TemplateArgument], actual: &[Argument], deduction: &mut Deduction<'_>) {
+    fn deduce_all(
+        &self,
+        written: &[TemplateArgument],
+        actual: &[Argument],
+        deduction: &mut Deduction<'_>,
+    ) {
         for pair in written.iter().zip(actual) {
             match pair {
-                (TemplateArgument::Type(name), Argument::Type(ty)) => self.deduce(name, &[], *ty, deduction),
+                (TemplateArgument::Type(name), Argument::Type(ty)) => {
+                    self.deduce(name, &[], *ty, deduction)
+                }
                 (TemplateArgument::Type(name), value) => deduction.learn(name.path.plain(), *value),
                 (TemplateArgument::Value(_), _) => {}
             }
@@ -243,7 +328,13 @@ impl<'a> Program<'a> {
     }
 
     /// Learns what the template's parameters must be for `written` with `dimensions` to be `actual`.
-    pub(super) fn deduce(&self, written: &TypeName, dimensions: &[Option<Expression>], mut actual: Type, deduction: &mut Deduction<'_>) {
+    pub(super) fn deduce(
+        &self,
+        written: &TypeName,
+        dimensions: &[Option<Expression>],
+        mut actual: Type,
+        deduction: &mut Deduction<'_>,
+    ) {
         for dimension in dimensions {
             let Some((element, length)) = self.types.array(actual) else { return };
             if let (Some(Expression::Name(name)), Length::Known(length)) = (dimension, length) {

@@ -1,0 +1,158 @@
+//! One preprocessed text with its declarations, entry points and bindings.
+
+use std::sync::Arc;
+
+use super::{Host, Role};
+use crate::binding::Slot;
+use crate::options::{Options, Profile, ShaderModel, Stage};
+use crate::preprocess::{Preprocessed, Problem, preprocess};
+use crate::shader::{Flavor, Origin, Shader, Type};
+use crate::source::{Cancelled, Location, SourceFile};
+use crate::target::{self, Descriptor, Request, Signature, Signatures, Table};
+
+pub(crate) struct Unit {
+    pub(crate) source: Preprocessed,
+    pub(crate) shader: Shader,
+    pub(crate) model: ShaderModel,
+    /// What each resource asks of Direct3D. Empty with `-spirv`, as are the tables and signatures.
+    pub(crate) requests: Vec<Request>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) signatures: Signatures,
+    /// Without `-spirv`, only what `vk::binding` places.
+    pub(crate) descriptors: Vec<Descriptor>,
+}
+
+impl Unit {
+    /// With `only`, the entry points of other stages are left out.
+    pub(super) fn new(
+        source: Preprocessed,
+        role: Role,
+        only: Option<Stage>,
+        options: &Options,
+        host: Host<'_>,
+    ) -> Result<Self, Cancelled> {
+        let mut shader = match options.profile {
+            Some(Profile::RootSignature(_)) => Shader::default(),
+            _ => Shader::read(&source, options, role == Role::Shader, host.cache, host.cancel)?,
+        };
+        shader
+            .entries
+            .retain(|entry| only.is_none_or(|stage| stage.prefix() == entry.header.stage.prefix()));
+        let mut unit = Self {
+            model: model(&shader, options),
+            descriptors: target::descriptors(&shader, options),
+            requests: Vec::new(),
+            tables: Vec::new(),
+            signatures: Signatures::default(),
+            source,
+            shader,
+        };
+        if options.vulkan.is_none() {
+            unit.requests = target::requests(&unit.shader, options);
+            unit.signatures = Signatures::find(&unit.source, &unit.shader, options);
+            unit.tables = unit.make_tables(options);
+        }
+        Ok(unit)
+    }
+
+    pub(super) fn preprocess(
+        root: &Arc<SourceFile>,
+        stage: Stage,
+        options: &Options,
+        host: Host<'_>,
+    ) -> Result<Preprocessed, Cancelled> {
+        let inferred = if stage > Stage::Compute {
+            Profile::Library(ShaderModel::DEFAULT)
+        } else {
+            Profile::Shader(stage, ShaderModel::DEFAULT)
+        };
+        preprocess(root, options, options.profile.unwrap_or(inferred), host.files, host.cancel)
+    }
+
+    fn make_tables(&self, options: &Options) -> Vec<Table> {
+        let (shader, complete) = (&self.shader, self.is_complete());
+        let in_library = |entry: &usize| {
+            shader.is_library
+                && (options.profile.is_some()
+                    || shader.entries[*entry].header.stage > Stage::Compute)
+        };
+        let (library, single): (Vec<_>, Vec<_>) = (0..shader.entries.len()).partition(in_library);
+        let table = |entries, is_library| {
+            Table::new(shader, &self.requests, entries, is_library, options, complete)
+        };
+        single
+            .into_iter()
+            .map(|entry| table(vec![entry], false))
+            .chain((!library.is_empty()).then(|| table(library, true)))
+            .collect()
+    }
+
+    /// Whether every declaration was read, so that what is absent here is absent for DXC too.
+    pub(crate) fn is_complete(&self) -> bool {
+        let is_known = |ty: Type| self.shader.types.innermost(ty).0 != Type::Unknown;
+        self.source.problems.is_empty()
+            && self.shader.problems.is_empty()
+            && self.shader.globals.iter().all(|global| is_known(global.ty))
+    }
+
+    pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.source.problems.iter().chain(&self.shader.problems).chain(&self.signatures.problems)
+    }
+
+    pub(crate) fn table_of(&self, entry: usize) -> Option<&Table> {
+        let library = self.tables.last().filter(|table| table.is_library);
+        let single = self
+            .tables
+            .binary_search_by_key(&(false, entry), |table| (table.is_library, table.entries[0]));
+        single.map(|index| &self.tables[index]).ok().or(library)
+    }
+
+    /// The registers that a resource has under an entry point, or that it names if that does not use it.
+    pub(crate) fn slot(&self, resource: usize, entry: Option<usize>) -> Option<Slot> {
+        entry
+            .and_then(|entry| self.table_of(entry)?.slot(resource))
+            .or_else(|| self.requests.get(resource)?.slot())
+    }
+
+    /// The global root signature of an entry point.
+    pub(crate) fn signature_of(&self, entry: usize) -> Option<&Signature> {
+        Some(&self.signatures.all[self.signatures.applied.get(entry)?.global?])
+    }
+
+    pub(crate) fn name_location(&self, resource: usize) -> Location {
+        self.source.site_at(self.shader.global_of(resource).name_token)
+    }
+
+    /// The token of a resource's register, or else that of its name.
+    pub(crate) fn register_token(&self, resource: usize) -> usize {
+        self.requests
+            .get(resource)
+            .and_then(|request| request.token())
+            .unwrap_or(self.shader.global_of(resource).name_token)
+    }
+
+    /// How a message names a resource.
+    pub(crate) fn title(&self, resource: usize) -> String {
+        match &self.shader.resources[resource] {
+            implicit if implicit.origin == Origin::Globals => {
+                format!("`$Globals`, which holds `{}`,", self.shader.global_of(resource).name)
+            }
+            named => format!("`{}`", named.name),
+        }
+    }
+}
+
+/// The model of `-T`, or else the default or the later one that the text needs.
+fn model(shader: &Shader, options: &Options) -> ShaderModel {
+    match options.profile {
+        Some(Profile::Shader(_, model) | Profile::Library(model)) => model,
+        _ if shader.entries.iter().any(|entry| entry.header.stage == Stage::Node) => ShaderModel(8),
+        _ if shader.resources.iter().any(|resource| {
+            resource.ty.kind.is_multisampled() && resource.ty.flavor == Flavor::Writable
+        }) =>
+        {
+            ShaderModel(7)
+        }
+        _ => ShaderModel::DEFAULT,
+    }
+}

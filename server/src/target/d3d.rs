@@ -1,0 +1,257 @@
+//! Registers for Direct3D 12: those that the text asks for, and those that DXC then hands out.
+//!
+//! DXC first drops what is unused. Then, in each class and space, the used explicit ranges go in,
+//! and every other used resource takes the lowest gap that fits.
+
+use std::num::NonZeroU32;
+
+use rustc_hash::FxHashMap;
+
+use crate::binding::{Class, Count, Occupancy, RegisterRange, Slot};
+use crate::options::Options;
+use crate::shader::{Kind, Length, Origin, Resource, Role, Shader, Usage, Use};
+
+/// What a resource's declaration asks for, whichever entry point is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Request {
+    /// The token is the register's. An array of unknown length holds just its first register here.
+    Fixed {
+        slot: Slot,
+        token: usize,
+    },
+    Automatic {
+        space: u32,
+    },
+    /// The array would pass the last register.
+    Overflow {
+        first: Slot,
+        token: usize,
+    },
+    Unknown,
+}
+
+impl Request {
+    pub(crate) fn slot(self) -> Option<Slot> {
+        if let Self::Fixed { slot, .. } = self { Some(slot) } else { None }
+    }
+
+    pub(crate) fn token(self) -> Option<usize> {
+        if let Self::Fixed { token, .. } | Self::Overflow { token, .. } = self {
+            Some(token)
+        } else {
+            None
+        }
+    }
+}
+
+impl Resource {
+    /// How many registers it takes, taking an unknown or zero length as one.
+    pub(crate) fn count(&self) -> Count {
+        match self.length {
+            Length::Known(length) => NonZeroU32::new(length).map_or(Count::ONE, Count::Bounded),
+            Length::Unbounded => Count::Unbounded,
+            Length::Unknown => Count::ONE,
+        }
+    }
+}
+
+pub(crate) fn requests(shader: &Shader, options: &Options) -> Vec<Request> {
+    shader.resources.iter().map(|resource| request(shader, resource, options)).collect()
+}
+
+fn request(shader: &Shader, resource: &Resource, options: &Options) -> Request {
+    let (global, class) = (&shader.globals[resource.global], resource.ty.class());
+    let (mut written, mut space) = (None, options.auto_binding_space.unwrap_or(0));
+    match resource.origin {
+        Origin::Globals => space = 0,
+        _ if global.has_unreadable_register() => return Request::Unknown,
+        Origin::Leaf { position_in_class, .. } => {
+            let is_struct =
+                global.role == Role::Loose && shader.types.resource(global.ty).is_none();
+            let mut bases = global.readable_registers().filter_map(|register| register.slot);
+            let base = bases
+                .rfind(|base| is_struct && base.letter == class.letter() && !base.is_upper_case);
+            (written, space) =
+                (base.map(|base| (base.number.saturating_add(position_in_class), base.token)), 0);
+        }
+        Origin::Variable | Origin::Block => {
+            for register in global.readable_registers() {
+                written = register.slot.map(|slot| (slot.number, slot.token)).or(written);
+                space = register.space.map_or(0, |(space, _)| space);
+            }
+        }
+    }
+    match written.filter(|(number, _)| *number != u32::MAX) {
+        Some((number, token)) => match RegisterRange::new(number, resource.count()) {
+            Some(range) => Request::Fixed { slot: Slot { class, space, range }, token },
+            None => Request::Overflow {
+                first: Slot { class, space, range: RegisterRange::single(number) },
+                token,
+            },
+        },
+        None if options.binding_table => Request::Unknown,
+        None => Request::Automatic { space },
+    }
+}
+
+/// Where a used resource ends up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    /// `sure` is false where something that we could not decide might move it.
+    At {
+        slot: Slot,
+        sure: bool,
+    },
+    /// No gap is large enough.
+    Exhausted {
+        sure: bool,
+    },
+    /// A library leaves it to the linker or the runtime.
+    Unassigned,
+    Unknown,
+}
+
+/// The bindings of what is compiled together: one entry point, or a whole library.
+pub(crate) struct Table {
+    /// Indices into the shader's entry points.
+    pub(crate) entries: Vec<usize>,
+    pub(crate) is_library: bool,
+    pub(crate) usage: Usage,
+    /// The used resources in the order of their declarations.
+    pub(crate) used: Vec<usize>,
+    placements: FxHashMap<usize, Placement>,
+}
+
+impl Table {
+    /// `complete` is false when part of the unit could not be read.
+    pub(crate) fn new(
+        shader: &Shader,
+        requests: &[Request],
+        entries: Vec<usize>,
+        is_library: bool,
+        options: &Options,
+        complete: bool,
+    ) -> Self {
+        let usage = Usage::union(entries.iter().map(|entry| &shader.entries[*entry].usage));
+        let used = usage.resources();
+        let allocator = Allocator { shader, requests, usage: &usage, options };
+        let (most, least) =
+            (allocator.allocate(&used, Use::Possible), allocator.allocate(&used, Use::Certain));
+        let is_exact = |resource: usize| {
+            matches!(shader.resources[resource].length, Length::Known(1..) | Length::Unbounded)
+                && !shader.global_of(resource).doubtful
+        };
+        // The order of leaves only roughly follows their first use, and a block's may keep their registers.
+        let is_predictable = |resource: &usize| match requests[*resource] {
+            Request::Automatic { .. } => {
+                is_exact(*resource)
+                    && !matches!(shader.resources[*resource].origin, Origin::Leaf { .. })
+            }
+            request => is_exact(*resource) && request.slot().is_some(),
+        };
+        let unsettled: Vec<_> = used
+            .iter()
+            .filter(|resource| !is_predictable(resource))
+            .map(|resource| shader.resources[*resource].ty.class())
+            .collect();
+        let settled = Class::ALL.map(|class| complete && !unsettled.contains(&class));
+        let placement = |resource: usize| match requests[resource] {
+            Request::Fixed { slot, .. } => Placement::At { slot, sure: is_exact(resource) },
+            Request::Automatic { .. } if is_library && options.auto_binding_space.is_none() => {
+                Placement::Unassigned
+            }
+            Request::Automatic { .. } => {
+                let sure = settled[shader.resources[resource].ty.class() as usize]
+                    && most.get(&resource) == least.get(&resource);
+                most.get(&resource).map_or(Placement::Exhausted { sure }, |slot| Placement::At {
+                    slot: *slot,
+                    sure,
+                })
+            }
+            Request::Overflow { .. } | Request::Unknown => Placement::Unknown,
+        };
+        let placements = used.iter().map(|resource| (*resource, placement(*resource))).collect();
+        Self { entries, is_library, usage, used, placements }
+    }
+
+    /// `None` for a resource that is not used.
+    pub(crate) fn placement(&self, resource: usize) -> Option<Placement> {
+        self.placements.get(&resource).copied()
+    }
+
+    pub(crate) fn slot(&self, resource: usize) -> Option<Slot> {
+        if let Placement::At { slot, .. } = self.placement(resource)? { Some(slot) } else { None }
+    }
+
+    /// Whether DXC certainly keeps the resource, and certainly at [`Self::slot`].
+    pub(crate) fn is_proven(&self, resource: usize) -> bool {
+        self.usage.of(resource) == Use::Certain
+            && matches!(self.placement(resource), Some(Placement::At { sure: true, .. }))
+    }
+}
+
+struct Allocator<'a> {
+    shader: &'a Shader,
+    requests: &'a [Request],
+    usage: &'a Usage,
+    options: &'a Options,
+}
+
+impl Allocator<'_> {
+    /// The automatic registers if all resources with at least this use survive.
+    fn allocate(&self, used: &[usize], least: Use) -> FxHashMap<usize, Slot> {
+        let alive = || used.iter().copied().filter(|resource| self.usage.of(*resource) >= least);
+        let mut waiting: Vec<_> = alive()
+            .filter(|resource| matches!(self.requests[*resource], Request::Automatic { .. }))
+            .collect();
+        if waiting.is_empty() {
+            return FxHashMap::default();
+        }
+        let mut lanes: FxHashMap<(Class, u32), Occupancy> = FxHashMap::default();
+        let reserved =
+            self.requests.iter().filter(|_| self.options.legacy_resource_reservation).copied();
+        for slot in alive()
+            .map(|resource| self.requests[resource])
+            .chain(reserved)
+            .filter_map(Request::slot)
+        {
+            lanes.entry((slot.class, slot.space)).or_default().insert(slot.range);
+        }
+        let touched: FxHashMap<_, _> = self
+            .usage
+            .first_touched
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(order, resource)| (*resource, order))
+            .collect();
+        waiting.sort_by_key(|index| {
+            let resource = &self.shader.resources[*index];
+            match (resource.origin, resource.ty.kind) {
+                (Origin::Globals, _) => (0, 0, 0),
+                (_, Kind::TextureBuffer) => (3, 0, 0),
+                (Origin::Leaf { .. }, _) => {
+                    let holder = if let Role::InBlock(block) = self.shader.global_of(*index).role {
+                        block
+                    } else {
+                        resource.global
+                    };
+                    (2, holder, touched.get(index).copied().unwrap_or(usize::MAX))
+                }
+                _ => (1, 0, 0),
+            }
+        });
+        let place = |index: usize| {
+            let (resource, Request::Automatic { space }) =
+                (&self.shader.resources[index], self.requests[index])
+            else {
+                return None;
+            };
+            let lane = lanes.entry((resource.ty.class(), space)).or_default();
+            let range = lane.first_fit(resource.count(), 0)?;
+            lane.insert(range);
+            Some((index, Slot { class: resource.ty.class(), space, range }))
+        };
+        waiting.into_iter().filter_map(place).collect()
+    }
+}

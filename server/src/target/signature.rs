@@ -1,0 +1,249 @@
+//! Finds the root signatures of a unit, and which of them each entry point runs under.
+
+use rustc_hash::FxHashMap;
+use text_size::TextRange;
+
+use crate::options::{Options, Profile};
+use crate::preprocess::{JoinedText, Preprocessed, Problem, ProblemKind};
+use crate::rootsig::{RootSignature, Scope};
+use crate::shader::{Entry, Shader, SubobjectKind};
+use crate::source::{Location, Token, TokenKind, Tokens};
+
+pub(crate) struct Signature {
+    pub(crate) text: JoinedText,
+    pub(crate) parsed: RootSignature,
+    pub(crate) origin: SignatureOrigin,
+    /// The name of its macro or subobject.
+    pub(crate) name: Option<String>,
+    /// Where it is named or attached.
+    pub(crate) site: Location,
+    /// DXC is sure to see this very text.
+    pub(crate) sure: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SignatureOrigin {
+    Attribute,
+    /// `-rootsig-define`, or `-E` with a `rootsig` profile.
+    Define,
+    Subobject,
+    /// The configuration.
+    Host,
+}
+
+/// The signatures of one entry point, as indices into [`Signatures::all`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Applied {
+    pub(crate) global: Option<usize>,
+    pub(crate) local: Option<usize>,
+    /// DXC itself holds the entry point against `global`.
+    pub(crate) enforced: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Signatures {
+    pub(crate) all: Vec<Signature>,
+    /// By entry point.
+    pub(crate) applied: Vec<Applied>,
+    /// Attributes that `-rootsig-define` replaces. DXC parses them but does not validate them.
+    pub(crate) replaced: Vec<usize>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Signature {
+    pub(crate) fn locate(&self, range: TextRange) -> Location {
+        self.text.locate(range).unwrap_or_else(|| self.site.clone())
+    }
+
+    /// Such as "the root signature `MAIN_RS`".
+    pub(crate) fn title(&self) -> String {
+        match (&self.name, self.origin) {
+            (Some(name), _) => format!("the root signature `{name}`"),
+            (None, SignatureOrigin::Host) => "the configured root signature".to_owned(),
+            (None, _) => "the root signature".to_owned(),
+        }
+    }
+}
+
+impl Signatures {
+    pub(crate) fn find(source: &Preprocessed, shader: &Shader, options: &Options) -> Self {
+        let mut finder =
+            Finder { source, options, found: Self::default(), by_spelling: FxHashMap::default() };
+        let define = finder.define();
+        let host = finder.host();
+        let subobjects: Vec<_> = shader
+            .subobjects
+            .iter()
+            .map(|subobject| match &subobject.kind {
+                SubobjectKind::RootSignature { local, text } => {
+                    let index = finder.written(
+                        text,
+                        SignatureOrigin::Subobject,
+                        if *local { Scope::Local } else { Scope::Global },
+                    )?;
+                    finder.found.all[index].name = Some(subobject.name.clone());
+                    Some(index)
+                }
+                _ => None,
+            })
+            .collect();
+        for entry in &shader.entries {
+            let written = entry
+                .header
+                .root_signature
+                .as_ref()
+                .filter(|_| !entry.header.stage.is_ray_tracing());
+            let attribute = written.and_then(|tokens| {
+                finder.written(tokens, SignatureOrigin::Attribute, Scope::Global)
+            });
+            let own = define.filter(|_| !shader.is_library).or(attribute);
+            finder.found.replaced.extend(attribute.filter(|_| own != attribute));
+            let associated = |local| {
+                associated(shader, entry, local).and_then(|subobject| subobjects[subobject])
+            };
+            finder.found.applied.push(Applied {
+                global: own.or_else(|| associated(false)).or(host.filter(|_| written.is_none())),
+                local: associated(true),
+                enforced: own.is_some()
+                    && !shader.is_library
+                    && !options.skip_validation
+                    && !options.strip_root_signature,
+            });
+        }
+        finder.found
+    }
+}
+
+/// The subobject that a ray tracing shader gets: by name, through its hit group, or by default.
+fn associated(shader: &Shader, entry: &Entry, want_local: bool) -> Option<usize> {
+    let is_kind = |index: &usize| matches!(shader.subobjects[*index].kind, SubobjectKind::RootSignature { local, .. } if local == want_local);
+    let candidates = || {
+        (0..shader.subobjects.len()).filter(is_kind).filter(|_| entry.header.stage.is_ray_tracing())
+    };
+    let reaches = |export: &String| {
+        *export == entry.header.name
+            || shader.subobjects.iter().any(|group| {
+                group.name == *export && matches!(&group.kind, SubobjectKind::HitGroup { shaders } if shaders.contains(&entry.header.name))
+            })
+    };
+    let export_lists = |index: usize| {
+        shader.subobjects.iter().filter_map(move |association| match &association.kind {
+            SubobjectKind::Association { subobject, exports }
+                if *subobject == shader.subobjects[index].name =>
+            {
+                Some(exports)
+            }
+            _ => None,
+        })
+    };
+    candidates()
+        .find(|index| export_lists(*index).flatten().any(reaches))
+        .or_else(|| candidates().find(|index| export_lists(*index).any(Vec::is_empty)))
+        .or_else(|| candidates().find(|index| export_lists(*index).next().is_none()))
+}
+
+struct Finder<'a> {
+    source: &'a Preprocessed,
+    options: &'a Options,
+    found: Signatures,
+    /// Many entry points name one macro, which is parsed once.
+    by_spelling: FxHashMap<Vec<(u16, TextRange)>, usize>,
+}
+
+impl Finder<'_> {
+    fn add(
+        &mut self,
+        text: JoinedText,
+        origin: SignatureOrigin,
+        scope: Scope,
+        name: Option<String>,
+        site: Location,
+        sure: bool,
+    ) -> usize {
+        let version = if let Some(Profile::RootSignature(version)) = self.options.profile {
+            version
+        } else {
+            self.options.root_signature_version
+        };
+        let parsed = RootSignature::parse(&text.text, version, scope);
+        self.found.all.push(Signature { text, parsed, origin, name, site, sure });
+        self.found.all.len() - 1
+    }
+
+    fn host(&mut self) -> Option<usize> {
+        let host = self.options.host_root_signature.as_ref()?;
+        let site = host
+            .location
+            .clone()
+            .unwrap_or_else(|| Location::new(self.source.root(), TextRange::default()));
+        // TOML can spread a string over lines, which the language itself does not allow.
+        let mut text = JoinedText::at(&host.text, site.clone());
+        text.text = text.text.replace(['\n', '\r', '\t'], " ");
+        Some(self.add(text, SignatureOrigin::Host, Scope::Either, None, site, false))
+    }
+
+    fn define(&mut self) -> Option<usize> {
+        let (name, tokens) = self.source.signature_macro.as_ref()?;
+        let is_quoted = tokens.iter().any(|token| token.kind == TokenKind::String);
+        if is_quoted && !self.is_text(tokens) {
+            return None;
+        }
+        let scope = if let Some(Profile::RootSignature(_)) = self.options.profile {
+            Scope::Either
+        } else {
+            Scope::Global
+        };
+        let (text, site) = (JoinedText::of(self.source, tokens), self.source.site(name));
+        Some(self.add(
+            text,
+            SignatureOrigin::Define,
+            scope,
+            Some(self.source.text(name).into_owned()),
+            site,
+            self.source.problems.is_empty(),
+        ))
+    }
+
+    fn written(&mut self, range: &Tokens, origin: SignatureOrigin, scope: Scope) -> Option<usize> {
+        let tokens = &self.source.tokens[range.clone()];
+        let spelling: Vec<_> = tokens.iter().map(|token| (token.file, token.range)).collect();
+        if let Some(index) =
+            self.by_spelling.get(&spelling).filter(|_| origin == SignatureOrigin::Attribute)
+        {
+            return Some(*index);
+        }
+        if tokens.is_empty() || !self.is_text(tokens) {
+            return None;
+        }
+        let site = self.source.site_of(range.clone());
+        let name = site
+            .text()
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || letter == '_')
+            .then(|| site.text().to_owned());
+        let sure = !self.source.is_doubtful(&(range.start - 1..range.end + 1));
+        let index = self.add(JoinedText::of(self.source, tokens), origin, scope, name, site, sure);
+        if origin == SignatureOrigin::Attribute {
+            self.by_spelling.insert(spelling, index);
+        }
+        Some(index)
+    }
+
+    /// Whether the tokens are all string literals. If not, says why the signature is unknown.
+    fn is_text(&mut self, tokens: &[Token]) -> bool {
+        let Some(other) = tokens.iter().find(|token| token.kind != TokenKind::String) else {
+            return true;
+        };
+        let message = match other.kind {
+            TokenKind::Name => format!(
+                "`{}` is not a defined macro, so this root signature is not checked",
+                self.source.text(other)
+            ),
+            _ => "a root signature is made of string literals alone, so this one is not checked"
+                .to_owned(),
+        };
+        let location = self.source.spelling(other).unwrap_or_else(|| self.source.site(other));
+        self.found.problems.push(Problem { kind: ProblemKind::Preprocessor, location, message });
+        false
+    }
+}
