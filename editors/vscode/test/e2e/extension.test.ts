@@ -134,7 +134,7 @@ test("a workspace chooses the server only once it is trusted, and a bad choice i
       .click();
     const message = /cannot start its server, .*tools.absent: there is no such program/;
     await page.locator(".notifications-toasts").getByText(message).waitFor();
-    await editor.run("View: Close Editor");
+    await page.locator(".monaco-modal-editor-block .codicon-close").first().click();
     await statusBar.locator(".error-kind", { hasText: "HLSL Bindings" }).waitFor();
 
     fs.writeFileSync(path.join(editor.workspace, ".vscode/settings.json"), "{}");
