@@ -32,6 +32,8 @@ mod lsp;
 mod cli;
 
 #[cfg(test)]
+mod fixture;
+#[cfg(test)]
 mod generated;
 
 /// Runs the command line of this process.

@@ -40,9 +40,10 @@ pub(crate) enum Role {
     InBlock(usize),
     /// A variable of the file or of a namespace that is not static.
     Loose,
-    /// Also `groupshared`, and a typedef. Listed only when it is annotated.
+    /// Also `groupshared`. This role and the next two are listed only when they are annotated.
     Static,
-    /// A member of a struct. Listed only when it is annotated.
+    Typedef,
+    /// A member of a struct.
     Field,
 }
 

@@ -17,6 +17,36 @@ pub(crate) struct Measure {
     pub(crate) stride: u64,
     /// That of the widest component.
     pub(crate) alignment: u64,
+    pub(crate) storage: Std430,
+}
+
+/// The layout of Vulkan's push constants, where a vector only has to stay within its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Std430 {
+    pub(crate) size: u64,
+    alignment: u64,
+}
+
+impl Std430 {
+    const EMPTY: Self = Self { size: 0, alignment: 1 };
+
+    fn times(self, count: u64) -> Self {
+        Self { size: round_up(self.size, self.alignment).saturating_mul(count), ..self }
+    }
+
+    /// A struct with one more field.
+    fn then(self, field: Measure, is_vector: bool) -> Self {
+        let tight = round_up(self.size, field.alignment);
+        let offset = if is_vector && tight % ROW + field.storage.size <= ROW {
+            tight
+        } else {
+            round_up(tight, field.storage.alignment)
+        };
+        Self {
+            size: offset.saturating_add(field.storage.size),
+            alignment: self.alignment.max(field.storage.alignment),
+        }
+    }
 }
 
 fn round_up(offset: u64, multiple: u64) -> u64 {
@@ -63,19 +93,32 @@ impl Types {
             Type::Numeric(numeric) => {
                 let (alignment, (vectors, length)) =
                     (self.scalar_size(numeric.scalar), numeric.vectors());
+                let vector = Std430 {
+                    size: length * alignment,
+                    alignment: length.next_power_of_two() * alignment,
+                };
+                let storage = if vectors == 1 { vector } else { vector.times(vectors) };
                 Some(Measure {
                     size: rows_of(length * alignment, vectors),
                     stride: vectors * length * alignment,
                     alignment,
+                    storage,
                 })
             }
             Type::Array(_) => {
                 let (element, Length::Known(length)) = self.innermost(ty) else { return None };
                 let element = self.measure(element)?;
                 let stride = element.stride.saturating_mul(length.into());
-                Some(Measure { size: rows_of(element.size, length.into()), stride, ..element })
+                Some(Measure {
+                    size: rows_of(element.size, length.into()),
+                    stride,
+                    storage: element.storage.times(length.into()),
+                    ..element
+                })
             }
-            Type::Resource(_) => Some(Measure { size: 0, stride: 0, alignment: 1 }),
+            Type::Resource(_) => {
+                Some(Measure { size: 0, stride: 0, alignment: 1, storage: Std430::EMPTY })
+            }
             _ => self.record(ty)?.measure,
         }
     }
@@ -149,12 +192,14 @@ impl BitFields {
 
 pub(super) fn measure_record(types: &Types, fields: &[Field]) -> Option<Measure> {
     let (mut packer, mut bit_fields) = (RowPacker::new(types, 0), BitFields::default());
-    let (mut stride, mut alignment) = (0, 1);
+    let (mut stride, mut alignment, mut storage) = (0, 1, Std430::EMPTY);
     for field in fields.iter().filter(|field| !bit_fields.joins_previous(types, field)) {
         let measure = types.measure(field.ty)?;
         packer.place(field.ty)?;
         stride = round_up(stride, measure.alignment).saturating_add(measure.stride);
         alignment = alignment.max(measure.alignment);
+        storage = storage
+            .then(measure, field.ty.as_numeric().is_some_and(|numeric| numeric.vectors().0 == 1));
     }
-    Some(Measure { size: packer.end, stride: round_up(stride, alignment), alignment })
+    Some(Measure { size: packer.end, stride: round_up(stride, alignment), alignment, storage })
 }

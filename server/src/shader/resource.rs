@@ -85,7 +85,7 @@ pub(super) fn collect(
         let holds_data = contents.numbers > 0
             || contents.resources == 0 && types.record(types.innermost(global.ty).0).is_some();
         match global.role {
-            Role::Static | Role::Field => continue,
+            Role::Static | Role::Typedef | Role::Field => continue,
             Role::Block => {
                 open_blocks.push(index);
                 continue;

@@ -121,6 +121,17 @@ impl Kind {
         matches!(self, Self::ConstantBuffer | Self::TextureBuffer)
     }
 
+    /// Whether an address alone can bind it.
+    pub(crate) fn fits_root_descriptor(self) -> bool {
+        matches!(
+            self,
+            Self::ConstantBuffer
+                | Self::RawBuffer
+                | Self::StructuredBuffer
+                | Self::AccelerationStructure
+        )
+    }
+
     /// How many numbers name an element, not counting the mip level.
     pub(crate) fn coordinates(self) -> usize {
         match self {

@@ -148,10 +148,10 @@ impl Run {
                 DescriptorRole::Counter(buffer) => {
                     (self.role, format!("counter.var.{}", shader.resources[buffer].name))
                 }
-                DescriptorRole::Heap(Heap::Samplers) => {
-                    (self.role, "SamplerDescriptorHeap".to_owned())
+                DescriptorRole::Heap(heap) => (self.role, heap.name().to_owned()),
+                DescriptorRole::Combined { texture, .. } => {
+                    (self.role, shader.resources[texture].name.clone())
                 }
-                _ => (self.role, "ResourceDescriptorHeap".to_owned()),
             };
             let place = self.first.and_then(|first| {
                 Some(SetBinding { set: self.set, binding: first.checked_add(offset)? })

@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 use super::graph::Edge;
 use super::state::Frame;
 use super::value::{Known, Scalar, Typed, Value};
-use super::{Flow, Source};
+use super::{Flow, Heap, Source};
 use crate::shader::program::{Entity, Storage, VariableId};
 use crate::shader::resource::Origin;
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, mix};
 
-pub(super) const RESOURCE_HEAP: Symbol = Symbol::of("ResourceDescriptorHeap");
-pub(super) const SAMPLER_HEAP: Symbol = Symbol::of("SamplerDescriptorHeap");
+pub(super) const RESOURCE_HEAP: Symbol = Symbol::of(Heap::Resources.name());
+pub(super) const SAMPLER_HEAP: Symbol = Symbol::of(Heap::Samplers.name());
 
 impl Flow<'_, '_> {
     pub(super) fn global_value(&mut self, id: VariableId) -> Value {

@@ -57,6 +57,15 @@ pub(crate) enum Heap {
     Samplers,
 }
 
+impl Heap {
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::Resources => "ResourceDescriptorHeap",
+            Self::Samplers => "SamplerDescriptorHeap",
+        }
+    }
+}
+
 /// What one entry point does with each resource of the unit, by its index.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Usage {

@@ -51,7 +51,7 @@ impl<'a> Program<'a> {
                 for declarator in declarators {
                     let ty = self.with_dimensions(base, &declarator.dimensions, site.scope);
                     self.bind(site.scope, declarator.name.last.name, Entity::Type(ty));
-                    self.record_if_annotated(Role::Static, ty, specifiers, declarator, site);
+                    self.record_if_annotated(Role::Typedef, ty, specifiers, declarator, site);
                 }
             }
             Declaration::Function(function) => self.declare_function(function, site, None),

@@ -1,0 +1,70 @@
+//! Shaders for tests, written as one string.
+//!
+//! An optional first line `// flags: ...` gives DXC's flags, and `//- /name` starts a file. The root
+//! is `/main.hlsl`, which is also the name of text that has no header.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::analysis::{Analysis, Host, ParseCache, Role, STACK_BYTES, analyze};
+use crate::options::{Flags, Options};
+use crate::source::{Cancel, Files, Include, IncludeError, SourceFile};
+
+const ROOT: &str = "/main.hlsl";
+
+pub(crate) struct Fixture {
+    pub(crate) files: Vec<Arc<SourceFile>>,
+    pub(crate) options: Options,
+}
+
+impl Fixture {
+    pub(crate) fn parse(text: &str) -> Self {
+        let text = text.strip_prefix('\n').unwrap_or(text);
+        let flags =
+            text.lines().next().and_then(|line| line.strip_prefix("// flags:")).unwrap_or_default();
+        let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
+        let mut parts = text.split("//- ");
+        let unnamed = parts.next().map(|text| SourceFile::new(ROOT, text));
+        let named = parts
+            .filter_map(|part| part.split_once('\n'))
+            .map(|(path, text)| SourceFile::new(path.trim(), text));
+        let mut files: Vec<_> = named.collect();
+        if files.iter().all(|file| file.path() != Path::new(ROOT)) {
+            files.extend(unnamed);
+        }
+        let mut reader = Flags::default();
+        reader.read(&flags, Path::new("/")).expect("the flags are valid");
+        Self { files, options: reader.into_options() }
+    }
+
+    pub(crate) fn root(&self) -> &Arc<SourceFile> {
+        self.files
+            .iter()
+            .find(|file| file.path() == Path::new(ROOT))
+            .expect("every fixture has a root")
+    }
+
+    pub(crate) fn analyze(&self) -> Analysis {
+        let work = || {
+            analyze(
+                self.root(),
+                Role::Shader,
+                &self.options,
+                Host { files: self, cache: &ParseCache::default(), cancel: &Cancel::default() },
+            )
+        };
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        std::thread::scope(|scope| {
+            thread.spawn_scoped(scope, work).expect("a thread starts").join()
+        })
+        .expect("the analysis does not panic")
+        .expect("nothing cancels it")
+    }
+}
+
+impl Files for Fixture {
+    fn include(&self, include: &Include<'_>) -> Result<Arc<SourceFile>, IncludeError> {
+        let path = Path::new("/").join(include.name);
+        self.files.iter().find(|file| file.path() == path).cloned().ok_or(IncludeError::NotFound)
+    }
+}

@@ -1,0 +1,51 @@
+use super::Context;
+use crate::shader::{Kind, Usage, Use};
+
+declare_rule! {
+    /// A used constant buffer is larger than 65536 bytes, or a structured buffer's element is
+    /// larger than 2048.
+    ///
+    /// ```hlsl
+    /// cbuffer Weights { float weights[4097]; }; // Each element takes a 16-byte row.
+    /// float4 main(uint index : INDEX) : SV_Target { return weights[index]; }
+    /// ```
+    ///
+    /// Pack scalars into `float4`s, or use a structured buffer. With `-spirv` DXC does not check the
+    /// size of a constant buffer, but few devices allow more, so there it is a warning.
+    CBUFFER_SIZE = "cbuffer-size", Error
+}
+
+const MAX_BUFFER_BYTES: u64 = 65536;
+const MAX_STRIDE_BYTES: u64 = 2048;
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let (shader, options) = (&context.unit.shader, &context.analysis.options);
+    let usage = Usage::union(shader.entries.iter().map(|entry| &entry.usage));
+    for index in usage.resources() {
+        let (resource, global) = (&shader.resources[index], shader.global_of(index));
+        let (size, limit, part) = match resource.ty.kind {
+            Kind::ConstantBuffer => (shader.buffer_size(resource), MAX_BUFFER_BYTES, ""),
+            Kind::StructuredBuffer if options.vulkan.is_none() => (
+                shader.types.measure(resource.ty.element).map(|measure| measure.stride),
+                MAX_STRIDE_BYTES,
+                "an element of ",
+            ),
+            _ => continue,
+        };
+        if let Some(size) = size.filter(|size| *size > limit) {
+            let is_checked = options.vulkan.is_none()
+                && !options.skip_validation
+                && context.unit.model != crate::options::ShaderModel::OFFLINE;
+            context
+                .report(
+                    &CBUFFER_SIZE,
+                    global.name_token,
+                    format!(
+                        "{part}{} takes {size} bytes, and the limit is {limit}",
+                        context.unit.title(index)
+                    ),
+                )
+                .error_if(is_checked && usage.of(index) == Use::Certain && !global.doubtful);
+        }
+    }
+}

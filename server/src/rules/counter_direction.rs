@@ -1,0 +1,52 @@
+use super::Context;
+use crate::options::ShaderModel;
+use crate::shader::{Coherence, Use};
+
+declare_rule! {
+    /// One shader both increments and decrements a buffer's counter, or uses that of a
+    /// `globallycoherent` buffer.
+    ///
+    /// ```hlsl
+    /// RWStructuredBuffer<uint> pool : register(u0);
+    /// [numthreads(1, 1, 1)]
+    /// void main() { pool[pool.IncrementCounter()] = pool.DecrementCounter(); }
+    /// ```
+    ///
+    /// Split the work into two dispatches, or keep the count in a buffer and use `InterlockedAdd`.
+    /// DXC misses the first fault from shader model 6.6 on and in libraries, so there it is a warning.
+    COUNTER_DIRECTION = "counter-direction", Error
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let unit = context.unit;
+    let is_validated = !context.analysis.options.skip_validation;
+    for (index, entry) in unit.shader.entries.iter().enumerate() {
+        let in_library = unit.table_of(index).is_some_and(|table| table.is_library);
+        for resource in entry.usage.resources() {
+            let (title, name) = (|| unit.title(resource), &entry.header.name);
+            let both = entry.usage.increments(resource).min(entry.usage.decrements(resource));
+            let is_coherent =
+                unit.shader.resources[resource].ty.coherence == Some(Coherence::Global);
+            let (message, proven) = match entry.usage.counter(resource) {
+                _ if both != Use::No => (
+                    format!("`{name}` both increments and decrements the counter of {}", title()),
+                    both == Use::Certain && unit.model < ShaderModel(6),
+                ),
+                counter if counter != Use::No && is_coherent => (
+                    format!(
+                        "`{name}` uses the counter of {}, which a `globallycoherent` buffer cannot have",
+                        title()
+                    ),
+                    counter == Use::Certain,
+                ),
+                _ => continue,
+            };
+            context
+                .report(&COUNTER_DIRECTION, unit.shader.global_of(resource).name_token, message)
+                .about(&unit.shader.resources[resource].name)
+                .under(name)
+                .error_if(proven && is_validated && !in_library)
+                .note(unit.source.site_at(entry.header.name_token), "the entry point");
+        }
+    }
+}

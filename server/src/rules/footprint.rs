@@ -1,0 +1,117 @@
+//! The few kilobytes of an analysis that other shaders need: what it takes, and where.
+
+use super::register_unstable::{Implicit, implicit_registers};
+use crate::analysis::{Analysis, Unit};
+use crate::binding::{Class, Count, RegisterRange, Slot};
+use crate::options::SetBinding;
+use crate::preprocess::integer_literal;
+use crate::source::{SourceFile, Symbol, Token, word};
+
+/// Each place comes with the name of its resource, or `None` if an inactive branch spells it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Footprint {
+    pub(crate) registers: Vec<(Slot, Option<Symbol>)>,
+    pub(crate) bindings: Vec<(SetBinding, Option<Symbol>)>,
+    pub(super) implicit: Vec<Implicit>,
+}
+
+impl Footprint {
+    pub(crate) fn of(analysis: &Analysis) -> Self {
+        let mut footprint = Self::default();
+        for unit in &analysis.units {
+            footprint.add_active(unit);
+            for (file, tokens) in unit.source.inactive_branches() {
+                footprint.add_inactive(file, tokens);
+            }
+        }
+        footprint.registers.sort_unstable();
+        footprint.registers.dedup();
+        footprint
+    }
+
+    fn add_active(&mut self, unit: &Unit) {
+        let name = |resource: usize| Some(Symbol::of(&unit.shader.resources[resource].name));
+        let declared = unit
+            .requests
+            .iter()
+            .enumerate()
+            .filter_map(|(resource, request)| Some((request.slot()?, name(resource))));
+        self.registers.extend(declared);
+        for table in &unit.tables {
+            self.registers.extend(
+                table
+                    .used
+                    .iter()
+                    .filter_map(|resource| Some((table.slot(*resource)?, name(*resource)))),
+            );
+        }
+        // What Direct3D did not place still has its register: under Vulkan, or with an unknown type.
+        for global in unit.shader.globals.iter().filter(|global| {
+            unit.requests.is_empty() || global.resources.is_empty() && global.buffer.is_none()
+        }) {
+            let count = unit
+                .shader
+                .resources
+                .get(global.resources.clone())
+                .and_then(<[_]>::first)
+                .map_or(Count::ONE, |resource| resource.count());
+            let slots = global.readable_registers().filter_map(|register| {
+                slot(
+                    register.slot?.letter,
+                    register.slot?.number,
+                    register.space.map(|(space, _)| space),
+                    count,
+                )
+            });
+            self.registers.extend(slots.map(|slot| (slot, Some(Symbol::of(&global.name)))));
+        }
+        self.bindings.extend(unit.descriptors.iter().filter_map(|descriptor| {
+            Some((descriptor.place?, Some(Symbol::of(&descriptor.name))))
+        }));
+        self.implicit.extend(implicit_registers(unit));
+    }
+
+    fn add_inactive(&mut self, file: &SourceFile, tokens: &[Token]) {
+        let text = |index: usize| tokens.get(index).map_or("", |token| &file.text()[token.range]);
+        let number =
+            |text: &str| integer_literal(text).and_then(|number| u32::try_from(number).ok());
+        let is_call = |(index, token): &(usize, &Token)| {
+            matches!(token.symbol, word::REGISTER | word::BINDING) && text(index + 1) == "("
+        };
+        for (index, token) in tokens.iter().enumerate().filter(is_call) {
+            let (first, second) =
+                (text(index + 2), if text(index + 3) == "," { text(index + 4) } else { "" });
+            if token.symbol == word::BINDING {
+                self.bindings.extend(number(first).map(|binding| {
+                    (SetBinding { set: number(second).unwrap_or(0), binding }, None)
+                }));
+                continue;
+            }
+            let count = match [2, 3, 4].map(|back| index.checked_sub(back).map_or("", text)) {
+                ["]", "[", _] => Count::Unbounded,
+                ["]", length, "["] => number(length)
+                    .and_then(std::num::NonZeroU32::new)
+                    .map_or(Count::ONE, Count::Bounded),
+                _ => Count::ONE,
+            };
+            let space = second.strip_prefix("space").and_then(|digits| digits.parse().ok());
+            let written =
+                first.chars().next().zip(first.get(1..).and_then(|digits| digits.parse().ok()));
+            self.registers.extend(
+                written
+                    .and_then(|(letter, number)| {
+                        slot(letter.to_ascii_lowercase(), number, space, count)
+                    })
+                    .map(|slot| (slot, None)),
+            );
+        }
+    }
+}
+
+fn slot(letter: char, number: u32, space: Option<u32>, count: Count) -> Option<Slot> {
+    Some(Slot {
+        class: Class::from_letter(letter)?,
+        space: space.unwrap_or(0),
+        range: RegisterRange::new(number, count)?,
+    })
+}

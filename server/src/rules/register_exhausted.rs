@@ -1,0 +1,83 @@
+use super::Context;
+use crate::options::ShaderModel;
+use crate::shader::{Length, Origin, Use};
+use crate::target::{Placement, Request, Table};
+
+declare_rule! {
+    /// A resource without a register fits nowhere, or an array runs past the last register.
+    ///
+    /// ```hlsl
+    /// Texture2D materials[]; // Takes every register from t0 up.
+    /// Texture2D shadow;
+    /// float4 main() : SV_Target { return materials[0].Load(0) + shadow.Load(0); }
+    /// ```
+    ///
+    /// Give each unbounded array a space of its own. `-flegacy-resource-reservation` allows no
+    /// unbounded array at all.
+    REGISTER_EXHAUSTED = "register-exhausted", Error
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let unit = context.unit;
+    if context.analysis.options.legacy_resource_reservation {
+        let unbounded = unit.shader.resources.iter().enumerate().filter(|(_, resource)| {
+            resource.length == Length::Unbounded && resource.origin == Origin::Variable
+        });
+        for (resource, _) in unbounded {
+            let message = format!(
+                "{} is unbounded, which `-flegacy-resource-reservation` does not allow",
+                unit.title(resource)
+            );
+            let is_compiled = unit.tables.iter().any(|table| {
+                !table.is_library
+                    || table.usage.of(resource) == Use::Certain
+                        && context.analysis.options.auto_binding_space.is_some()
+            });
+            context
+                .report_resource(&REGISTER_EXHAUSTED, resource, message)
+                .error_if(is_compiled && !unit.shader.global_of(resource).doubtful);
+        }
+    }
+    for table in &unit.tables {
+        table.used.iter().for_each(|resource| check_resource(context, table, *resource));
+    }
+}
+
+fn check_resource(context: &mut Context<'_>, table: &Table, resource: usize) {
+    let unit = context.unit;
+    let (is_certain, class) =
+        (table.usage.of(resource) == Use::Certain, unit.shader.resources[resource].ty.class());
+    match (unit.requests[resource], table.placement(resource)) {
+        (Request::Overflow { .. }, _) => {
+            let is_rejected = unit.model < ShaderModel(6)
+                && !table.is_library
+                && !context.analysis.options.skip_validation;
+            let message =
+                format!("{} runs past the last register, {}", unit.title(resource), u32::MAX);
+            context
+                .report_resource(&REGISTER_EXHAUSTED, resource, message)
+                .error_if(is_rejected && is_certain);
+        }
+        (Request::Automatic { space }, Some(Placement::Exhausted { sure })) => {
+            let message = format!(
+                "{} finds no free `{}` registers in space {space} when {} is compiled",
+                unit.title(resource),
+                class.letter(),
+                context.users(table)
+            );
+            let placed = table.used.iter().filter_map(|other| Some((*other, table.slot(*other)?)));
+            let highest = placed
+                .filter(|(_, slot)| (slot.class, slot.space) == (class, space))
+                .take(1000)
+                .max_by_key(|(_, slot)| slot.range.upper());
+            let finding = context.report_resource(&REGISTER_EXHAUSTED, resource, message);
+            finding.error_if(
+                sure && is_certain && highest.is_some_and(|(other, _)| table.is_proven(other)),
+            );
+            if let Some((other, slot)) = highest {
+                finding.against(unit, other, slot);
+            }
+        }
+        _ => {}
+    }
+}

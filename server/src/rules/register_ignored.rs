@@ -1,0 +1,123 @@
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::binding::Class;
+use crate::shader::{Global, Register, Role, Type, WrittenSlot};
+use crate::source::word;
+
+declare_rule! {
+    /// DXC accepts the annotation, but it binds nothing, or not what it says.
+    ///
+    /// ```hlsl
+    /// float4 fogColor : register(b4); // Not a buffer at b4, but byte 64 of `$Globals`.
+    /// ```
+    ///
+    /// Put numbers in a `cbuffer` and give that the register. DXC also drops a subscript as in
+    /// `t8[4]`, takes the last of several registers whatever their profiles, and ignores a register
+    /// on a static, a local, a parameter or a member of a `cbuffer`.
+    REGISTER_IGNORED = "register-ignored", Warning
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let unit = context.unit;
+    for global in unit.shader.globals.iter().filter(|global| global.role != Role::Field) {
+        for register in global.readable_registers() {
+            if let Some((token, message)) =
+                register.slot.and_then(|slot| ignored(context, global, register, slot))
+            {
+                context.report(&REGISTER_IGNORED, token, message).about(&global.name);
+            }
+        }
+    }
+    // In a unit that was read in full, a register that no global has is on a local or a parameter.
+    let on_globals: FxHashSet<_> = unit
+        .shader
+        .globals
+        .iter()
+        .flat_map(|global| &global.registers)
+        .map(|annotation| annotation.tokens.start)
+        .collect();
+    let pairs = unit
+        .source
+        .tokens
+        .windows(2)
+        .zip(1..)
+        .filter(|(pair, _)| pair[1].symbol == word::REGISTER && pair[0].symbol == word::COLON);
+    for (_, token) in pairs.filter(|(_, token)| {
+        !on_globals.contains(token) && unit.is_complete() && !unit.shader.entries.is_empty()
+    }) {
+        context.report(
+            &REGISTER_IGNORED,
+            token,
+            "only a global variable can be bound, so this register does nothing".to_owned(),
+        );
+    }
+}
+
+fn ignored(
+    context: &Context<'_>,
+    global: &Global,
+    register: &Register,
+    slot: WrittenSlot,
+) -> Option<(usize, String)> {
+    let (shader, source, is_vulkan) =
+        (&context.unit.shader, &context.unit.source, context.analysis.options.vulkan.is_some());
+    let (name, written, element) =
+        (&global.name, source.text_at(slot.token), shader.types.innermost(global.ty).0);
+    if let Some(subscript) = &register.subscript {
+        return Some((
+            subscript.start + 1,
+            format!("DXC drops this subscript, so `{name}` is bound to {written} itself"),
+        ));
+    }
+    let mut slots = global.readable_registers().filter_map(|register| register.slot);
+    let winner = if is_vulkan { slots.next() } else { slots.next_back() }?;
+    let holds = |class: Class| {
+        shader.resources[global.resources.clone()]
+            .iter()
+            .any(|resource| resource.ty.class() == class)
+    };
+    let is_numeric_letter = matches!(slot.letter, 'b' | 'c' | 'i');
+    let message = match (global.role, element) {
+        (_, Type::Unknown) => return None,
+        (_, Type::Numeric(_)) if !is_numeric_letter => return None,
+        (Role::Static | Role::Typedef, _) => {
+            format!("`{name}` is not bound by the host, so {written} does nothing")
+        }
+        (Role::InBlock(_), Type::Numeric(_)) => {
+            format!("`{name}` is in a block, so {written} does nothing; use `packoffset`")
+        }
+        (Role::InBlock(_), _) if !is_vulkan => {
+            format!("`{name}` is in a block, where DXC often loses {written}; declare it outside")
+        }
+        (Role::Loose, Type::Numeric(_) | Type::Record(_))
+            if slot.letter != 'c'
+                && is_numeric_letter
+                && global.buffer.is_some()
+                && !global.bypasses_descriptors() =>
+        {
+            format!(
+                "`{name}` is no buffer, so {written} only places it at byte {} of `$Globals`",
+                16 * u64::from(slot.number)
+            )
+        }
+        (Role::Loose, Type::Record(_))
+            if !is_vulkan
+                && !is_numeric_letter
+                && (slot.is_upper_case || !Class::from_letter(slot.letter).is_some_and(holds)) =>
+        {
+            format!("{written} applies to no member of `{name}`")
+        }
+        (_, Type::Resource(_)) if slot.number == u32::MAX && !is_vulkan => {
+            format!("DXC takes {written} for no register, and picks one for `{name}`")
+        }
+        (_, Type::Resource(_)) if register.profile.is_some() && winner.number != slot.number => {
+            format!(
+                "DXC ignores profiles, so `{name}` gets {} in every stage",
+                source.text_at(winner.token)
+            )
+        }
+        _ => return None,
+    };
+    Some((slot.token, message))
+}

@@ -1,0 +1,78 @@
+use super::Context;
+use crate::binding::{Audience, Claim, Slot, first_overlaps};
+use crate::options::ShaderModel;
+use crate::shader::Use;
+use crate::target::Table;
+
+declare_rule! {
+    /// Two resources that one entry point, or one library, uses share a register.
+    ///
+    /// ```hlsl
+    /// Texture2D cascades[4] : register(t0);
+    /// Texture2D albedo : register(t2); // `cascades` reaches t3.
+    /// float4 main() : SV_Target { return cascades[0].Load(0) + albedo.Load(0); }
+    /// ```
+    ///
+    /// Move one to a free register or another space, then update the host code to match. It is a
+    /// warning where DXC might optimise one of the two away.
+    REGISTER_OVERLAP = "register-overlap", Error
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let (unit, options) = (context.unit, &context.analysis.options);
+    for table in &unit.tables {
+        let is_skipped = table.is_library
+            && options.auto_binding_space.is_none()
+            && (unit.model == ShaderModel::OFFLINE || options.skip_validation);
+        let mut explicit: Vec<_> = table
+            .used
+            .iter()
+            .filter_map(|resource| Some((*resource, unit.requests[*resource].slot()?)))
+            .collect();
+        explicit.sort_by_key(|(resource, _)| unit.shader.global_of(*resource).name_token);
+        let proven: Vec<_> =
+            explicit.iter().copied().filter(|(resource, _)| table.is_proven(*resource)).collect();
+        // A proven partner is the better one to name, so those pairs are looked for first.
+        let mut marked = rustc_hash::FxHashSet::default();
+        for [earlier, later] in
+            pairs(&proven).chain(pairs(&explicit)).filter(|[_, later]| marked.insert(later.0))
+        {
+            report(context, table, earlier, later, !is_skipped);
+        }
+    }
+}
+
+/// For each resource that overlaps one before it: such a one, and itself.
+pub(super) fn pairs(resources: &[(usize, Slot)]) -> impl Iterator<Item = [(usize, Slot); 2]> {
+    let claims: Vec<_> =
+        resources.iter().map(|(_, slot)| Claim { slot: *slot, audience: Audience::ALL }).collect();
+    first_overlaps(&claims)
+        .into_iter()
+        .map(|overlap| [resources[overlap.earlier], resources[overlap.later]])
+}
+
+fn report(
+    context: &mut Context<'_>,
+    table: &Table,
+    (earlier, taken): (usize, Slot),
+    (later, slot): (usize, Slot),
+    is_enforced: bool,
+) {
+    let unit = context.unit;
+    let uses = if table.usage.of(earlier).min(table.usage.of(later)) == Use::Certain {
+        "uses"
+    } else {
+        "may use"
+    };
+    let message = format!(
+        "{} ({slot}) overlaps {} ({taken}), and {} {uses} both",
+        unit.title(later),
+        unit.title(earlier),
+        context.users(table)
+    );
+    context
+        .report_resource(&REGISTER_OVERLAP, later, message)
+        .against(unit, earlier, taken)
+        .under(&unit.shader.entries[table.entries[0]].header.name)
+        .error_if(is_enforced && table.is_proven(earlier) && table.is_proven(later));
+}

@@ -1,0 +1,58 @@
+use super::register_overlap::pairs;
+use super::{Context, Severity};
+use crate::shader::Origin;
+
+declare_rule! {
+    /// Two resources share a register, which compiles only because one of them is unused.
+    ///
+    /// ```hlsl
+    /// Texture2D albedo : register(t0);
+    /// Texture2D detail : register(t0); // The first use of `detail` will break the build.
+    /// float4 main() : SV_Target { return albedo.Load(0); }
+    /// ```
+    ///
+    /// Move or remove the unused one. It is only a hint when either comes from an included file,
+    /// since engines reuse slots there on purpose. Resources that belong to different entry points
+    /// may share silently.
+    REGISTER_SHARED = "register-shared", Warning
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let (unit, used_names) = (context.unit, &context.analysis.used_names);
+    let is_used = |resource: usize| used_names.contains(&unit.shader.resources[resource].name);
+    // A struct's unused members leave their registers free.
+    let holds_registers = |resource: usize| {
+        is_used(resource) || !matches!(unit.shader.resources[resource].origin, Origin::Leaf { .. })
+    };
+    let declared = unit
+        .requests
+        .iter()
+        .enumerate()
+        .filter_map(|(resource, request)| Some((resource, request.slot()?)));
+    let mut declared: Vec<_> =
+        declared.filter(|(resource, _)| holds_registers(*resource)).collect();
+    declared.sort_by_key(|(resource, _)| !is_used(*resource));
+    for mut pair in pairs(&declared).filter(|[_, (later, _)]| !is_used(*later)) {
+        let reason = match unit.shader.entries.is_empty() {
+            true => "no entry point may use both".to_owned(),
+            false => format!("this compiles only while {} is unused", unit.title(pair[1].0)),
+        };
+        pair.sort_by_key(|(resource, _)| unit.shader.global_of(*resource).name_token);
+        let [(earlier, taken), (later, slot)] = pair;
+        let in_root = pair.iter().all(|(resource, _)| {
+            unit.source.is_in_root(unit.shader.global_of(*resource).name_token)
+        });
+        context
+            .report_resource(
+                &REGISTER_SHARED,
+                later,
+                format!(
+                    "{} ({slot}) overlaps {} ({taken}); {reason}",
+                    unit.title(later),
+                    unit.title(earlier)
+                ),
+            )
+            .against(unit, earlier, taken)
+            .at_most(if in_root { Severity::Warning } else { Severity::Hint });
+    }
+}

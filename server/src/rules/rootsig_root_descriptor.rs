@@ -1,0 +1,49 @@
+use super::Context;
+use crate::rootsig::ClauseSource;
+use crate::shader::Use;
+
+declare_rule! {
+    /// A root descriptor feeds a resource that needs a descriptor table.
+    ///
+    /// ```hlsl
+    /// Texture2D albedo : register(t0);
+    /// [RootSignature("SRV(t0)")]
+    /// float4 main() : SV_Target { return albedo.Load(0); }
+    /// ```
+    ///
+    /// A root descriptor is only an address, so it serves constant buffers, raw and structured
+    /// buffers whose counter is not used, and acceleration structures. Wrap the clause in
+    /// `DescriptorTable(...)`.
+    ROOTSIG_ROOT_DESCRIPTOR = "rootsig-root-descriptor", Error
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let unit = context.unit;
+    for found in &context.matches.clone() {
+        let Some(clause) = found
+            .clause()
+            .filter(|clause| matches!(clause.source, ClauseSource::Descriptor { .. }))
+        else {
+            continue;
+        };
+        let (resource, counter) = (
+            &unit.shader.resources[found.resource],
+            unit.shader.entries[found.entry].usage.counter(found.resource),
+        );
+        let (reason, is_sure) = match resource.ty.kind.fits_root_descriptor() {
+            false => (format!("is a `{}`", unit.shader.type_name(resource)), true),
+            true if counter != Use::No => {
+                (format!("has a counter in `{}`", found.header.name), counter == Use::Certain)
+            }
+            true => continue,
+        };
+        let message = format!(
+            "{} {reason}, so it needs a descriptor table and not a root descriptor",
+            unit.title(found.resource)
+        );
+        context
+            .report_match(&ROOTSIG_ROOT_DESCRIPTOR, found, message)
+            .error_if(is_sure)
+            .note(found.signature.locate(clause.range), "the root descriptor");
+    }
+}

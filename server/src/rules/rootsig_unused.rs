@@ -1,0 +1,58 @@
+use super::Context;
+use crate::binding::SlotIndex;
+use crate::target::SignatureOrigin;
+
+declare_rule! {
+    /// No entry point reads a parameter of a root signature that is written in this file.
+    ///
+    /// ```hlsl
+    /// cbuffer Draw : register(b0) { float4 tint; };
+    /// [RootSignature("CBV(b0), CBV(b1)")] // Nothing is at b1.
+    /// float4 main() : SV_Target { return tint; }
+    /// ```
+    ///
+    /// Removing it makes the signature smaller, but renumbers the parameters after it. Keep it if
+    /// shaders in other files share the signature.
+    ROOTSIG_UNUSED = "rootsig-unused", Hint
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let (analysis, unit) = (context.analysis, context.unit);
+    let is_placed = |table: &crate::target::Table| {
+        table.used.iter().all(|resource| table.slot(*resource).is_some())
+    };
+    if unit.signatures.all.is_empty()
+        || unit.shader.entries.is_empty()
+        || !unit.is_complete()
+        || !unit.tables.iter().all(is_placed)
+    {
+        return;
+    }
+    // Entry points that the flags leave out may read whatever is declared.
+    let is_partial = analysis.options.profile.is_some() || analysis.options.entry.is_some();
+    let declared = unit.requests.iter().filter(|_| is_partial).filter_map(|request| request.slot());
+    let tables = analysis.units.iter().flat_map(|unit| &unit.tables);
+    let mut read = SlotIndex::default();
+    tables
+        .flat_map(|table| table.used.iter().filter_map(|resource| table.slot(*resource)))
+        .chain(declared)
+        .for_each(|slot| read.insert(slot, 0));
+    for signature in unit.signatures.all.iter().filter(|signature| {
+        signature.origin != SignatureOrigin::Host && signature.parsed.faults.is_empty()
+    }) {
+        for (index, parameter) in signature.parsed.parameters.iter().enumerate() {
+            let location = signature.locate(parameter.range);
+            if location.is_in(&analysis.root)
+                && signature.parsed.clauses[parameter.clauses.clone()]
+                    .iter()
+                    .all(|clause| read.overlapping(clause.slot).is_none())
+            {
+                context.report_at(
+                    &ROOTSIG_UNUSED,
+                    location,
+                    format!("no entry point here reads parameter {index} ({})", parameter.label()),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+use super::Context;
+use crate::rootsig::Coverage;
+
+declare_rule! {
+    /// The root signature binds a resource, but not for the stage that uses it.
+    ///
+    /// ```hlsl
+    /// cbuffer Fog : register(b0) { float4 color; };
+    /// [RootSignature("CBV(b0, visibility = SHADER_VISIBILITY_VERTEX)")]
+    /// float4 main() : SV_Target { return color; }
+    /// ```
+    ///
+    /// Make the parameter visible to that stage or to all, or drop the stage's `DENY` flag. Compute
+    /// shaders see only `SHADER_VISIBILITY_ALL`.
+    ROOTSIG_VISIBILITY = "rootsig-visibility", Error
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let unit = context.unit;
+    for found in &context.matches.clone() {
+        let (signature, entry, stage) =
+            (found.signature, &found.header.name, found.header.stage.name());
+        let title = unit.title(found.resource);
+        match (found.coverage, signature.parsed.deny_range(found.header.stage)) {
+            (Coverage::Hidden(clause), _) => {
+                let clause = &signature.parsed.clauses[clause];
+                let message = format!(
+                    "the {stage} shader `{entry}` uses {title} at {}, which {} hides from that stage",
+                    found.slot,
+                    signature.title()
+                );
+                let location = signature.locate(clause.visibility_range.unwrap_or(clause.range));
+                context
+                    .report_match(&ROOTSIG_VISIBILITY, found, message)
+                    .note(location, "visible to this stage only");
+            }
+            (Coverage::Covered(_), Some(flag)) => {
+                let message = format!(
+                    "this flag denies the {stage} shader `{entry}` every binding, but it uses {title}"
+                );
+                let finding =
+                    context.report_at(&ROOTSIG_VISIBILITY, signature.locate(flag), message);
+                finding
+                    .about(&unit.shader.resources[found.resource].name)
+                    .under(entry)
+                    .error_if(found.proven);
+                finding
+                    .note(
+                        unit.source.site_at(unit.register_token(found.resource)),
+                        format!("{title} is bound here"),
+                    )
+                    .subject = entry.clone();
+            }
+            _ => {}
+        }
+    }
+}

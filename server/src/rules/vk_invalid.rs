@@ -1,0 +1,242 @@
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::binding::Class;
+use crate::options::Stage;
+use crate::shader::VulkanAttributeKind::{self, *};
+use crate::shader::{Flavor, Global, Kind, Origin, Role, Type, Usage, Use};
+use crate::syntax::{Scalar, Shape};
+use crate::target::{Descriptor, DescriptorRole, PlacedBy, image_format};
+
+declare_rule! {
+    /// With `-spirv`, DXC rejects this attribute, this type or the `-fvk-bind-register` mapping.
+    ///
+    /// ```hlsl
+    /// // flags: -spirv
+    /// [[vk::binding(1)]] float4 tint; // It joins `$Globals`, so it has no binding of its own.
+    /// ```
+    ///
+    /// The message names the restriction. [Vulkan](vulkan.md#what-dxc-rejects) lists them all.
+    VK_INVALID = "vk-invalid", Error
+}
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let unit = context.unit;
+    let mut has_push_constants = false;
+    for global in &unit.shader.globals {
+        let mut faults: Vec<_> = global
+            .attributes
+            .iter()
+            .filter_map(|attribute| {
+                Some((attribute.tokens.start + 2, misused(context, global, attribute.kind)?))
+            })
+            .collect();
+        if let Some(attribute) = global.attribute(PushConstant)
+            && std::mem::replace(&mut has_push_constants, true)
+        {
+            faults.push((
+                attribute.tokens.start + 2,
+                "is a second block of push constants, and a shader can have only one",
+            ));
+        }
+        let upper_case = global
+            .readable_registers()
+            .next()
+            .and_then(|register| register.slot)
+            .filter(|slot| slot.is_upper_case);
+        if let Some(slot) = upper_case
+            .filter(|_| !global.resources.is_empty() && global.attribute(Binding).is_none())
+        {
+            faults.push((
+                slot.token,
+                "has an upper-case register letter, on which DXC crashes with `-spirv`",
+            ));
+        }
+        faults.extend(
+            unsupported(context, global).map(|message| (global.type_tokens.start, message)),
+        );
+        for (token, message) in faults {
+            context
+                .report(&VK_INVALID, token, format!("`{}` {message}", global.name))
+                .error_if(!global.doubtful);
+        }
+    }
+    let usage = Usage::union(unit.shader.entries.iter().map(|entry| &entry.usage));
+    let mut combined = FxHashSet::default();
+    for descriptor in &unit.descriptors {
+        let is_second = matches!(descriptor.role, DescriptorRole::Combined { .. })
+            && !combined.insert(descriptor.place);
+        let fault = unmapped(context, descriptor).or_else(|| unusable(context, descriptor, &usage));
+        let fault = fault.or(is_second
+            .then_some(("is the second `vk::combinedImageSampler` texture on its binding", true)));
+        if let Some(((message, proven), resource)) = fault.zip(descriptor.resource()) {
+            let global = unit.shader.global_of(resource);
+            context
+                .report(&VK_INVALID, global.name_token, format!("`{}` {message}", descriptor.name))
+                .error_if(proven && !global.doubtful)
+                .subject = message.to_owned();
+        }
+    }
+}
+
+fn misused(
+    context: &Context<'_>,
+    global: &Global,
+    attribute: VulkanAttributeKind,
+) -> Option<&'static str> {
+    let types = &context.unit.shader.types;
+    let element = Some(types.innermost(global.ty).0).filter(|element| *element != Type::Unknown)?;
+    let (resource, is_array) = (types.resource(element), element != global.ty);
+    let is_kind = |test: fn(Kind) -> bool| resource.is_some_and(|resource| test(resource.kind));
+    let is_constant_buffer = is_kind(|kind| kind == Kind::ConstantBuffer) && !is_array;
+    let (is_misused, message) = match attribute {
+        PushConstant | ShaderRecord if global.attribute(Binding).is_some() => {
+            (true, "is not a descriptor, so it cannot have `vk::binding`")
+        }
+        PushConstant => (
+            global.role == Role::Block || !is_constant_buffer && types.record(global.ty).is_none(),
+            "must be a struct or a `ConstantBuffer` to hold push constants",
+        ),
+        ShaderRecord => (
+            !is_constant_buffer && !is_kind(Kind::is_block),
+            "must be a `cbuffer` or a `ConstantBuffer` to be a shader record",
+        ),
+        ConstantId if global.role == Role::Static => {
+            (true, "is a specialization constant, so it cannot be `static`")
+        }
+        ConstantId if !global.has_value => {
+            (true, "is a specialization constant, so it needs a default value")
+        }
+        ConstantId => (
+            global.ty.as_numeric().is_none_or(|numeric| numeric.shape != Shape::Scalar),
+            "must be a scalar to be a specialization constant",
+        ),
+        InputAttachmentIndex => (
+            is_array || !is_kind(Kind::is_subpass),
+            "must be a single `SubpassInput` to have `vk::input_attachment_index`",
+        ),
+        CombinedImageSampler => (
+            is_array || resource.is_none_or(|resource| resource.class() == Class::UnorderedAccess),
+            "must be a single read-only texture or sampler to have `vk::combinedImageSampler`",
+        ),
+        Binding => (
+            global.role == Role::Loose
+                && types.contents(element).resources == 0
+                && global.buffer.is_some(),
+            "is placed in `$Globals`, so it cannot have `vk::binding`; use `-fvk-bind-globals`",
+        ),
+        CounterBinding => (
+            resource.is_none_or(|resource| !resource.can_have_counter()),
+            "has no counter, so it cannot have `vk::counter_binding`",
+        ),
+        ImageFormat
+            if resource.is_some_and(|resource| {
+                resource.kind.is_texture() && resource.flavor == Flavor::Plain
+            }) =>
+        {
+            (true, "is a sampled texture, so it cannot have `vk::image_format`")
+        }
+        ImageFormat | OtherStorage | Other => return None,
+    };
+    is_misused.then_some(message)
+}
+
+/// What SPIR-V has no type for, used or not.
+fn unsupported(context: &Context<'_>, global: &Global) -> Option<&'static str> {
+    let shader = &context.unit.shader;
+    let element = shader.types.innermost(global.ty).0;
+    let (held, contents) =
+        (&shader.resources[global.resources.clone()], shader.types.contents(element));
+    if global.role == Role::Loose && shader.types.record(element).is_some() && !held.is_empty() {
+        if contents.numbers > 0 {
+            return Some("is a struct of both resources and data, which Vulkan cannot bind");
+        }
+        let is_buffer = |kind: Kind| matches!(kind, Kind::StructuredBuffer | Kind::RawBuffer);
+        return held.iter().any(|resource| is_buffer(resource.ty.kind)).then_some(
+            "is a struct that holds a structured or raw buffer, which Vulkan cannot bind",
+        );
+    }
+    let ty = held.first()?.ty;
+    if ty.kind.is_feedback() {
+        return Some("is a feedback texture, which Vulkan does not have");
+    }
+    (ty.kind.is_multisampled() && ty.flavor == Flavor::Writable)
+        .then_some("is a writable multisampled texture, which DXC cannot translate")
+}
+
+/// What DXC rejects once the variable survives, and whether it certainly does.
+fn unusable(
+    context: &Context<'_>,
+    descriptor: &Descriptor,
+    usage: &Usage,
+) -> Option<(&'static str, bool)> {
+    let (source, shader) = (&context.unit.source, &context.unit.shader);
+    let DescriptorRole::Resource(index) = descriptor.role else { return None };
+    let (resource, global, level) =
+        (&shader.resources[index], shader.global_of(index), usage.of(index));
+    if global.attribute(CombinedImageSampler).is_some()
+        && misused(context, global, CombinedImageSampler).is_none()
+    {
+        let message = "has `vk::combinedImageSampler`, but no marked texture and sampler share its set and binding";
+        return Some((message, descriptor.place.is_some() && context.unit.is_complete()));
+    }
+    let scalar = resource
+        .ty
+        .element
+        .as_numeric()
+        .filter(|_| resource.ty.kind.is_typed())
+        .map(|texel| texel.scalar);
+    let is_other_stage = |entry: &crate::shader::Entry| {
+        entry.header.stage != Stage::Pixel && entry.usage.of(index) == Use::Certain
+    };
+    let dimensions = std::iter::successors(shader.types.array(global.ty), |(element, _)| {
+        shader.types.array(*element)
+    })
+    .count();
+    let mismatches = |format: &str, scalar: Scalar| format.ends_with('i') == scalar.is_float();
+    let message = match scalar {
+        _ if level == Use::No => return None,
+        _ if dimensions > 1 && resource.origin == Origin::Variable => {
+            "is an array of arrays, which needs `-fspv-flatten-resource-arrays`"
+        }
+        _ if resource.ty.kind.is_subpass() && shader.entries.iter().any(is_other_stage) => {
+            "is an input attachment, which only a pixel shader can read"
+        }
+        Some(Scalar::Double) => "has `double` texels, which Vulkan does not allow",
+        Some(Scalar::Bool) if resource.ty.flavor != Flavor::Plain => {
+            "has `bool` texels, which a storage image cannot have"
+        }
+        Some(scalar) if shader.types.scalar_size(scalar) == 2 => {
+            "has 16-bit texels, which Vulkan does not allow"
+        }
+        Some(scalar)
+            if image_format(source, shader, index)
+                .is_some_and(|format| mismatches(format, scalar)) =>
+        {
+            "has a `vk::image_format` that does not suit the type of its texels"
+        }
+        _ => return None,
+    };
+    Some((message, level == Use::Certain && !context.analysis.options.skip_validation))
+}
+
+/// `-fvk-bind-register` must account for everything that is declared.
+fn unmapped(context: &Context<'_>, descriptor: &Descriptor) -> Option<(&'static str, bool)> {
+    let (shader, flags) = (&context.unit.shader, context.analysis.options.vulkan.as_ref()?);
+    let index = descriptor
+        .resource()
+        .filter(|_| !flags.mappings.is_empty() && descriptor.placed_by != PlacedBy::Flag)?;
+    let global = shader.global_of(index);
+    let message = match descriptor.role {
+        _ if global.has_unreadable_register() => return None,
+        DescriptorRole::Counter(_) => "is a counter, which `-fvk-bind-register` cannot place",
+        _ if shader.resources[index].origin == Origin::Globals => {
+            "needs `-fvk-bind-globals` when `-fvk-bind-register` is given"
+        }
+        _ if global.readable_registers().all(|register| register.slot.is_none()) => {
+            "needs a `register` when `-fvk-bind-register` is given"
+        }
+        _ => "has no `-fvk-bind-register` mapping for its register",
+    };
+    Some((message, true))
+}

@@ -1,0 +1,41 @@
+use super::Context;
+use crate::shader::VulkanAttributeKind;
+
+declare_rule! {
+    /// Push constants are larger than the 128 bytes that every Vulkan device must offer.
+    ///
+    /// ```hlsl
+    /// // flags: -spirv
+    /// struct Draw { float4x4 world; float4x4 previousWorld; uint material; };
+    /// [[vk::push_constant]] Draw draw;
+    /// ```
+    ///
+    /// Move data into a buffer, or check `maxPushConstantsSize` and silence this. Vulkan 1.4 raises
+    /// the minimum to 256 bytes.
+    VK_PUSH_CONSTANT_SIZE = "vk-push-constant-size", Warning
+}
+
+const GUARANTEED_BYTES: u64 = 128;
+
+pub(super) fn check(context: &mut Context<'_>) {
+    let shader = &context.unit.shader;
+    let is_tight = context.analysis.options.vulkan.as_ref().is_some_and(|flags| flags.tight_layout);
+    for global in shader
+        .globals
+        .iter()
+        .filter(|global| global.attribute(VulkanAttributeKind::PushConstant).is_some())
+    {
+        let block = shader.types.resource(global.ty).map_or(global.ty, |buffer| buffer.element);
+        let size = shader
+            .types
+            .measure(block)
+            .map(|measure| if is_tight { measure.stride } else { measure.storage.size });
+        if let Some(size) = size.filter(|size| *size > GUARANTEED_BYTES) {
+            let message = format!(
+                "the push constants `{}` take {size} bytes, but devices need only offer {GUARANTEED_BYTES} (256 from Vulkan 1.4)",
+                global.name
+            );
+            context.report(&VK_PUSH_CONSTANT_SIZE, global.name_token, message);
+        }
+    }
+}
