@@ -1,0 +1,158 @@
+//! `hlsl-bindings.toml` and `shadertoolsconfig.json` on the command line.
+
+use crate::support::{MAIN, NONE, Tree, USES_BOTH, header, includer, shader};
+
+const CONFIG: &str = "hlsl-bindings.toml";
+
+#[test]
+fn the_nearest_file_applies_alone_and_its_paths_start_from_its_folder() {
+    let tree = Tree::new(&[
+        (CONFIG, "rules.register-overlap = 'off'"),
+        ("game/hlsl-bindings.toml", "args = ['-I', 'inc']"),
+        ("game/inc/x.h", &header("t1")),
+        ("inc/x.h", &header("t0")),
+        ("game/src/a.hlsl", &includer("x.h")),
+        ("b.hlsl", &shader("t0")),
+    ]);
+    assert_eq!(tree.check("."), ["game/src/a.hlsl:2 register-overlap"]);
+    assert_eq!(tree.check("b.hlsl --no-config"), ["b.hlsl:2 register-overlap"]);
+}
+
+#[test]
+fn blocks_apply_in_order_and_the_command_line_comes_last() {
+    let config = "
+[[shader]]
+files = ['*.hlsl']
+args = ['-E', 'main', '-T', 'ps_6_0']
+[[shader]]
+files = ['post/*PS.hlsl']
+args = ['-E', 'idle']";
+    let text = shader("t0") + &MAIN.replace("main", "idle");
+    let tree = Tree::new(&[(CONFIG, config), ("aPS.hlsl", &text), ("post/bPS.hlsl", &text)]);
+    assert_eq!(tree.run("check aPS.hlsl").code, 1);
+    assert_eq!(tree.run("check post").code, 0);
+    assert_eq!(tree.run("check post -- -E main").code, 1);
+}
+
+#[test]
+fn exclude_and_extensions_choose_the_roots() {
+    let tree =
+        Tree::new(&[(CONFIG, "exclude = ['third_party/**']\nextensions = ['frag', '.Vert']")]);
+    for name in ["a.frag", "b.vert", "c.comp", "third_party/d.hlsl"] {
+        tree.write(name, shader("t0"));
+    }
+    assert_eq!(tree.check("."), ["a.frag:2 register-overlap", "b.vert:2 register-overlap"]);
+    assert_eq!(tree.run("check third_party/d.hlsl").code, 1);
+}
+
+#[test]
+fn levels_change_severity_and_the_exit_code() {
+    let tree = Tree::new(&[("a.hlsl", &shader("t0"))]);
+    for (level, code) in [("hint", 0), ("warning", 0), ("error", 1)] {
+        tree.write(CONFIG, format!("[rules]\nregister-overlap = '{level}'"));
+        assert_eq!(tree.findings(".")[0]["severity"], level);
+        assert_eq!(tree.run("check").code, code);
+    }
+    tree.write(CONFIG, "[rules]\nregister-overlap = 'off'");
+    assert_eq!(tree.check("."), NONE);
+}
+
+#[test]
+fn a_finding_names_its_variants_unless_all_have_it() {
+    let variant = |name, slot| format!("[[variant]]\nname = '{name}'\nargs = ['-DSLOT={slot}']\n");
+    let tree = Tree::new(&[("a.hlsl", &shader("SLOT"))]);
+    tree.write(CONFIG, variant("low", "t0") + &variant("mid", "t0"));
+    assert!(!tree.message(".").contains("variant"));
+    tree.write(CONFIG, variant("low", "t0") + &variant("high", "t1"));
+    assert!(tree.message(".").ends_with(" (variant `low`)"));
+    tree.write(CONFIG, variant("low", "t0") + &variant("mid", "t0") + &variant("high", "t1"));
+    assert!(tree.message(".").ends_with(" (variants `low`, `mid`)"));
+}
+
+#[test]
+fn a_root_signature_built_by_the_host_is_checked() {
+    let tree = Tree::new(&[("a.hlsl", &shader("t1"))]);
+    let set = |value| {
+        tree.write(CONFIG, format!("[[shader]]\nfiles = ['a.hlsl']\nroot-signature = {value}"));
+    };
+    set("'DescriptorTable(SRV(t0, numDescriptors = 2))'");
+    assert_eq!(tree.check("."), NONE);
+    set("'DescriptorTable(SRV(t0))'");
+    assert_eq!(tree.check("."), ["a.hlsl:2 rootsig-unbound"]);
+    set("'''\nCBV(b0),\nDescriptorTabel(SRV(t0, numDescriptors = 2))'''");
+    assert_eq!(tree.check("."), ["hlsl-bindings.toml:5 rootsig-syntax"]);
+}
+
+#[test]
+fn shaders_that_share_a_root_signature_are_compared() {
+    let common =
+        "#define RS \"DescriptorTable(SRV(t0, numDescriptors = 2))\"\nTexture2D a;\nTexture2D b;\n";
+    let stage = |semantic, texture| {
+        format!(
+            "#include \"x.hlsli\"\n[RootSignature(RS)]\nfloat4 main() : {semantic} {{ return {texture}.Load(0); }}\n"
+        )
+    };
+    let tree = Tree::new(&[
+        ("x.hlsli", common),
+        ("skyVS.hlsl", &stage("SV_Position", "a")),
+        ("skyPS.hlsl", &stage("SV_Target", "b")),
+    ]);
+    assert!(
+        tree.check(".")
+            .iter()
+            .any(|it| it.starts_with("x.hlsli") && it.ends_with("register-unstable"))
+    );
+}
+
+#[test]
+fn a_fault_in_the_file_is_refused_with_its_line() {
+    let tree = Tree::new(&[("a.hlsl", MAIN)]);
+    for (text, line, reason) in [
+        ("args = []\nexclud = []", 2, "unknown field `exclud`"),
+        ("\nargs = '-spirv'", 2, "invalid type"),
+        ("\n\nargs = ['-T', 'ps_7']", 3, "`-T` takes a profile"),
+        (
+            "[rules]\nregister-shared = 'off'\nregister-sharde = 'off'",
+            3,
+            "there is no rule `register-sharde`",
+        ),
+        ("[rules]\nregister-shared = 'loud'", 2, "unknown variant `loud`"),
+        ("[[shader]]\nfiles = ['a[']", 2, "error parsing glob"),
+        ("\n[[shader]]\nargs = []", 2, "missing field `files`"),
+        ("[[variant]]\nname = 'a'\n[[variant]]\nname = 'a'", 1, "two variants are named `a`"),
+        ("args = [\n'-Zi',\n'-fvk-t-shift', '1', '0']", 3, "`-fvk-t-shift` needs `-spirv`"),
+        ("\nargs = [\"-I\", \"C:\\shaders\"]", 2, ""),
+    ] {
+        tree.write(CONFIG, text);
+        tree.refuses("check", &format!("{CONFIG}:{line}: {reason}"));
+        assert_eq!(tree.run("check --no-config").code, 0);
+    }
+}
+
+#[test]
+fn shader_tools_files_are_read_where_there_is_no_configuration() {
+    let outer = r#"{
+        // Comments and trailing commas are common here.
+        "root": true,
+        "hlsl.preprocessorDefinitions": { "SLOT": "t5", "COUNT": 2, },
+        "hlsl.additionalIncludeDirectories": [".\\inc"],
+        "hlsl.virtualDirectoryMappings": { "/Project": "virtual" },
+    }"#;
+    let text = format!("#include <a.h>\n#include \"/Project/b.h\"\n{USES_BOTH}");
+    let tree = Tree::new(&[
+        ("shadertoolsconfig.json", "not read, since the one below is a root"),
+        ("game/shadertoolsconfig.json", outer),
+        (
+            "game/src/shadertoolsconfig.json",
+            r#"{ "hlsl.preprocessorDefinitions": { "SLOT": "t0" } }"#,
+        ),
+        ("game/src/m.hlsl", &text),
+        ("game/inc/a.h", &header("t0")),
+        ("game/virtual/b.h", "#if COUNT == 2\nTexture2D b : register(SLOT);\n#endif\n"),
+    ]);
+    assert_eq!(tree.check("game/src/m.hlsl"), ["game/virtual/b.h:2 register-overlap"]);
+    tree.write("game/src/shadertoolsconfig.json", "{\n\"root\": }");
+    tree.refuses("check game/src/m.hlsl", "shadertoolsconfig.json:2: ");
+    tree.write(CONFIG, "");
+    assert_eq!(tree.run("check game/src/m.hlsl").code, 0);
+}

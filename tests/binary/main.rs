@@ -1,0 +1,21 @@
+//! The real binary, driven as users and editors drive it. One target, since linking is slow.
+
+#![cfg(test)]
+
+mod support;
+
+mod bad_input;
+mod check;
+mod configuration;
+mod formats;
+mod includes;
+mod saved_files;
+
+mod server_disk;
+mod server_documents;
+mod server_faults;
+mod server_features;
+mod server_headers;
+mod server_incremental;
+mod server_settings;
+mod server_workspace;
