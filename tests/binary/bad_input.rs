@@ -11,6 +11,8 @@ fn bad_arguments_are_refused_in_one_line() {
     let tree = Tree::new(&[("a.hlsl", MAIN), ("docs/readme.txt", ""), ("a.cso", "DXBC\0\0\u{1}")]);
     tree.refuses("check a.hlsl absent.hlsl", "cannot read `absent.hlsl`");
     tree.refuses("layout absent.hlsl", "cannot read `absent.hlsl`");
+    tree.refuses("check a.hlsl -T ps_6_0", "use '-- -T'");
+    tree.refuses("check --format xml", "possible values: text, json");
     tree.refuses("layout .", "takes a file");
     tree.refuses("check docs", "no shader in `docs`");
     tree.refuses("check a.cso", "it is binary");

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use clap::error::ErrorKind;
 use clap::{Args, Parser, ValueEnum};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
@@ -84,16 +85,36 @@ enum LayoutFormat {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let command = Command::parse();
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        Err(error) if is_help(&error) => error.exit(),
+        Err(error) => return fail(&one_line(&error)),
+    };
     start_logging();
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
     let outcome = worker.context("cannot start a thread").and_then(|worker| {
         worker.join().unwrap_or_else(|_| bail!("internal error; please report it"))
     });
-    outcome.unwrap_or_else(|error| {
-        note(&format!("error: {}\n", report::printable(&format!("{error:#}"))));
-        ExitCode::from(2)
-    })
+    outcome.unwrap_or_else(|error| fail(&format!("{error:#}")))
+}
+
+fn fail(reason: &str) -> ExitCode {
+    note(&format!("error: {}\n", report::printable(reason)));
+    ExitCode::from(2)
+}
+
+fn is_help(error: &clap::Error) -> bool {
+    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+}
+
+/// The fault and any tip, without the usage that clap adds.
+fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let paragraphs = text.trim_start_matches("error: ").split("\n\n");
+    let wanted =
+        paragraphs.take_while(|it| !it.starts_with("Usage") && !it.starts_with("For more"));
+    let lines = wanted.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    lines.collect::<Vec<_>>().join("; ")
 }
 
 impl Command {
