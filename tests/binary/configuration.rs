@@ -121,11 +121,24 @@ fn a_fault_in_the_file_is_refused_with_its_line() {
         ("\n[[shader]]\nargs = []", 2, "missing field `files`"),
         ("[[variant]]\nname = 'a'\n[[variant]]\nname = 'a'", 1, "two variants are named `a`"),
         ("args = [\n'-Zi',\n'-fvk-t-shift', '1', '0']", 3, "`-fvk-t-shift` needs `-spirv`"),
-        ("\nargs = [\"-I\", \"C:\\shaders\"]", 2, ""),
     ] {
         tree.write(CONFIG, text);
         tree.refuses("check", &format!("{CONFIG}:{line}: {reason}"));
         assert_eq!(tree.run("check --no-config").code, 0);
+    }
+}
+
+#[test]
+fn slips_of_pasting_are_named() {
+    let tree = Tree::new(&[("a.hlsl", MAIN)]);
+    for (text, cause) in [
+        (r#"args = ["-I", "C:\shaders"]"#, "or in single quotes"),
+        (r#"args = ["-I", "C:\Users"]"#, "or in single quotes"),
+        ("args =\u{a0}[]", "no-break space"),
+        ("args = [\u{201c}-spirv\u{201d}]", "typographic quotes"),
+    ] {
+        tree.write(CONFIG, text);
+        tree.refuses("check", cause);
     }
 }
 

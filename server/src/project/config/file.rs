@@ -31,9 +31,14 @@ struct Places {
 
 impl ConfigFile {
     pub(super) fn parse(source: &Arc<SourceFile>) -> Result<Self, ConfigProblem> {
-        let problem = |error: toml::de::Error| ConfigProblem {
-            message: error.message().trim().replace('\n', "; "),
-            location: Some(locate(source, error.span().unwrap_or_default())),
+        let problem = |error: toml::de::Error| {
+            let location = locate(source, error.span().unwrap_or_default());
+            let fault = error.message().trim().replace('\n', "; ");
+            let message = match likely_cause(&fault, &location) {
+                Some(cause) => format!("{fault}; {cause}"),
+                None => fault,
+            };
+            ConfigProblem { message, location: Some(location) }
         };
         Ok(Self {
             settings: Arc::new(toml::from_str(source.text()).map_err(problem)?),
@@ -62,6 +67,22 @@ impl ConfigFile {
         let mut arguments = blocks.flat_map(|block| &block.args);
         let argument = arguments.find(|it| it.get_ref().get(1..) == flag.get(1..))?;
         Some(locate(&self.source, argument.span()))
+    }
+}
+
+/// Names slips that pasting makes and that the parser's own words do not give away.
+fn likely_cause(fault: &str, place: &Location) -> Option<&'static str> {
+    let file = &place.file;
+    let line =
+        &file.text()[file.lines().line(file.lines().try_line_col(place.range.start())?.line)?];
+    if line.contains('\u{a0}') {
+        Some("the line holds a no-break space")
+    } else if line.contains(['\u{2018}', '\u{2019}', '\u{201c}', '\u{201d}']) {
+        Some("the line holds typographic quotes")
+    } else if line.contains('\\') && (fault.contains("escape") || fault.contains("unicode")) {
+        Some("write a path with forward slashes, or in single quotes")
+    } else {
+        None
     }
 }
 
