@@ -1,12 +1,39 @@
 //! What an editor shows and offers, in our own types.
+//!
+//! Every answer is read off a finished analysis; nothing here analyses again. An edit is offered
+//! only where its text stands for one thing, and a register only if it is free wherever the file
+//! is compiled.
+//!
+//! Each feature has a file. They share `declared` (a resource and who uses it), `mentions` (which
+//! name means it), `signature` (what feeds it), `vacancy` (where it could go) and `rewrite` (how to
+//! write that down).
+
+mod actions;
+mod completion;
+mod declared;
+mod hints;
+mod hover;
+mod lenses;
+mod map;
+mod mentions;
+mod navigation;
+mod rewrite;
+mod signature;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod vacancy;
+mod wording;
 
 use std::sync::Arc;
 
-use text_size::{TextRange, TextSize};
+pub(crate) use completion::CompletionKind;
+pub(crate) use map::{Lane, MapParameter, MapRange, MapResource};
+pub(crate) use rewrite::Edit;
 
-use crate::analysis::Analysis;
-use crate::rules::{Finding, Footprint};
-use crate::source::{Location, SourceFile};
+use crate::analysis::{Analysis, Unit};
+use crate::rules::Footprint;
+use crate::source::SourceFile;
 
 /// One file, seen inside one analysis that read it.
 #[derive(Clone, Copy)]
@@ -19,143 +46,25 @@ pub(crate) struct View<'a> {
     pub(crate) others: &'a [Arc<Footprint>],
 }
 
-pub(crate) struct Hover {
-    pub(crate) range: TextRange,
-    pub(crate) markdown: String,
-}
-
-pub(crate) struct InlayHint {
-    pub(crate) offset: TextSize,
-    pub(crate) label: String,
-}
-
-pub(crate) struct Lens {
-    pub(crate) range: TextRange,
-    pub(crate) title: String,
-    pub(crate) entry: String,
-}
-
-pub(crate) struct Completion {
-    pub(crate) label: String,
-    pub(crate) detail: Option<String>,
-    pub(crate) kind: CompletionKind,
-    pub(crate) replaces: TextRange,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CompletionKind {
-    Register,
-    Keyword,
-    Value,
-}
-
-pub(crate) struct DocumentSymbol {
-    pub(crate) name: String,
-    pub(crate) detail: String,
-    pub(crate) range: TextRange,
-    pub(crate) name_range: TextRange,
-}
-
-pub(crate) struct Action {
-    pub(crate) title: String,
-    pub(crate) edits: Vec<Edit>,
-    /// The finding that it mends, as an index into those given. Without one it is a refactoring.
-    pub(crate) mends: Option<usize>,
-    pub(crate) preferred: bool,
-}
-
-pub(crate) struct Edit {
-    pub(crate) location: Location,
-    pub(crate) text: String,
-}
-
-pub(crate) struct BindingMap {
-    pub(crate) vulkan: bool,
-    pub(crate) entries: Vec<(String, crate::options::Stage)>,
-    pub(crate) entry: Option<String>,
-    pub(crate) lanes: Vec<Lane>,
-    /// Resources whose register is unknown or unassigned.
-    pub(crate) unplaced: Vec<MapResource>,
-    /// The root signature's parameters, if the entry point has one.
-    pub(crate) parameters: Option<Vec<MapParameter>>,
-}
-
-pub(crate) struct Lane {
-    /// The register letter, or `None` for a Vulkan set.
-    pub(crate) class: Option<char>,
-    pub(crate) space: u32,
-    pub(crate) bindings: Vec<MapBinding>,
-    pub(crate) free: Vec<MapRange>,
-    pub(crate) root_ranges: Vec<MapRootRange>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct MapRange {
-    pub(crate) first: u32,
-    /// `None` when unbounded.
-    pub(crate) last: Option<u32>,
-}
-
-pub(crate) struct MapResource {
-    pub(crate) name: String,
-    pub(crate) type_name: String,
-    pub(crate) used: bool,
-    pub(crate) location: Location,
-}
-
-pub(crate) struct MapBinding {
-    pub(crate) resource: MapResource,
-    pub(crate) range: MapRange,
-    pub(crate) implicit: bool,
-    pub(crate) overlapping: bool,
-}
-
-pub(crate) struct MapRootRange {
-    pub(crate) range: MapRange,
-    /// `None` for a static sampler.
-    pub(crate) parameter: Option<usize>,
-    /// Such as "parameter 2, table offset 3" or "static sampler".
-    pub(crate) label: String,
-    pub(crate) location: Option<Location>,
-}
-
-pub(crate) struct MapParameter {
-    /// Such as "DescriptorTable".
-    pub(crate) label: String,
-    /// In DWORDs.
-    pub(crate) cost: u64,
-    pub(crate) location: Option<Location>,
-}
-
-impl View<'_> {
-    pub(crate) fn hover(self, _offset: TextSize) -> Option<Hover> {
-        None
+impl<'a> View<'a> {
+    /// The entry point that the user picked, or else the first.
+    fn shown_entry(self) -> Option<declared::EntryPoint<'a>> {
+        let picked = self.entry_points().find(|entry| Some(entry.name()) == self.entry);
+        picked.or_else(|| self.entry_points().next())
     }
-    pub(crate) fn inlay_hints(self) -> Vec<InlayHint> {
-        Vec::new()
+
+    fn entry_points(self) -> impl Iterator<Item = declared::EntryPoint<'a>> {
+        self.analysis.entries().map(|(unit, index)| declared::EntryPoint { unit, index })
     }
-    pub(crate) fn lenses(self) -> Vec<Lens> {
-        Vec::new()
+
+    /// That of the shown entry point comes first.
+    fn units(self) -> impl Iterator<Item = &'a Unit> {
+        let shown = self.shown_entry().map(|entry| entry.unit);
+        let is_other = move |unit: &&Unit| shown.is_none_or(|shown| !std::ptr::eq(shown, *unit));
+        shown.into_iter().chain(self.analysis.units.iter().filter(is_other))
     }
-    /// Best first.
-    pub(crate) fn completions(self, _offset: TextSize) -> Vec<Completion> {
-        Vec::new()
-    }
-    pub(crate) fn definitions(self, _offset: TextSize) -> Vec<Location> {
-        Vec::new()
-    }
-    /// The declaration's name comes first. Highlights are those in the file.
-    pub(crate) fn references(self, _offset: TextSize) -> Vec<Location> {
-        Vec::new()
-    }
-    pub(crate) fn symbols(self) -> Vec<DocumentSymbol> {
-        Vec::new()
-    }
-    /// `findings` are all that are published for the file.
-    pub(crate) fn actions(self, _selection: TextRange, _findings: &[Finding]) -> Vec<Action> {
-        Vec::new()
-    }
-    pub(crate) fn binding_map(self) -> Option<BindingMap> {
-        None
+
+    fn is_vulkan(self) -> bool {
+        self.analysis.options.vulkan.is_some()
     }
 }

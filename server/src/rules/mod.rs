@@ -56,6 +56,7 @@ pub(crate) use register_unstable::{REGISTER_UNSTABLE, check_across};
 pub(crate) use register_wrong_class::REGISTER_WRONG_CLASS;
 pub(crate) use rootsig_constants_size::ROOTSIG_CONSTANTS_SIZE;
 pub(crate) use rootsig_heap_flag::ROOTSIG_HEAP_FLAG;
+pub(crate) use rootsig_root_descriptor::ROOTSIG_ROOT_DESCRIPTOR;
 pub(crate) use rootsig_runtime::ROOTSIG_RUNTIME;
 pub(crate) use rootsig_unbound::ROOTSIG_UNBOUND;
 pub(crate) use rootsig_visibility::ROOTSIG_VISIBILITY;

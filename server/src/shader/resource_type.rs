@@ -156,7 +156,7 @@ impl ResourceType {
     }
 
     /// The type that a name such as `RWTexture2D` stands for, before its template arguments.
-    pub(super) fn named(name: Symbol) -> Option<Self> {
+    pub(crate) fn named(name: Symbol) -> Option<Self> {
         static TYPES: LazyLock<FxHashMap<Symbol, ResourceType>> = LazyLock::new(|| {
             let all = KINDS.iter().flat_map(|(kind, _, flavors)| {
                 flavors

@@ -1,0 +1,184 @@
+//! Code actions: fixes for the findings at the cursor, then refactorings of what it is on.
+//!
+//! A fix is worked out from the resource and entry point that its finding names. The first fix of
+//! a finding is the preferred one.
+
+mod generate;
+mod register;
+mod signature;
+mod suppress;
+mod vulkan;
+
+use text_size::TextRange;
+
+use super::View;
+use super::declared::{Binding, Declared, EntryPoint};
+use super::rewrite::{Edit, Line};
+use crate::rules::{self, Finding};
+
+/// A selection may hold hundreds of findings, and a menu cannot.
+const MAX_FINDINGS: usize = 8;
+
+pub(crate) struct Action {
+    pub(crate) title: String,
+    pub(crate) edits: Vec<Edit>,
+    /// The finding that it mends, as an index into those given. Without one it is a refactoring.
+    pub(crate) mends: Option<usize>,
+    pub(crate) preferred: bool,
+}
+
+impl Action {
+    fn new(title: String, edits: Vec<Edit>) -> Self {
+        Self { title, edits, mends: None, preferred: false }
+    }
+}
+
+impl<'a> View<'a> {
+    /// `findings` are all that are published for the file.
+    pub(crate) fn actions(self, selection: TextRange, findings: &[Finding]) -> Vec<Action> {
+        let lines = Line::at(self.file, selection.start())
+            .range
+            .cover(Line::at(self.file, selection.end()).range);
+        let declared = nearest(selection, lines, self.declarations());
+        let entries = nearest(
+            selection,
+            lines,
+            self.entry_points().filter_map(|it| Some((self.heading(it)?, it))),
+        );
+
+        let is_marked = |finding: &Finding| finding.location.range.intersect(selection).is_some();
+        let concerns = |finding: &Finding| {
+            finding.location.range.intersect(lines).is_some() && declared.is_empty()
+                || is_marked(finding)
+                || declared.iter().any(|declared| self.is_about(finding, *declared))
+                || entries.iter().any(|entry| {
+                    self.heading(*entry).is_some_and(|it| it.contains_range(finding.location.range))
+                })
+        };
+        let concerned = findings.iter().enumerate().filter(|(_, finding)| concerns(finding));
+        let mut concerned: Vec<_> = concerned.take(MAX_FINDINGS).collect();
+        concerned
+            .sort_by_key(|(_, finding)| (!is_marked(finding), std::cmp::Reverse(finding.severity)));
+
+        let mut actions = Vec::new();
+        for &(index, finding) in &concerned {
+            let fixes = self.fixes(finding).into_iter().enumerate();
+            actions.extend(fixes.map(|(rank, fix)| Action {
+                mends: Some(index),
+                preferred: rank == 0,
+                ..fix
+            }));
+        }
+        for &(index, finding) in &concerned {
+            actions.push(Action { mends: Some(index), ..suppress::allow(finding) });
+        }
+        if let Some(&declared) = declared.first() {
+            actions.extend(self.pin_registers(declared));
+            actions.extend(self.pin_bindings(declared));
+            // Their findings lie in the signature, which may be in another file.
+            for user in self.users(declared).into_iter().take(MAX_FINDINGS) {
+                actions.extend(self.raise_constants(user).into_iter().chain(self.reveal(user)));
+            }
+        }
+        actions
+            .extend(entries.first().into_iter().flat_map(|entry| self.generate_signatures(*entry)));
+
+        let mut distinct = Vec::<Action>::new();
+        for action in actions {
+            if !action.edits.is_empty() && distinct.iter().all(|kept| kept.edits != action.edits) {
+                distinct.push(action);
+            }
+        }
+        distinct
+    }
+
+    /// The text of each declaration in the file, once for each resource that it is or belongs to.
+    fn declarations(self) -> Vec<(TextRange, Declared<'a>)> {
+        let mut all = Vec::new();
+        for declared in self.declared_here() {
+            let (unit, global) = (declared.unit, declared.global());
+            let loose = declared.resource().members.iter().filter(|_| !declared.is_written());
+            let globals =
+                loose.skip(1).map(|member| &unit.shader.globals[member.global]).chain([global]);
+            all.extend(
+                globals.filter_map(|global| Some((self.declaration(unit, global)?, declared))),
+            );
+        }
+        all
+    }
+
+    /// Whether the finding names the resource or marks a part of its declaration.
+    fn is_about(self, finding: &Finding, declared: Declared<'_>) -> bool {
+        finding.resource.as_deref() == Some(declared.name())
+            || self
+                .head(declared.unit, declared.global())
+                .is_some_and(|it| it.contains_range(finding.location.range))
+    }
+
+    fn fixes(self, finding: &Finding) -> Vec<Action> {
+        let is = |rule: &rules::Rule| finding.rule.name == rule.name;
+        if is(&rules::VK_BINDING_CONFLICT) {
+            return Vec::from_iter(self.rebind(finding));
+        }
+        if is(&rules::ROOTSIG_HEAP_FLAG)
+            || is(&rules::ROOTSIG_RUNTIME) && finding.resource.is_none()
+        {
+            return Vec::from_iter(
+                self.entry_of(finding).and_then(|entry| self.add_flag(entry, finding)),
+            );
+        }
+        let Some(declared) = self.resource_of(finding) else { return Vec::new() };
+        let user = self
+            .entry_of(finding)
+            .and_then(|entry| Some(Binding { declared: declared.within(entry.unit)?, entry }));
+        if is(&rules::REGISTER_OVERLAP) || is(&rules::REGISTER_SHARED) {
+            self.separate(declared, finding)
+        } else if is(&rules::REGISTER_WRONG_CLASS) {
+            self.correct_letter(declared)
+        } else if is(&rules::REGISTER_UNSTABLE) {
+            self.settle(declared)
+        } else if is(&rules::ROOTSIG_UNBOUND) {
+            let cover = user.and_then(|user| self.cover(user));
+            self.move_within_signature(declared).into_iter().chain(cover).collect()
+        } else if is(&rules::ROOTSIG_VISIBILITY) {
+            let is_denied = user.is_some_and(|user| {
+                user.entry.signatures().any(|it| it.parsed.denies(user.entry.stage()))
+            });
+            let moved = self.move_within_signature(declared).filter(|_| !is_denied);
+            user.and_then(|user| self.reveal(user)).into_iter().chain(moved).collect()
+        } else if is(&rules::ROOTSIG_CONSTANTS_SIZE) {
+            Vec::from_iter(user.and_then(|user| self.raise_constants(user)))
+        } else if is(&rules::ROOTSIG_ROOT_DESCRIPTOR) || is(&rules::ROOTSIG_RUNTIME) {
+            Vec::from_iter(self.move_within_signature(declared))
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn entry_of(self, finding: &Finding) -> Option<EntryPoint<'a>> {
+        self.entry_points().find(|entry| finding.entry.as_deref() == Some(entry.name()))
+    }
+
+    /// Namespaces and stages can each have a resource of one name; the marked one is meant.
+    fn resource_of(self, finding: &Finding) -> Option<Declared<'a>> {
+        let units = self.entry_of(finding).map(|entry| entry.unit).into_iter().chain(self.units());
+        let named = units
+            .flat_map(Declared::all)
+            .filter(|it| finding.resource.as_deref() == Some(it.name()));
+        named.min_by_key(|it| it.register_location() != finding.location)
+    }
+}
+
+/// The items that the selection touches, or else those on its lines.
+fn nearest<T: Copy>(
+    selection: TextRange,
+    lines: TextRange,
+    items: impl IntoIterator<Item = (TextRange, T)>,
+) -> Vec<T> {
+    let mut items: Vec<_> =
+        items.into_iter().filter(|(range, _)| range.intersect(lines).is_some()).collect();
+    if items.iter().any(|(range, _)| range.intersect(selection).is_some()) {
+        items.retain(|(range, _)| range.intersect(selection).is_some());
+    }
+    items.into_iter().take(MAX_FINDINGS).map(|(_, item)| item).collect()
+}

@@ -1,0 +1,89 @@
+//! Actions that change a root signature so that it fits the shader.
+
+use super::Action;
+use crate::binding::Slot;
+use crate::ide::View;
+use crate::ide::declared::{Binding, EntryPoint};
+use crate::ide::rewrite::Edit;
+use crate::ide::vacancy::can_reach;
+use crate::rootsig::{ClauseSource, Coverage, RootFlag};
+use crate::rules::Finding;
+
+impl<'a> View<'a> {
+    /// Covers the resource where it is: for all its users if one change does, or else for this one.
+    pub(super) fn cover(self, user: Binding<'a>) -> Option<Action> {
+        let slot = user.slot()?;
+        let all =
+            self.users(user.declared).into_iter().filter_map(|user| Some((user, user.slot()?)));
+        let edits = self.cover_all(all).or_else(|| self.cover_all([(user, slot)]))?;
+        let title = match edits.iter().any(|edit| edit.text.contains("DescriptorTable")) {
+            true => format!("Add a table for {slot} to the root signature"),
+            false => format!("Widen the root signature's range to cover {slot}"),
+        };
+        Some(Action::new(title, edits))
+    }
+
+    /// The edits that let each user reach its slot. `None` if two of them disagree on one signature.
+    pub(super) fn cover_all(
+        self,
+        needs: impl IntoIterator<Item = (Binding<'a>, Slot)>,
+    ) -> Option<Vec<Edit>> {
+        let (mut changed, mut edits) = (Vec::new(), Vec::new());
+        for (user, slot) in needs.into_iter().filter(|(user, slot)| !can_reach(user, *slot)) {
+            let signature = user.entry.global_signature()?;
+            let changes = signature.parsed.cover(slot, user.entry.stage())?;
+            if changed
+                .iter()
+                .any(|(text, other)| *text == &signature.text.text && *other != changes)
+            {
+                return None;
+            }
+            changed.push((&signature.text.text, changes.clone()));
+            for edit in self.edit_signature(user.entry.unit, signature, changes)? {
+                if !edits.contains(&edit) {
+                    edits.push(edit);
+                }
+            }
+        }
+        Some(edits).filter(|edits| !edits.is_empty())
+    }
+
+    /// Lets the stage see the clause that covers the resource.
+    pub(super) fn reveal(self, user: Binding<'a>) -> Option<Action> {
+        let (signature, stage) = (user.entry.global_signature()?, user.entry.stage());
+        let parsed = &signature.parsed;
+        let (title, mut changes) = match parsed.coverage(user.slot()?, stage) {
+            Coverage::Hidden(clause) => {
+                let slot = parsed.clauses[clause].slot;
+                (format!("Make {slot} visible to all stages"), parsed.make_visible(clause, stage)?)
+            }
+            Coverage::Covered(_) => {
+                (format!("Remove `{}`", RootFlag::denying(stage)?.name()), Vec::new())
+            }
+            Coverage::Unbound { .. } => return None,
+        };
+        if parsed.denies(stage) {
+            changes.extend(parsed.remove_deny(stage)?);
+        }
+        let edits = self.edit_signature(user.entry.unit, signature, changes)?;
+        (!edits.is_empty()).then(|| Action::new(title, edits))
+    }
+
+    /// Adds the flag that the finding asks for.
+    pub(super) fn add_flag(self, entry: EntryPoint<'a>, finding: &Finding) -> Option<Action> {
+        let signature = entry.global_signature()?;
+        let flag = entry.needed_flags().find(|flag| finding.message.contains(flag.name()))?;
+        let edits = self.edit_signature(entry.unit, signature, signature.parsed.add_flag(flag)?)?;
+        Some(Action::new(format!("Add `{}` to the root signature", flag.name()), edits))
+    }
+
+    pub(super) fn raise_constants(self, user: Binding<'a>) -> Option<Action> {
+        let (unit, feed) = (user.entry.unit, user.entry.feed(user.slot()?)?);
+        let ClauseSource::Constants { count, .. } = feed.clause().source else { return None };
+        let size = unit.shader.buffer_size(user.declared.resource())?;
+        let needed = u32::try_from(size.div_ceil(4)).ok().filter(|needed| *needed > count)?;
+        let changes = feed.signature.parsed.set_constant_count(feed.index, needed)?;
+        let edits = self.edit_signature(unit, feed.signature, changes)?;
+        Some(Action::new(format!("Raise `num32BitConstants` to {needed}"), edits))
+    }
+}

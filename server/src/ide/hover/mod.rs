@@ -1,0 +1,87 @@
+//! Hover: a few lines on a resource, a member of a buffer, or a part of a root signature.
+
+mod layout;
+mod resource;
+
+use text_size::{TextRange, TextSize};
+
+use super::View;
+use super::wording::{code, counted, listed, registers};
+use crate::rootsig::MAX_COST;
+
+/// How many of the resources in one struct or macro call are described.
+const MAX_RESOURCES: usize = 3;
+
+pub(crate) struct Hover {
+    pub(crate) range: TextRange,
+    pub(crate) markdown: String,
+}
+
+impl View<'_> {
+    pub(crate) fn hover(self, offset: TextSize) -> Option<Hover> {
+        self.hover_in_signature(offset).or_else(|| self.hover_on_resource(offset))
+    }
+
+    fn hover_on_resource(self, offset: TextSize) -> Option<Hover> {
+        let target = self.target_at(offset)?;
+        let mut resources = target.resources();
+        let sections: Vec<_> = (resources.by_ref().take(MAX_RESOURCES))
+            .filter_map(|declared| match target.member {
+                Some(member) => self.describe_member(declared, member),
+                None => Some(self.describe_resource(declared)),
+            })
+            .collect();
+        let mut markdown = sections.join("\n\n---\n\n");
+        if let more @ 1.. = resources.count() {
+            markdown += &format!("\n\nand {more} more");
+        }
+        (!sections.is_empty()).then_some(Hover { range: target.range, markdown })
+    }
+
+    fn hover_in_signature(self, offset: TextSize) -> Option<Hover> {
+        let (signature, inside) = self.signature_at(offset)?;
+        let (parsed, part) = (&signature.parsed, signature.parsed.describe(inside)?);
+        let mut heading = format!("**{}**", part.label);
+        if let [clause] = &parsed.clauses[part.clauses.clone()] {
+            heading += &format!(" {}", clause.slot);
+        }
+        if let Some(parameter) = part.parameter {
+            let range =
+                parsed.clauses[part.clauses.clone()].first().filter(|it| it.range == part.range);
+            let position =
+                range.map_or_else(|| format!("parameter {parameter}"), |it| it.position(0));
+            heading += &format!(" · {position}");
+        }
+        let mut lines = vec![heading];
+        if part.parameter.is_some() {
+            let limit = if parsed.is_local() { String::new() } else { format!(" of {MAX_COST}") };
+            let (own, total) = (counted(part.cost, "DWORD"), parsed.cost());
+            lines.push(format!("The parameter costs {own}; the signature, {total}{limit}"));
+        }
+        let served = self.served(signature, &part.clauses);
+        if !served.is_empty() {
+            let names =
+                served.iter().map(|(slot, it)| format!("{} {}", code(it.name()), registers(*slot)));
+            lines.push(format!("Serves {}", listed(names)));
+        } else if !part.clauses.is_empty() && self.entries_under(signature).next().is_some() {
+            lines.push("Serves nothing that this shader uses".to_owned());
+        }
+        if !part.defaults.is_empty() {
+            let defaults =
+                part.defaults.iter().map(|(key, value)| code(&format!("{key} = {value}")));
+            lines.push(format!("Defaults: {}", defaults.collect::<Vec<_>>().join(", ")));
+        }
+        let place = signature.locate(part.range);
+        let is_at_cursor = place.is_in(self.file) && place.range.contains_inclusive(offset);
+        let range = if is_at_cursor { place.range } else { TextRange::empty(offset) };
+        Some(Hover { range, markdown: paragraph(&lines) })
+    }
+}
+
+fn paragraph(lines: &[String]) -> String {
+    lines.join("  \n")
+}
+
+fn code_block(text: &str) -> String {
+    format!("```hlsl\n{text}\n```")
+}

@@ -1,0 +1,192 @@
+//! What hover says of a resource: where it is bound, what feeds it, who uses it and what is near.
+
+use super::{code_block, layout, paragraph};
+use crate::binding::{Count, Slot};
+use crate::ide::View;
+use crate::ide::declared::{Binding, Declared};
+use crate::ide::wording::{code, counted, listed, registers, set_binding};
+use crate::shader::{Kind, Length, Origin, Use};
+use crate::target::{Descriptor, PlacedBy, Placement, Request, SpirvType};
+
+impl<'a> View<'a> {
+    pub(super) fn describe_resource(self, declared: Declared<'a>) -> String {
+        let (shader, users) = (&declared.unit.shader, self.users(declared));
+        let type_name = match declared.resource().origin {
+            Origin::Variable => shader.types.name(declared.global().ty),
+            _ => declared.type_name(),
+        };
+        let mut lines = self.binding_lines(declared, &users);
+        lines.extend(self.users_line(&users));
+        lines.extend(self.shown_slot(declared).and_then(|slot| self.surroundings(declared, slot)));
+        let mut blocks =
+            vec![code_block(&layout::declaration(&type_name, declared.name())), paragraph(&lines)];
+        let members = layout::table(declared);
+        blocks.extend((!members.is_empty()).then(|| code_block(&members.join("\n"))));
+        blocks.join("\n\n")
+    }
+
+    pub(super) fn describe_member(self, buffer: Declared<'a>, name_token: usize) -> Option<String> {
+        let member = layout::members(buffer).into_iter().find(|it| it.name_token == name_token)?;
+        let mut lines = vec![format!("In {} at {}", code(buffer.name()), member.place())];
+        lines.extend(self.binding_lines(buffer, &self.users(buffer)));
+        Some(format!("{}\n\n{}", code_block(&member.declaration(buffer.unit)), paragraph(&lines)))
+    }
+
+    fn binding_lines(self, declared: Declared<'a>, users: &[Binding<'a>]) -> Vec<String> {
+        let (mut lines, facts) = (Vec::new(), type_facts(declared, users));
+        if let Some(request) = declared.request() {
+            let class = declared.resource().ty.class().abbreviation().to_owned();
+            let parts = [register_text(request, users), class].into_iter().chain(facts.clone());
+            lines.push(parts.collect::<Vec<_>>().join(" · "));
+            lines.extend(self.feed_lines(declared));
+        }
+        if let Some(descriptor) = declared.descriptor() {
+            let unit = declared.unit;
+            let spirv =
+                SpirvType::of(descriptor, &unit.source, &unit.shader, &self.analysis.options);
+            let (place, kind) = (descriptor_text(descriptor), code(spirv.descriptor_type().name()));
+            if self.is_vulkan() {
+                // Sizes are those of Direct3D's packing, which Vulkan does not follow by default.
+                lines.push(format!("{place} · {kind}"));
+                lines.push(code(&spirv.to_string()));
+            } else {
+                lines.push(format!("Vulkan: {place} · {kind}"));
+            }
+        }
+        lines.extend(
+            declared.counter().map(|counter| format!("Counter: {}", descriptor_text(counter))),
+        );
+        lines
+    }
+
+    /// One line for each distinct way in which the users' root signatures supply the resource.
+    fn feed_lines(self, declared: Declared<'a>) -> Vec<String> {
+        const MAX_LINES: usize = 3;
+        let mut lines = Vec::new();
+        for line in self.likely_users(declared).into_iter().filter_map(feed_line) {
+            if lines.len() < MAX_LINES && !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        lines
+    }
+
+    fn users_line(self, users: &[Binding<'a>]) -> Option<String> {
+        if users.is_empty() {
+            return self.shown_entry().map(|_| "No entry point uses it".to_owned());
+        }
+        let name = |user: &Binding<'_>| {
+            let doubt = if user.level() == Use::Possible { " (possibly)" } else { "" };
+            format!("{}{doubt}", code(user.entry.name()))
+        };
+        Some(format!("Used by {}", listed(users.iter().map(name))))
+    }
+
+    /// The resources on either side of a slot, and the free registers nearest to it.
+    fn surroundings(self, declared: Declared<'a>, slot: Slot) -> Option<String> {
+        let shown = self.shown_binding(declared);
+        let (own, entry) =
+            (shown.map_or(declared, |it| it.declared), shown.map(|it| it.entry.index));
+        let others = Declared::all(own.unit).filter(|other| other.index != own.index);
+        let others =
+            others.filter_map(|other| Some((own.unit.slot(other.index, entry)?, other.name())));
+        let (overlapping, apart): (Vec<_>, Vec<_>) = others
+            .filter(|(other, _)| other.shares_lane(slot))
+            .partition(|(other, _)| other.overlaps(slot));
+        let neighbors = [
+            apart.iter().filter(|(other, _)| *other < slot).max(),
+            apart.iter().filter(|(other, _)| *other > slot).min(),
+        ];
+        let vacancy = self.registers_without(slot.class, &[]);
+        let gaps: Vec<_> = vacancy.space(slot.space).free().collect();
+        let above = gaps.partition_point(|gap| gap.lower() < slot.range.lower());
+        let nearest = gaps[above.saturating_sub(1)..].iter().take(if above == 0 { 1 } else { 2 });
+
+        let named = |(slot, name): &(Slot, &str)| format!("{} {}", code(name), registers(*slot));
+        let parts = [
+            ("Overlaps", listed(overlapping.iter().map(named))),
+            ("Next to", listed(neighbors.into_iter().flatten().map(named))),
+            ("Free:", listed(nearest.map(|gap| registers(Slot { range: *gap, ..slot })))),
+        ];
+        let parts = parts.iter().filter(|(_, list)| !list.is_empty());
+        let parts: Vec<_> = parts.map(|(label, list)| format!("{label} {list}")).collect();
+        (!parts.is_empty()).then(|| parts.join(" · "))
+    }
+}
+
+fn register_text(request: Request, users: &[Binding<'_>]) -> String {
+    let bold = |slot: Slot| format!("**{}, space{}**", registers(slot), slot.space);
+    match (request, users.first()) {
+        (Request::Fixed { slot, .. }, _) => bold(slot),
+        (Request::Overflow { first, .. }, _) => {
+            format!("{} (runs past the last register)", bold(first))
+        }
+        (Request::Unknown, _) => "**Unknown register**".to_owned(),
+        (Request::Automatic { .. }, None) => "**No register** (implicit and unused)".to_owned(),
+        (Request::Automatic { .. }, Some(first)) => {
+            let Some(Placement::At { slot, sure }) = first.placement() else {
+                return "**No register** (implicit and unassigned)".to_owned();
+            };
+            let elsewhere = users.iter().filter_map(|user| {
+                let other = user.slot().filter(|other| *other != slot)?;
+                Some(format!("{} in {}", registers(other), code(user.entry.name())))
+            });
+            let how = if sure { "implicit" } else { "implicit, most likely" };
+            match listed(elsewhere) {
+                same if same.is_empty() => format!("{} ({how})", bold(slot)),
+                elsewhere => {
+                    format!("{} in {} ({how}; {elsewhere})", bold(slot), code(first.entry.name()))
+                }
+            }
+        }
+    }
+}
+
+fn descriptor_text(descriptor: &Descriptor) -> String {
+    let Some(place) = descriptor.place else { return "**unknown binding**".to_owned() };
+    let how = match descriptor.placed_by {
+        PlacedBy::Attribute { .. } => String::new(),
+        PlacedBy::Register { letter, number, .. } => format!(" (from {letter}{number})"),
+        PlacedBy::Flag => " (from a flag)".to_owned(),
+        PlacedBy::Order => " (implicit)".to_owned(),
+    };
+    format!("**{}**{how}", set_binding(place))
+}
+
+fn type_facts(declared: Declared<'_>, users: &[Binding<'_>]) -> Vec<String> {
+    let (shader, resource) = (&declared.unit.shader, declared.resource());
+    let length = match (resource.length, resource.count()) {
+        (Length::Unknown, _) => Some("unknown length".to_owned()),
+        (_, Count::Unbounded) => Some("unbounded".to_owned()),
+        _ => None,
+    };
+    let size = shader.buffer_size(resource).map(|size| counted(size, "byte"));
+    let element = shader
+        .types
+        .measure(resource.ty.element)
+        .filter(|_| resource.ty.kind == Kind::StructuredBuffer);
+    let stride = element.map(|element| format!("stride {}", element.stride));
+    let counts =
+        users.iter().any(|user| user.entry.usage().counter(user.declared.index) != Use::No);
+    [length, size, stride, counts.then(|| "needs a counter".to_owned())]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn feed_line(user: Binding<'_>) -> Option<String> {
+    let (slot, clause) = (user.slot()?, user.clause());
+    let signature = clause.map(|feed| feed.signature).or_else(|| user.entry.signatures().next())?;
+    let name = signature
+        .name
+        .as_deref()
+        .map_or("Root signature".to_owned(), |name| format!("Root signature {}", code(name)));
+    let Some(feed) = clause else {
+        return signature.parsed.is_complete().then(|| format!("{name}: not covered"));
+    };
+    let stage = user.entry.stage();
+    let is_hidden = !feed.clause().visibility.sees(stage) || signature.parsed.denies(stage);
+    let hidden = (is_hidden && user.level() != Use::No)
+        .then(|| format!(", hidden from the {} stage", stage.name()));
+    Some(format!("{name}: {}{}", feed.position(slot), hidden.unwrap_or_default()))
+}

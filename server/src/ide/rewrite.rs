@@ -1,0 +1,240 @@
+//! Turns a change to tokens, or to a root signature's text, into edits of what the user wrote.
+//!
+//! Invariant: an edit changes one thing. Text that reaches the compiler twice, as the body of a
+//! macro with two calls does, is never edited.
+
+use text_size::{TextRange, TextSize};
+
+use super::View;
+use super::declared::Declared;
+use super::wording::{first_register, register_arguments};
+use crate::analysis::Unit;
+use crate::binding::Slot;
+use crate::rootsig::TextEdit;
+use crate::shader::Global;
+use crate::source::{Location, SourceFile, Symbol, Token, TokenKind, word};
+use crate::target::{Signature, SignatureOrigin};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    pub(crate) location: Location,
+    pub(crate) text: String,
+}
+
+impl Edit {
+    pub(super) fn before(place: Location, text: String) -> Self {
+        Self { location: Location { range: TextRange::empty(place.range.start()), ..place }, text }
+    }
+
+    pub(super) fn after(place: Location, text: String) -> Self {
+        Self { location: Location { range: TextRange::empty(place.range.end()), ..place }, text }
+    }
+}
+
+/// Where a token is written, if that text makes nothing else.
+fn sole_spelling(unit: &Unit, token: &Token) -> Option<Location> {
+    let location = unit.source.spelling(token).filter(|_| unit.source.copies(token) == 1)?;
+    let feeds = |signature: &Signature| signature.text.offset_of(&location).is_some();
+    (!unit.signatures.all.iter().any(feeds)).then_some(location)
+}
+
+/// Makes a token read `text`. Of one pasted from letters and a number, only what differs is edited.
+pub(super) fn respell(unit: &Unit, token: usize, text: &str) -> Option<Vec<Edit>> {
+    let pieces = unit.source.pieces(&unit.source.tokens[token]);
+    let (letters, number) = text.split_at(text.find(|digit: char| digit.is_ascii_digit())?);
+    let wanted = match pieces[..] {
+        [whole] => vec![(whole, text)],
+        [left, right] if left.is_name() && right.kind == TokenKind::Number => {
+            vec![(left, letters), (right, number)]
+        }
+        _ => return None,
+    };
+    let changed = wanted.into_iter().filter(|(piece, text)| unit.source.text(piece) != *text);
+    changed
+        .map(|(piece, text)| {
+            Some(Edit { location: sole_spelling(unit, &piece)?, text: text.to_owned() })
+        })
+        .collect()
+}
+
+/// Makes a resource's declaration name a slot.
+pub(super) fn set_register(declared: Declared<'_>, slot: Slot) -> Option<Vec<Edit>> {
+    let (unit, global) = (declared.unit, declared.global());
+    if !declared.is_written() || global.has_unreadable_register() {
+        return None;
+    }
+    let annotation = match &global.registers[..] {
+        [] => {
+            let text = format!(" : register({})", register_arguments(slot));
+            return Some(vec![Edit::after(end_of_declarator(unit, global)?, text)]);
+        }
+        [annotation] => annotation,
+        _ => return None,
+    };
+    let register = annotation.value.as_ref().ok()?;
+    let spelled = |token: usize| sole_spelling(unit, &unit.source.tokens[token]);
+    let mut edits = match register.slot {
+        Some(written) => respell(unit, written.token, &first_register(slot))?,
+        None if register.profile.is_some() => return None,
+        None => {
+            let open = spelled(annotation.tokens.start + 1)?;
+            vec![Edit::after(open, format!("{}, ", first_register(slot)))]
+        }
+    };
+    match register.space {
+        Some((space, _)) if space == slot.space => {}
+        Some((_, token)) => edits.extend(respell(unit, token, &format!("space{}", slot.space))?),
+        None if slot.space == 0 => {}
+        None => {
+            let close = spelled(annotation.tokens.end - 1)?;
+            edits.push(Edit::before(close, format!(", space{}", slot.space)));
+        }
+    }
+    Some(edits)
+}
+
+/// The last text of a declarator, if what ends it is typed right after. Anything in between is a
+/// directive or an empty macro, which may hold a register in another variant.
+fn end_of_declarator(unit: &Unit, global: &Global) -> Option<Location> {
+    let source = &unit.source;
+    let next = source.tokens.get(global.end).filter(|next| source.is_typed(next))?;
+    let ends_here = |other: &&Global| {
+        source
+            .tokens
+            .get(other.end)
+            .is_some_and(|it| (it.file, it.range) == (next.file, next.range))
+    };
+    let last = &source.tokens[global.end - 1];
+    let last = source.call(last).unwrap_or_else(|| source.site(last));
+    let typed = &last.file.lexed().tokens;
+    let following =
+        typed.get(typed.partition_point(|token| token.range.start() < last.range.end()))?;
+    let is_adjacent = following.range == next.range && source.site(next).is_in(&last.file);
+    (is_adjacent && unit.shader.globals.iter().filter(ends_here).count() == 1).then_some(last)
+}
+
+/// The text that a declaration starts with, if an attribute before it would apply to it.
+pub(super) fn start_of_declaration(unit: &Unit, first: usize, name: usize) -> Option<Location> {
+    let (source, tokens) = (&unit.source, &unit.source.tokens);
+    let own = source.call(&tokens[first]).or_else(|| sole_spelling(unit, &tokens[first]))?;
+    let holds_own = |call: &Location| call.is_in(&own.file) && call.range.contains_range(own.range);
+    // The first token may be an argument of the macro call that makes the rest.
+    let nearby = tokens[first..].iter().take(name + 2 - first);
+    let start = nearby.filter_map(|token| source.call(token)).find(holds_own).unwrap_or(own);
+    let previous = first.checked_sub(1).map(|previous| source.site_at(previous));
+    let is_shared =
+        previous.is_some_and(|it| it.is_in(&start.file) && start.range.contains_range(it.range));
+    (!is_shared).then_some(start)
+}
+
+impl View<'_> {
+    /// The edits that make these changes to a signature and to no other.
+    pub(super) fn edit_signature(
+        self,
+        unit: &Unit,
+        signature: &Signature,
+        changes: Vec<TextEdit>,
+    ) -> Option<Vec<Edit>> {
+        let edit = |TextEdit { range, text }| {
+            // An insertion between two literals can go into either.
+            let in_next = || {
+                let next = signature.text.locate_edit(TextRange::at(range.start(), 1.into()))?;
+                Some(Edit::before(next, String::new()).location).filter(|_| range.is_empty())
+            };
+            let places = [
+                signature.text.locate_edit(range),
+                in_next(),
+                self.quoted_number(unit, signature, range),
+            ];
+            let location =
+                places.into_iter().flatten().find(|it| !is_in_shared_macro(unit, signature, it))?;
+            Some(Edit { location, text })
+        };
+        changes.into_iter().map(edit).collect()
+    }
+
+    /// The number that `#` made this text of, if it goes nowhere but once into this signature.
+    fn quoted_number(
+        self,
+        unit: &Unit,
+        signature: &Signature,
+        range: TextRange,
+    ) -> Option<Location> {
+        let location = signature.text.locate(range)?;
+        let is_number =
+            |token: &&Token| token.range == location.range && token.kind == TokenKind::Number;
+        let number = location.file.lexed().tokens.iter().find(is_number)?;
+        let number = Token { file: unit.source.file_number(&location.file)?, ..*number };
+        let attachments = match signature.origin {
+            SignatureOrigin::Attribute => {
+                self.entries_under(signature).filter(|entry| std::ptr::eq(entry.unit, unit)).count()
+            }
+            SignatureOrigin::Subobject => 1,
+            SignatureOrigin::Define | SignatureOrigin::Host => 0,
+        };
+        let is_whole =
+            signature.text.text.get(std::ops::Range::from(range)) == Some(location.text());
+        (is_whole && unit.source.copies(&number) == attachments).then_some(location)
+    }
+}
+
+/// Whether the place is in a macro that is a part of this signature and of something else too.
+fn is_in_shared_macro(unit: &Unit, signature: &Signature, place: &Location) -> bool {
+    let Some(name) = macro_around(&place.file, place.range.start()) else { return false };
+    if signature.name.as_deref().map(Symbol::of) == Some(name) {
+        return false;
+    }
+    let is_use = |pair: &&[Token]| {
+        pair[1].symbol == name
+            && !matches!(pair[0].symbol, word::DEFINE | word::UNDEF | word::IFDEF | word::IFNDEF)
+    };
+    let mut files: Vec<_> =
+        unit.source.includes.iter().map(|(_, file)| file).chain([unit.source.root()]).collect();
+    files.sort_by_key(|file| file.path());
+    files.dedup_by_key(|file| file.path());
+    files.iter().flat_map(|file| file.lexed().tokens.windows(2)).filter(is_use).count() > 1
+}
+
+/// The name of the macro whose definition holds an offset.
+pub(super) fn macro_around(file: &SourceFile, offset: TextSize) -> Option<Symbol> {
+    let lexed = file.lexed();
+    let started = lexed
+        .directives
+        .partition_point(|it| lexed.tokens[it.tokens.start].range.start() <= offset);
+    match &lexed.tokens[lexed.directives[..started].last()?.tokens.clone()] {
+        [_, keyword, name, .., last]
+            if keyword.symbol == word::DEFINE && offset <= last.range.end() =>
+        {
+            Some(name.symbol)
+        }
+        _ => None,
+    }
+}
+
+/// The line of a file that holds an offset, for writing another like it.
+pub(super) struct Line<'a> {
+    /// Without its ending.
+    pub(super) range: TextRange,
+    pub(super) indentation: &'a str,
+    pub(super) ending: &'static str,
+}
+
+impl<'a> Line<'a> {
+    pub(super) fn at(file: &'a SourceFile, offset: TextSize) -> Self {
+        let text = file.text();
+        let before = text.get(..offset.into()).unwrap_or(text);
+        let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
+        let is_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        Self {
+            range: TextRange::at(TextSize::of(&text[..start]), TextSize::of(line)),
+            indentation: &line[..line.len() - line.trim_start_matches([' ', '\t']).len()],
+            ending: if is_crlf { "\r\n" } else { "\n" },
+        }
+    }
+
+    /// Where its indentation ends.
+    pub(super) fn text_start(&self) -> TextSize {
+        self.range.start() + TextSize::of(self.indentation)
+    }
+}

@@ -1,0 +1,1 @@
+//! Small shaders with the cursor marked `$0`.

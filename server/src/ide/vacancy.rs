@@ -1,0 +1,134 @@
+//! Where a resource could go.
+//!
+//! A register is free if nothing else is declared on it or assigned to it in any variant, includer
+//! or inactive `#if` branch that we know of.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use super::View;
+use super::declared::{Binding, Declared, EntryPoint};
+use crate::binding::{Class, Count, Occupancy, RegisterRange, Slot};
+use crate::rules::Footprint;
+use crate::source::Symbol;
+
+/// What is taken in each space of one class, or in each Vulkan set.
+#[derive(Default)]
+pub(super) struct Vacancy {
+    spaces: BTreeMap<u32, Occupancy>,
+    empty: Occupancy,
+}
+
+impl Vacancy {
+    pub(super) fn space(&self, space: u32) -> &Occupancy {
+        self.spaces.get(&space).unwrap_or(&self.empty)
+    }
+
+    pub(super) fn is_free(&self, slot: Slot) -> bool {
+        self.space(slot.space).is_free(slot.range)
+    }
+
+    pub(super) fn spaces_in_use(&self) -> impl Iterator<Item = u32> {
+        self.spaces.keys().copied()
+    }
+
+    pub(super) fn is_empty(&self, space: u32) -> bool {
+        !self.spaces.contains_key(&space)
+    }
+
+    /// The spaces that hold nothing, lowest first.
+    pub(super) fn empty_spaces(&self) -> impl Iterator<Item = u32> {
+        (0..=u32::MAX).filter(|space| self.is_empty(*space))
+    }
+
+    /// The lowest fit in each gap of a space.
+    pub(super) fn fits(&self, space: u32, count: Count) -> impl Iterator<Item = RegisterRange> {
+        let taken = self.space(space);
+        taken.free().filter_map(move |gap| taken.first_fit_within(count, gap))
+    }
+
+    /// The free slots that every user's root signature can feed, lowest first. A user without a
+    /// signature that could be read asks for nothing, so with no other user there are none.
+    ///
+    /// The lowest such slot lies in one clause of each user, so it is the first fit from the start
+    /// of one of those clauses.
+    pub(super) fn fed(&self, class: Class, count: Count, users: &[Binding<'_>]) -> Vec<Slot> {
+        let entries = users.iter().filter(|user| is_bound(user)).map(|user| user.entry);
+        let mut slots = self.fits_in_clauses(class, count, entries);
+        slots.retain(|slot| users.iter().all(|user| can_reach(user, *slot)));
+        slots
+    }
+
+    /// The lowest fit in each clause of these entry points' root signatures, lowest first.
+    pub(super) fn fits_in_clauses<'a>(
+        &self,
+        class: Class,
+        count: Count,
+        entries: impl Iterator<Item = EntryPoint<'a>>,
+    ) -> Vec<Slot> {
+        let clauses = entries.flat_map(EntryPoint::signatures).flat_map(|it| &it.parsed.clauses);
+        let covered: BTreeSet<_> =
+            clauses.map(|clause| clause.slot).filter(|it| it.class == class).collect();
+        let fit = |slot: Slot| {
+            Some(Slot {
+                range: self.space(slot.space).first_fit_within(count, slot.range)?,
+                ..slot
+            })
+        };
+        Vec::from_iter(covered.into_iter().filter_map(fit).collect::<BTreeSet<_>>())
+    }
+}
+
+impl FromIterator<(u32, RegisterRange)> for Vacancy {
+    fn from_iter<Taken: IntoIterator<Item = (u32, RegisterRange)>>(taken: Taken) -> Self {
+        let mut vacancy = Self::default();
+        // Hundreds of includers repeat the same few ranges.
+        let mut seen = FxHashSet::default();
+        for (space, range) in taken.into_iter().filter(|taken| seen.insert(*taken)) {
+            vacancy.spaces.entry(space).or_default().insert(range);
+        }
+        vacancy
+    }
+}
+
+/// Whether a root signature limits where the user can find the resource.
+pub(super) fn is_bound(user: &Binding<'_>) -> bool {
+    let mut signatures = user.entry.signatures().peekable();
+    signatures.peek().is_some() && signatures.all(|signature| signature.parsed.is_complete())
+}
+
+pub(super) fn can_reach(user: &Binding<'_>, slot: Slot) -> bool {
+    !is_bound(user) || user.entry.feed(slot).is_some_and(|feed| user.suits(feed.clause()))
+}
+
+impl<'a> View<'a> {
+    /// The registers of a class, as if the resources with these names had none.
+    pub(super) fn registers_without(self, class: Class, names: &[&str]) -> Vacancy {
+        let (own, is_other) = (Footprint::of(self.analysis), is_not_among(names));
+        let footprints = self.others.iter().map(|other| &**other).chain([&own]);
+        let taken = footprints.flat_map(|footprint| &footprint.registers);
+        let taken = taken.filter(|(slot, owner)| slot.class == class && is_other(*owner));
+        taken.map(|(slot, _)| (slot.space, slot.range)).collect()
+    }
+
+    /// Vulkan's bindings, as if the descriptors with these names had none.
+    pub(super) fn bindings_without(self, names: &[&str]) -> Vacancy {
+        let (own, is_other) = (Footprint::of(self.analysis), is_not_among(names));
+        let footprints = self.others.iter().map(|other| &**other).chain([&own]);
+        let taken = footprints.flat_map(|footprint| &footprint.bindings);
+        let taken = taken.filter(|(_, owner)| is_other(*owner));
+        taken.map(|(place, _)| (place.set, RegisterRange::single(place.binding))).collect()
+    }
+
+    /// The users of a resource. One that has none yet will most likely get the shown entry point.
+    pub(super) fn likely_users(self, declared: Declared<'a>) -> Vec<Binding<'a>> {
+        let users = self.users(declared);
+        if users.is_empty() { Vec::from_iter(self.shown_binding(declared)) } else { users }
+    }
+}
+
+fn is_not_among(names: &[&str]) -> impl Fn(Option<Symbol>) -> bool + use<> {
+    let names: FxHashSet<_> = names.iter().map(|name| Symbol::of(name)).collect();
+    move |owner| owner.is_none_or(|owner| !names.contains(&owner))
+}
