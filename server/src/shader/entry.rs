@@ -12,6 +12,8 @@ use crate::syntax::{self, Annotation, ItemKind, Qualifiers};
 pub(super) struct Candidate {
     pub(super) function: FunctionId,
     pub(super) patch_constants: Option<FunctionId>,
+    /// The `[clipplanes]` attribute, which names constants that the shader then reads.
+    pub(super) clip_planes: Option<Tokens>,
     pub(super) header: Header,
 }
 
@@ -385,10 +387,17 @@ impl Facts {
             .text_argument(program, "patchconstantfunc")
             .filter(|_| stage == Stage::Hull)
             .and_then(|name| defined(program, &name));
+        let clip_planes = self.attribute(program, "clipplanes").cloned().flatten().map(|first| {
+            let length = program.source.tokens[first.start..]
+                .iter()
+                .position(|token| token.symbol == word::CLOSE_PAREN);
+            first.start..first.start + length.unwrap_or(0)
+        });
         let Self { function, name, name_token, first_token, .. } = self;
         Candidate {
             function,
             patch_constants,
+            clip_planes,
             header: Header {
                 name,
                 stage,

@@ -3,6 +3,7 @@
 //! DXC first drops what is unused. Then, in each class and space, the used explicit ranges go in,
 //! and every other used resource takes the lowest gap that fits.
 
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 
 use rustc_hash::FxHashMap;
@@ -134,12 +135,14 @@ impl Table {
     ) -> Self {
         let usage = Usage::union(entries.iter().map(|entry| &shader.entries[*entry].usage));
         let used = usage.resources();
+        let requests = &*with_block_registers(shader, requests, &usage, &used);
         let allocator = Allocator { shader, requests, usage: &usage, options };
         let (most, least) =
             (allocator.allocate(&used, Use::Possible), allocator.allocate(&used, Use::Certain));
         let is_exact = |resource: usize| {
             matches!(shader.resources[resource].length, Length::Known(1..) | Length::Unbounded)
                 && !shader.global_of(resource).doubtful
+                && !matches!(shader.global_of(resource).role, Role::InBlock(_))
         };
         // The order of leaves only roughly follows their first use, and a block's may keep their registers.
         let is_predictable = |resource: &usize| match requests[*resource] {
@@ -188,6 +191,47 @@ impl Table {
         self.usage.of(resource) == Use::Certain
             && matches!(self.placement(resource), Some(Placement::At { sure: true, .. }))
     }
+}
+
+/// A resource declared in a block keeps its register only if `$Globals` and every earlier block are used.
+fn with_block_registers<'a>(
+    shader: &Shader,
+    requests: &'a [Request],
+    usage: &Usage,
+    used: &[usize],
+) -> Cow<'a, [Request]> {
+    let mut requests = Cow::Borrowed(requests);
+    let is_in_globals = |index: &usize| {
+        shader.resources[*index].origin != Origin::Variable
+            && shader.global_of(*index).role == Role::Loose
+    };
+    if !used.iter().any(is_in_globals) {
+        return requests;
+    }
+    let is_unused_block = |(index, resource): (usize, &Resource)| {
+        resource.origin == Origin::Block && usage.of(index) == Use::No
+    };
+    let first_unused =
+        shader.resources.iter().enumerate().position(is_unused_block).unwrap_or(usize::MAX);
+    for &index in used.iter().take_while(|index| **index < first_unused) {
+        let (resource, global) = (&shader.resources[index], shader.global_of(index));
+        let (Origin::Leaf { position_in_class, .. }, Role::InBlock(_)) =
+            (resource.origin, global.role)
+        else {
+            continue;
+        };
+        let class = resource.ty.class();
+        if let Some(base) = global
+            .readable_registers()
+            .filter_map(|register| register.slot)
+            .rfind(|base| base.letter == class.letter())
+        {
+            let range = RegisterRange::single(base.number.saturating_add(position_in_class));
+            requests.to_mut()[index] =
+                Request::Fixed { slot: Slot { class, space: 0, range }, token: base.token };
+        }
+    }
+    requests
 }
 
 struct Allocator<'a> {

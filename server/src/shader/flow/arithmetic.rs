@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Flow;
-use super::value::{Bounds, Known, Scalar};
+use super::bounds::Bounds;
+use super::value::{Known, Scalar};
 use crate::shader::fold;
 use crate::source::mix;
 use crate::syntax::BinaryOperator::{self, *};
@@ -142,14 +143,18 @@ impl Flow<'_, '_> {
             (Known::Constant(value), _) => return Scalar::folded(fold::unary(operator, value, ty)),
             (Known::Varying(bounds), UnaryOperator::Not) => {
                 self.tests.insert(identity, Test::Not(operand.identity));
-                bounds
+                Bounds { counter: bounds.counter, ..Bounds::UNIT }
             }
             (Known::Varying(bounds), UnaryOperator::Negate) => {
-                Bounds { low: -bounds.high, high: -bounds.low, ..bounds }
+                Bounds { low: -bounds.high, high: -bounds.low, zeros: 0, ones: 0, ..bounds }
             }
-            (Known::Varying(bounds), UnaryOperator::Complement) => {
-                Bounds { low: Bounds::ANY.low, high: Bounds::ANY.high, ..bounds }
-            }
+            (Known::Varying(bounds), UnaryOperator::Complement) => Bounds {
+                low: Bounds::ANY.low,
+                high: Bounds::ANY.high,
+                zeros: bounds.ones,
+                ones: bounds.zeros,
+                ..bounds
+            },
             _ => return Scalar::foldable(operand.edge),
         };
         Scalar { known: Known::Varying(bounds), identity, ..operand }
@@ -212,17 +217,15 @@ impl Flow<'_, '_> {
             self.tests
                 .insert(identity, Test::Both(operator == And, [left.identity, right.identity]));
         }
-        let has_constant = left.as_constant().or(right.as_constant()).is_some();
-        // A mask or a shift may pick from a packed number only bits that are known, or those of one part.
-        let picks_bits = matches!(operator, BitAnd | ShiftRight | Remainder)
-            && has_constant
-            && a.sparse
-            && b.sparse;
-        let bounds = result_bounds(operator, a, b, has_constant, ty);
-        if picks_bits || bounds.low >= bounds.high {
+        let (a, b) = if commutes && left.as_constant().is_some() { (b, a) } else { (a, b) };
+        let bounds = Bounds::of_result(operator, a, b, ty);
+        if bounds.is_decided() {
             return Scalar::foldable(edge);
         }
-        Scalar { edge, known: Known::Varying(bounds), identity }
+        let picks_bits = matches!(operator, BitAnd | ShiftLeft | ShiftRight | Remainder | Divide)
+            && a.packed
+            && b.low == b.high;
+        Scalar { edge: edge.weak_if(picks_bits), known: Known::Varying(bounds), identity }
     }
 
     fn compare(
@@ -246,20 +249,15 @@ impl Flow<'_, '_> {
         }
         let edge = self.graph.union(left.edge, right.edge);
         let Known::Varying(mut bounds) = left.known else { return Scalar::foldable(edge) };
-        if ty.is_unsigned() {
-            bounds.low = bounds.low.max(0.0);
-        }
+        bounds = bounds.as_type(ty);
         // Two varying numbers are compared by their difference.
-        let (subject, value) = match right.known {
-            Known::Constant(value) => {
-                (left.identity, fold::convert(value, ty).unwrap_or(value) as f32)
-            }
+        let (subject, exact) = match right.known {
+            Known::Constant(value) => (left.identity, fold::convert(value, ty).unwrap_or(value)),
             Known::Varying(other) if left.identity != right.identity => {
+                let other = other.as_type(ty);
                 bounds = Bounds {
-                    low: bounds.low - other.high,
-                    high: bounds.high - other.low,
-                    sparse: false,
                     counter: bounds.counter && other.counter,
+                    ..Bounds::between(bounds.low - other.high, bounds.high - other.low)
                 };
                 (mix(left.identity, right.identity), 0.0)
             }
@@ -268,18 +266,13 @@ impl Flow<'_, '_> {
             }
             _ => return Scalar::foldable(edge),
         };
-        let (Bounds { low, high, sparse, counter }, excluded) =
+        let value = exact as f32;
+        let (bounds @ Bounds { low, high, counter, .. }, excluded) =
             self.narrowed(subject, bounds, !ty.is_float(), value);
         let is_open = match relation {
             Less | GreaterEqual => low < value && value <= high,
             LessEqual | Greater => low <= value && value < high,
-            _ => {
-                low <= value
-                    && value <= high
-                    && low < high
-                    && !excluded
-                    && (!sparse || value == low || value == high || value == 0.0 && low >= 0.0)
-            }
+            _ => !excluded && !bounds.decides_equality(exact),
         };
         if !is_open || counter && self.frame.loops == 0 {
             return Scalar::foldable(edge);
@@ -308,61 +301,5 @@ fn absorbed(
         Or if constant != 0.0 => Some(1.0),
         BitOr => all_ones.filter(|ones| *ones == constant),
         _ => None,
-    }
-}
-
-fn result_bounds(
-    operator: BinaryOperator,
-    a: Bounds,
-    b: Bounds,
-    has_constant: bool,
-    ty: ScalarType,
-) -> Bounds {
-    let is_integer = !ty.is_float();
-    let a = Bounds { low: if ty.is_unsigned() { a.low.max(0.0) } else { a.low }, ..a };
-    let scaled = |factor: f32| {
-        ((a.low * factor).min(a.high * factor), (a.low * factor).max(a.high * factor))
-    };
-    let (low, high) = match operator {
-        And | Or => (0.0, 1.0),
-        Add if !ty.is_unsigned()
-            || a.high.is_finite() && b.high.is_finite()
-            || a.counter && b.counter =>
-        {
-            (a.low + b.low, a.high + b.high)
-        }
-        Subtract if !ty.is_unsigned() || a.low >= b.high => (a.low - b.high, a.high - b.low),
-        Multiply if b.low == b.high => scaled(b.low),
-        Divide if b.low == b.high && is_integer => {
-            (scaled(1.0 / b.low).0.trunc(), scaled(1.0 / b.low).1.trunc())
-        }
-        ShiftRight if b.low == b.high => {
-            (scaled((-b.low).exp2()).0.floor(), scaled((-b.low).exp2()).1.floor())
-        }
-        Remainder if b.low > 0.0 && is_integer => {
-            (if a.low >= 0.0 { 0.0 } else { 1.0 - b.high }, b.high - 1.0)
-        }
-        BitAnd if a.low >= 0.0 || b.low >= 0.0 => (
-            0.0,
-            [a, b]
-                .iter()
-                .filter(|side| side.low >= 0.0)
-                .fold(f32::INFINITY, |high, side| high.min(side.high)),
-        ),
-        BitOr if has_constant && a.low >= 0.0 && b.low >= 0.0 => (a.low.max(b.low), f32::INFINITY),
-        _ => (f32::NEG_INFINITY, f32::INFINITY),
-    };
-    let sparse = match operator {
-        Multiply | ShiftLeft | BitOr => is_integer && (has_constant || a.sparse || b.sparse),
-        // Only a mask of the low bits leaves every value up to it.
-        BitAnd => has_constant && (high + 1.0).log2().fract() != 0.0,
-        Add | Subtract | BitXor => a.sparse && b.sparse,
-        _ => false,
-    };
-    let counter = a.counter && b.counter;
-    if low <= high {
-        Bounds { low, high, sparse, counter }
-    } else {
-        Bounds { counter, ..Bounds::ANY }
     }
 }

@@ -1,7 +1,8 @@
 //! Conversions between types, which decide what components survive.
 
 use super::Flow;
-use super::value::{Bounds, Known, Scalar, Typed, Value};
+use super::bounds::Bounds;
+use super::value::{Known, Scalar, Typed, Value};
 use crate::shader::fold;
 use crate::shader::types::{Length, Numeric, Type};
 use crate::source::mix;
@@ -24,8 +25,13 @@ impl Flow<'_, '_> {
             }
             Known::Varying(_) if to == ScalarType::Bool => self.truth(scalar, from),
             Known::Varying(bounds) if from.is_float() && !to.is_float() => {
-                let bounds =
-                    Bounds { low: bounds.low.trunc(), high: bounds.high.trunc(), ..bounds };
+                let bounds = Bounds {
+                    low: bounds.low.trunc(),
+                    high: bounds.high.trunc(),
+                    zeros: 0,
+                    ones: 0,
+                    ..bounds
+                };
                 if bounds.low == bounds.high {
                     return Scalar::foldable(scalar.edge);
                 }
@@ -35,10 +41,9 @@ impl Flow<'_, '_> {
                     ..scalar
                 }
             }
-            Known::Varying(bounds) if to.is_unsigned() && bounds.low < 0.0 => Scalar {
-                known: Known::Varying(Bounds { low: 0.0, high: f32::INFINITY, ..bounds }),
-                ..scalar
-            },
+            Known::Varying(bounds) if to.is_unsigned() => {
+                Scalar { known: Known::Varying(bounds.as_type(to)), ..scalar }
+            }
             _ => scalar,
         }
     }

@@ -56,6 +56,12 @@ pub(super) struct Row {
     inputs: Vec<(u32, bool)>,
 }
 
+impl Row {
+    pub(super) fn inputs(&self) -> impl Iterator<Item = u32> {
+        self.inputs.iter().map(|(number, _)| *number)
+    }
+}
+
 impl Default for Graph {
     fn default() -> Self {
         Self {

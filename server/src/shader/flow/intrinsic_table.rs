@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::bounds::Bounds;
 use super::methods::Method;
-use super::value::Bounds;
 use crate::source::Symbol;
 use crate::syntax::{BinaryOperator, Path, Scalar, Shape};
 

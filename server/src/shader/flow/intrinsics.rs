@@ -1,11 +1,12 @@
 //! Applies intrinsic functions, mostly by taking them apart into operators as DXC does.
 
 use super::Flow;
+use super::bounds::Bounds;
 use super::call::Arguments;
 use super::expression::scalar_type;
 use super::graph::Edge;
 use super::intrinsic_table::Intrinsic;
-use super::value::{Bounds, Known, Scalar, Typed, Value};
+use super::value::{Known, Scalar, Typed, Value};
 use crate::shader::fold;
 use crate::shader::types::Type;
 use crate::source::{Symbol, mix};
@@ -60,7 +61,7 @@ impl Flow<'_, '_> {
             (Intrinsic::Saturate, [operand]) => self.clamp(operand, &constant(0.0), &constant(1.0)),
             (Intrinsic::Lerp, [a, b, amount]) => self.lerp(a, b, amount),
             (Intrinsic::MultiplyAdd, [a, b, c]) => {
-                let product = self.product(a, b);
+                let product = self.operate(Multiply, a, b);
                 self.operate(Add, &product, c)
             }
             (Intrinsic::Step, [edge, operand]) => {
@@ -205,10 +206,7 @@ impl Flow<'_, '_> {
                 );
             }
             let mixed = this.mixture(&[a, b], u64::from(greatest));
-            let floor = |bounds: Bounds| Bounds {
-                low: if ty.is_unsigned() { bounds.low.max(0.0) } else { bounds.low },
-                ..bounds
-            };
+            let floor = |bounds: Bounds| bounds.as_type(ty);
             let Some((first, second)) =
                 a.known.bounds().map(floor).zip(b.known.bounds().map(floor))
             else {
@@ -263,14 +261,6 @@ impl Flow<'_, '_> {
         })
     }
 
-    /// A product inside an operation that DXC keeps whole, so that a factor of 0 may not drop the other.
-    fn product(&mut self, a: &Typed, b: &Typed) -> Typed {
-        let strict = std::mem::replace(&mut self.strict, true);
-        let product = self.operate(Multiply, a, b);
-        self.strict = strict;
-        product
-    }
-
     fn reduce(&mut self, operator: BinaryOperator, operand: &Typed) -> Typed {
         let from = scalar_type(operand);
         let ty = if operator.is_logical() { ScalarType::Bool } else { from };
@@ -292,7 +282,10 @@ impl Flow<'_, '_> {
     }
 
     fn dot(&mut self, a: &Typed, b: &Typed) -> Typed {
-        let product = self.product(a, b);
+        // DXC keeps the operation whole, so a factor of 0 may not drop the other.
+        let strict = std::mem::replace(&mut self.strict, true);
+        let product = self.operate(Multiply, a, b);
+        self.strict = strict;
         self.reduce(Add, &product)
     }
 

@@ -93,6 +93,13 @@ impl Flow<'_, '_> {
         }
     }
 
+    /// In Vulkan even a load from a rasterizer ordered resource has a side effect.
+    fn interlock(&mut self, resource: ResourceType, access: Edge) {
+        if resource.flavor == Flavor::RasterizerOrdered && self.program.options.vulkan.is_some() {
+            self.possible_effect(access);
+        }
+    }
+
     /// `resource[index]`
     pub(super) fn load(&mut self, resource: &Typed, index: &Typed) -> Typed {
         let Some(ty) = self.program.types.resource(resource.ty) else { return Typed::UNKNOWN };
@@ -100,6 +107,7 @@ impl Flow<'_, '_> {
             (resource.value.first(), self.truncated(index, ty.kind.coordinates()));
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
         let (edge, identity) = self.combine(handle, &[index]);
+        self.interlock(ty, edge);
         Typed::whole(Scalar::varying(edge, identity), ty.element)
     }
 
@@ -129,6 +137,7 @@ impl Flow<'_, '_> {
             element.value = self.convert(element, resource.element);
         }
         let (edge, identity) = self.combine(handle, &values);
+        self.interlock(resource, edge);
         let mut result = Scalar::varying(edge, mix(identity, name.name.bits()));
         if matches!(
             method,
@@ -140,8 +149,14 @@ impl Flow<'_, '_> {
                 | Method::Consume
         ) {
             let counter = self.counter(method, handle);
-            let effect = self.graph.union(edge, counter);
+            // In Vulkan the counter is a buffer of its own.
+            let only_counts = self.program.options.vulkan.is_some()
+                && matches!(method, Method::Increment | Method::Decrement | Method::Consume);
+            let effect = self.graph.union(if only_counts { Edge::NONE } else { edge }, counter);
             self.effect(effect);
+            if only_counts && method != Method::Consume {
+                result.edge = Edge::NONE;
+            }
             result = result.derived(self.steps as u64);
         }
         for (index, (target, old)) in

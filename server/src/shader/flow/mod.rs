@@ -8,6 +8,7 @@
 //! cost is linear in the text however often it is called.
 
 mod arithmetic;
+mod bounds;
 mod call;
 mod convert;
 mod expression;
@@ -199,13 +200,17 @@ pub(super) fn trace(
 }
 
 impl Flow<'_, '_> {
-    fn entry(&mut self, Candidate { function, patch_constants, header }: Candidate) -> Entry {
+    fn entry(
+        &mut self,
+        Candidate { function, patch_constants, clip_planes, header }: Candidate,
+    ) -> Entry {
         let mut usage = Usage::default();
         for function in [function].into_iter().chain(patch_constants) {
             self.frame = Frame::root(FILE_SCOPE);
             self.frame.statics_persist = header.stage == Stage::Export;
             let instance = self.program.instantiate_function(function, &[], &[]);
             self.run_as_entry(instance);
+            clip_planes.iter().for_each(|planes| self.mention_tokens(planes.clone()));
             if self.is_exhausted() {
                 let message = format!(
                     "following the values of `{}` passed the limit of {MAX_STEPS} steps or {MAX_DEPTH} levels, so all that it names counts as possibly used",

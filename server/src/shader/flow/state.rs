@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::Flow;
 use super::arithmetic::Fact;
+use super::bounds::Bounds;
 use super::graph::Edge;
-use super::value::{Bounds, Known, Scalar, Value};
+use super::value::{Known, Scalar, Value};
 use crate::shader::program::{FILE_SCOPE, InstanceId, ScopeId, VariableId};
 use crate::shader::types::Type;
 use crate::source::{Symbol, mix};

@@ -3,8 +3,9 @@
 use std::mem::{replace, take};
 
 use super::Flow;
+use super::bounds::Bounds;
 use super::state::{Choice, Jumps, Local, RESULT, State};
-use super::value::{Bounds, Known, Scalar, Typed, Value};
+use super::value::{Known, Scalar, Typed, Value};
 use crate::shader::program::Entity;
 use crate::shader::types::{Length, Type};
 use crate::source::{Symbol, mix};
@@ -264,7 +265,11 @@ fn widened(old: Known, new: Known, choice: Choice, counted: bool, is_widened: bo
     Known::Varying(Bounds {
         low: if next.low < first.low { f32::NEG_INFINITY } else { first.low },
         high: if next.high > first.high { f32::INFINITY } else { first.high },
-        sparse: first.sparse && next.sparse && new.is_varying(),
+        // Bits that change at all are soon all lost, so they are given up at once.
+        zeros: if first.zeros & !next.zeros == 0 { first.zeros } else { 0 },
+        ones: if first.ones & !next.ones == 0 { first.ones } else { 0 },
+        sparse: false,
+        packed: first.packed || next.packed,
         counter: counted && first.counter && next.counter,
     })
 }

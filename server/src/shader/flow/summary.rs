@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Flow;
+use super::bounds::Bounds;
 use super::graph::{Edge, Row};
 use super::state::{Frame, Notes, RESULT};
-use super::value::{Bounds, Known, Scalar, Value};
+use super::value::{Known, Scalar, Value};
 use crate::shader::program::VariableId;
 use crate::source::mix;
 
@@ -43,9 +44,12 @@ enum Output {
 /// What a callee is told of a number: its value if constant, but not its bounds.
 fn passed(known: Known) -> Known {
     match known {
-        Known::Varying(Bounds { sparse, counter, .. }) => {
-            Known::Varying(Bounds { sparse, counter, ..Bounds::ANY })
-        }
+        Known::Varying(bounds) => Known::Varying(Bounds {
+            low: Bounds::ANY.low,
+            high: Bounds::ANY.high,
+            sparse: false,
+            ..bounds
+        }),
         other => other,
     }
 }
@@ -59,9 +63,10 @@ pub(super) fn shape(hash: u64, value: &Value) -> u64 {
     match value {
         Value::Whole(scalar) => match scalar.known {
             Known::Constant(value) => mix(hash ^ 1, value.to_bits()),
-            Known::Varying(bounds) => {
-                mix(hash ^ 2, u64::from(bounds.sparse) + 2 * u64::from(bounds.counter))
-            }
+            Known::Varying(Bounds { zeros, ones, packed, counter, .. }) => mix(
+                hash ^ 2 ^ u64::from(packed) << 8 ^ u64::from(counter) << 9,
+                u64::from(zeros) << 32 | u64::from(ones),
+            ),
             Known::Counted(resource) => mix(hash ^ 3, resource.into()),
             Known::Foldable => mix(hash, 4),
             Known::Undefined => mix(hash, 5),
@@ -75,8 +80,8 @@ pub(super) fn shape(hash: u64, value: &Value) -> u64 {
 struct Application<'s> {
     summary: &'s Summary,
     given: Vec<Scalar>,
-    rows: Vec<Option<Edge>>,
-    identity: u64,
+    /// Each row's dependences here, and the identity of the inputs that it reads.
+    rows: Vec<Option<(Edge, Option<u64>)>>,
 }
 
 impl Flow<'_, '_> {
@@ -191,9 +196,8 @@ impl Flow<'_, '_> {
             }
         }
         self.steps += given.len();
-        let identity = given.iter().fold(0, |hash, scalar| mix(hash, scalar.identity));
-        let mut call =
-            Application { summary, given, rows: vec![None; summary.rows.len()], identity };
+
+        let mut call = Application { summary, given, rows: vec![None; summary.rows.len()] };
         if self.frame.state.reached {
             let effects = self
                 .graph
@@ -233,14 +237,19 @@ impl Flow<'_, '_> {
             Output::Every(element) => {
                 Value::Every(Rc::new(self.applied(element, &Value::UNDEFINED, call)))
             }
-            Output::Computed { row, known, identity } => {
-                let edge = call.rows[*row].unwrap_or_else(|| {
-                    self.graph.apply(&call.summary.rows[*row], |number| call.input(number).edge)
+            Output::Computed { row: number, known, identity } => {
+                let row = &call.summary.rows[*number];
+                let (edge, read) = call.rows[*number].unwrap_or_else(|| {
+                    let read = row
+                        .inputs()
+                        .filter(|input| *input != CONTROL)
+                        .map(|input| call.input(input).identity)
+                        .reduce(mix);
+                    (self.graph.apply(row, |input| call.input(input).edge), read)
                 });
-                call.rows[*row] = Some(edge);
-                Value::Whole(
-                    Scalar { edge, known: *known, identity: *identity }.derived(call.identity),
-                )
+                call.rows[*number] = Some((edge, read));
+                let scalar = Scalar { edge, known: *known, identity: *identity };
+                Value::Whole(read.map_or(scalar, |read| scalar.derived(read)))
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::bounds::Bounds;
 use super::graph::Edge;
 use crate::shader::types::Type;
 use crate::source::mix;
@@ -27,43 +28,11 @@ pub(super) enum Known {
     Counted(u32),
 }
 
-/// What an optimiser could find out about a varying number. Bounds that are too tight only cost
-/// certainty, so rounding and wrapping are not modelled.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Bounds {
-    pub(super) low: f32,
-    pub(super) high: f32,
-    /// It has known bits, or takes only a few of the values between its bounds.
-    pub(super) sparse: bool,
-    /// It varies only with the rounds of a loop that DXC may unroll.
-    pub(super) counter: bool,
-}
-
-impl Bounds {
-    pub(super) const ANY: Self = Self::between(f32::NEG_INFINITY, f32::INFINITY);
-    pub(super) const UNIT: Self = Self::between(0.0, 1.0);
-
-    pub(super) const fn between(low: f32, high: f32) -> Self {
-        Self { low, high, sparse: false, counter: false }
-    }
-
-    pub(super) fn hull(self, other: Self) -> Self {
-        Self {
-            low: self.low.min(other.low),
-            high: self.high.max(other.high),
-            sparse: self.sparse && other.sparse,
-            counter: self.counter && other.counter,
-        }
-    }
-}
-
 impl Known {
     /// The bounds of a constant or a varying number.
     pub(super) fn bounds(self) -> Option<Bounds> {
         match self {
-            Self::Constant(value) => {
-                Some(Bounds { low: value as f32, high: value as f32, sparse: true, counter: true })
-            }
+            Self::Constant(value) => Some(Bounds::of_constant(value)),
             Self::Varying(bounds) => Some(bounds),
             Self::Counted(_) => Some(Bounds::ANY),
             Self::Foldable | Self::Undefined => None,

@@ -8,8 +8,6 @@ use crate::syntax::{Expression, Literal, Path, Scalar, UnaryOperator};
 
 const MIN: Symbol = Symbol::of("min");
 const MAX: Symbol = Symbol::of("max");
-const MIN_MIP: Symbol = Symbol::of("SAMPLER_FEEDBACK_MIN_MIP");
-const MIP_REGION_USED: Symbol = Symbol::of("SAMPLER_FEEDBACK_MIP_REGION_USED");
 /// A longer list is data, not something that a length is computed from.
 const MAX_COMPONENTS: usize = 256;
 
@@ -33,12 +31,7 @@ impl Program<'_> {
         let id = match self.lookup(scope, path) {
             Some(Entity::Constant(literal)) => return literal.map(|literal| vec![literal]),
             Some(Entity::Variable(id)) => id.0 as usize,
-            None if matches!(path.last.name, MIN_MIP | MIP_REGION_USED) => {
-                return Some(vec![Literal {
-                    value: f64::from(path.last.name == MIP_REGION_USED),
-                    scalar: Scalar::Uint,
-                }]);
-            }
+
             _ => return None,
         };
         let variable = &mut self.variables[id];

@@ -4,6 +4,7 @@
 //! thousands that a shader includes and never uses cost almost nothing. Order of declaration is
 //! not enforced: this is no compiler.
 
+mod builtin;
 mod constant;
 mod declare;
 mod functions;
@@ -153,6 +154,7 @@ impl<'a> Program<'a> {
             records: Vec::new(),
             depth: 0,
         };
+        program.declare_builtins();
         let mut scope = FILE_SCOPE;
         for (index, item) in outline.items.iter().enumerate() {
             program.item_scopes.push(scope);

@@ -138,9 +138,22 @@ impl<'a> Program<'a> {
             );
             return Type::Unknown;
         }
-        let scope = self.new_scope(site.scope);
+        Type::Record(self.new_record(
+            self.source.text_at(name_token).into_owned(),
+            site.scope,
+            made_from,
+        ))
+    }
+
+    pub(super) fn new_record(
+        &mut self,
+        name: String,
+        parent: ScopeId,
+        made_from: Option<(u32, Vec<Argument>)>,
+    ) -> u32 {
+        let scope = self.new_scope(parent);
         self.records.push(RecordScope { scope, tokens: 0..0, made_from });
-        Type::Record(self.types.start_record(self.source.text_at(name_token).into_owned()))
+        self.types.start_record(name)
     }
 
     fn define_record(&mut self, ty: Type, record: &'a Record, specifiers: &Specifiers, site: Site) {
