@@ -9,9 +9,10 @@ use crate::analysis::Unit;
 use crate::binding::{Class, Occupancy, RegisterRange};
 use crate::options::Stage;
 use crate::rootsig::{Clause, ClauseSource};
+use crate::rules::conflicts_among;
 use crate::shader::Use;
 use crate::source::Location;
-use crate::target::{Descriptor, DescriptorRole, DescriptorType, PlacedBy, Signature, SpirvType};
+use crate::target::{Descriptor, DescriptorRole, PlacedBy, Signature};
 
 pub(crate) struct BindingMap {
     pub(crate) vulkan: bool,
@@ -128,19 +129,13 @@ impl View<'_> {
     }
 
     fn add_descriptors(self, lanes: &mut Lanes, unit: &Unit, entry: Option<EntryPoint<'_>>) {
-        let kind = |descriptor: &Descriptor| {
-            SpirvType::of(descriptor, &unit.source, &unit.shader, &self.analysis.options)
-                .descriptor_type()
-        };
         let mut by_place = BTreeMap::<_, Vec<_>>::new();
         for descriptor in &unit.descriptors {
             by_place.entry(descriptor.place).or_default().push(descriptor);
         }
         for (place, sharers) in by_place {
-            // A texture and a sampler on one binding are the two halves of one descriptor.
-            let is_pair = matches!(sharers[..], [first, second] if [[kind(first), kind(second)], [kind(second), kind(first)]]
-                .contains(&[DescriptorType::SampledImage, DescriptorType::Sampler]));
-            for descriptor in &sharers {
+            let conflicts = conflicts_among(unit, &self.analysis.options, &sharers);
+            for (descriptor, conflicts) in sharers.into_iter().zip(conflicts) {
                 let declared = descriptor.resource().map(|index| Declared { unit, index });
                 let resource = MapResource {
                     name: descriptor.name.clone(),
@@ -158,7 +153,7 @@ impl View<'_> {
                 let place =
                     place.map(|place| (None, place.set, RegisterRange::single(place.binding)));
                 let implicit = descriptor.placed_by == PlacedBy::Order;
-                lanes.add(resource, place, implicit, sharers.len() > 1 && !is_pair);
+                lanes.add(resource, place, implicit, conflicts);
             }
         }
     }

@@ -251,7 +251,11 @@ fn scope_end(tokens: &[Token], index: usize) -> usize {
         depth += nesting(token);
         match token.symbol {
             word::CLOSE_PAREN if depth < 0 => (depth, left_parentheses) = (0, true),
-            word::CLOSE_BRACE | word::SEMICOLON if depth == 0 && left_parentheses => {
+            word::CLOSE_BRACE | word::SEMICOLON
+                if depth == 0
+                    && left_parentheses
+                    && tokens.get(position + 1).is_none_or(|next| next.symbol != word::ELSE) =>
+            {
                 return position;
             }
             _ if depth < 0 => return position,

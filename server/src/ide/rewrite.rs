@@ -12,7 +12,7 @@ use crate::analysis::Unit;
 use crate::binding::Slot;
 use crate::rootsig::TextEdit;
 use crate::shader::Global;
-use crate::source::{Location, SourceFile, Symbol, Token, TokenKind, word};
+use crate::source::{Gap, Location, SourceFile, Symbol, Token, TokenKind, word};
 use crate::target::{Signature, SignatureOrigin};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,11 +31,14 @@ impl Edit {
     }
 }
 
-/// Where a token is written, if that text makes nothing else.
+/// Where a token is written, if that text makes nothing else. The body of a macro with parameters
+/// is a pattern for other declarations, even where this unit has only one.
 fn sole_spelling(unit: &Unit, token: &Token) -> Option<Location> {
     let location = unit.source.spelling(token).filter(|_| unit.source.copies(token) == 1)?;
     let feeds = |signature: &Signature| signature.text.offset_of(&location).is_some();
-    (!unit.signatures.all.iter().any(feeds)).then_some(location)
+    let is_pattern = matches!(definition_around(&location), Some([_, open, ..])
+        if open.symbol == word::OPEN_PAREN && open.gap == Gap::None);
+    (!is_pattern && !unit.signatures.all.iter().any(feeds)).then_some(location)
 }
 
 /// Makes a token read `text`. Of one pasted from letters and a number, only what differs is edited.
@@ -180,7 +183,7 @@ impl View<'_> {
 
 /// Whether the place is in a macro that is a part of this signature and of something else too.
 fn is_in_shared_macro(unit: &Unit, signature: &Signature, place: &Location) -> bool {
-    let Some(name) = macro_around(&place.file, place.range.start()) else { return false };
+    let Some(&[Token { symbol: name, .. }, ..]) = definition_around(place) else { return false };
     if signature.name.as_deref().map(Symbol::of) == Some(name) {
         return false;
     }
@@ -195,20 +198,17 @@ fn is_in_shared_macro(unit: &Unit, signature: &Signature, place: &Location) -> b
     files.iter().flat_map(|file| file.lexed().tokens.windows(2)).filter(is_use).count() > 1
 }
 
-/// The name of the macro whose definition holds an offset.
-pub(super) fn macro_around(file: &SourceFile, offset: TextSize) -> Option<Symbol> {
-    let lexed = file.lexed();
+/// The tokens after the `#define` whose line holds a place.
+fn definition_around(place: &Location) -> Option<&[Token]> {
+    let (lexed, offset) = (place.file.lexed(), place.range.start());
     let started = lexed
         .directives
         .partition_point(|it| lexed.tokens[it.tokens.start].range.start() <= offset);
-    match &lexed.tokens[lexed.directives[..started].last()?.tokens.clone()] {
-        [_, keyword, name, .., last]
-            if keyword.symbol == word::DEFINE && offset <= last.range.end() =>
-        {
-            Some(name.symbol)
-        }
-        _ => None,
-    }
+    let [_, keyword, rest @ ..] = &lexed.tokens[lexed.directives[..started].last()?.tokens.clone()]
+    else {
+        return None;
+    };
+    (keyword.symbol == word::DEFINE && offset <= rest.last()?.range.end()).then_some(rest)
 }
 
 /// The line of a file that holds an offset, for writing another like it.

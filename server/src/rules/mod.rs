@@ -61,7 +61,7 @@ pub(crate) use rootsig_runtime::ROOTSIG_RUNTIME;
 pub(crate) use rootsig_unbound::ROOTSIG_UNBOUND;
 pub(crate) use rootsig_visibility::ROOTSIG_VISIBILITY;
 pub(crate) use source::SOURCE_LIMIT;
-pub(crate) use vk_binding_conflict::VK_BINDING_CONFLICT;
+pub(crate) use vk_binding_conflict::{VK_BINDING_CONFLICT, conflicts_among};
 
 use self::context::Context;
 use crate::analysis::{Analysis, Role};

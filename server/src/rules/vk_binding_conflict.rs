@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::Context;
-use crate::options::{SetBinding, VulkanOptions};
+use crate::analysis::Unit;
+use crate::options::{Options, SetBinding, VulkanOptions};
 use crate::shader::{Origin, Use};
 use crate::target::{Descriptor, DescriptorRole, DescriptorType, PlacedBy, SpirvType};
 
@@ -47,7 +48,9 @@ pub(super) fn check(context: &mut Context<'_>) {
             let used =
                 sharers.iter().filter(|descriptor| descriptor.use_in(&entry.usage) != Use::No);
             let mut parties: Vec<_> = used
-                .map(|descriptor| party(context, descriptor, entry.header.name_token))
+                .map(|descriptor| {
+                    party(unit, &context.analysis.options, descriptor, entry.header.name_token)
+                })
                 .collect();
             parties.sort_by_key(|party| party.token);
             for (index, later) in parties.iter().enumerate() {
@@ -63,15 +66,34 @@ pub(super) fn check(context: &mut Context<'_>) {
     }
 }
 
-fn party<'a>(context: &Context<'_>, descriptor: &'a Descriptor, entry_token: usize) -> Party<'a> {
-    let unit = context.unit;
+/// For each of the descriptors on one binding, whether it conflicts with another once both are used.
+pub(crate) fn conflicts_among(
+    unit: &Unit,
+    options: &Options,
+    sharers: &[&Descriptor],
+) -> Vec<bool> {
+    let parties: Vec<_> =
+        sharers.iter().map(|descriptor| party(unit, options, descriptor, 0)).collect();
+    let conflicts = |own: &Party<'_>| {
+        let mut others =
+            parties.iter().take(MAX_PARTNERS).filter(|other| !std::ptr::eq(own, *other));
+        others.any(|other| !may_share(own, other))
+    };
+    parties.iter().map(conflicts).collect()
+}
+
+fn party<'a>(
+    unit: &Unit,
+    options: &Options,
+    descriptor: &'a Descriptor,
+    entry_token: usize,
+) -> Party<'a> {
     let resource = descriptor.resource().map(|resource| &unit.shader.resources[resource]);
     let is_whole = resource
         .is_some_and(|resource| matches!(resource.origin, Origin::Variable | Origin::Block));
     Party {
         descriptor,
-        ty: SpirvType::of(descriptor, &unit.source, &unit.shader, &context.analysis.options)
-            .descriptor_type(),
+        ty: SpirvType::of(descriptor, &unit.source, &unit.shader, options).descriptor_type(),
         is_array: resource.is_none_or(|resource| resource.is_array),
         is_chosen: is_whole && !matches!(descriptor.role, DescriptorRole::Counter(_)),
         token: match descriptor.placed_by {

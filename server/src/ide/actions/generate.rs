@@ -6,6 +6,7 @@ use crate::ide::declared::EntryPoint;
 use crate::ide::rewrite::{Edit, Line, start_of_declaration};
 use crate::options::Stage;
 use crate::rootsig::{Need, generate};
+use crate::shader::Length;
 use crate::source::{Location, Symbol};
 
 impl<'a> View<'a> {
@@ -94,13 +95,17 @@ impl<'a> View<'a> {
     }
 }
 
-/// `None` if the register of a used resource is not known.
+/// `None` unless all that the entry points use is known, with its registers.
 fn elements(entries: &[EntryPoint<'_>]) -> Option<Vec<String>> {
     let (mut needs, mut flags) = (Vec::new(), Vec::new());
     for entry in entries {
+        if !entry.unit.is_complete() {
+            return None;
+        }
         for binding in entry.bindings() {
-            let root_descriptor_allowed = !binding.declared.resource().is_array;
-            needs.push(Need { slot: binding.slot()?, root_descriptor_allowed });
+            let resource = binding.declared.resource();
+            let slot = binding.slot().filter(|_| resource.length != Length::Unknown)?;
+            needs.push(Need { slot, root_descriptor_allowed: !resource.is_array });
         }
         for flag in entry.needed_flags() {
             flags.extend(Some(flag).filter(|flag| !flags.contains(flag)));

@@ -33,46 +33,41 @@ impl Action {
     }
 }
 
+/// A selection, and what it is on.
+struct Cursor<'a> {
+    selection: TextRange,
+    /// The whole lines that it touches.
+    lines: TextRange,
+    declared: Vec<Declared<'a>>,
+    entries: Vec<EntryPoint<'a>>,
+}
+
 impl<'a> View<'a> {
     /// `findings` are all that are published for the file.
     pub(crate) fn actions(self, selection: TextRange, findings: &[Finding]) -> Vec<Action> {
         let lines = Line::at(self.file, selection.start())
             .range
             .cover(Line::at(self.file, selection.end()).range);
-        let declared = nearest(selection, lines, self.declarations());
+        let mut declared = nearest(selection, lines, self.declarations());
+        // Of `Texture2D a, b;`, the one whose own declarator the cursor is on.
+        let is_on = |it: &Declared<'_>| {
+            let declarator = self.extent(it.unit, it.global().name_token..it.global().end);
+            declarator.is_some_and(|range| range.intersect(selection).is_some())
+        };
+        if declared.iter().any(is_on) {
+            declared.retain(is_on);
+        }
+        declared.truncate(MAX_FINDINGS);
         let entries = nearest(
             selection,
             lines,
             self.entry_points().filter_map(|it| Some((self.heading(it)?, it))),
         );
 
-        let is_marked = |finding: &Finding| finding.location.range.intersect(selection).is_some();
-        let concerns = |finding: &Finding| {
-            finding.location.range.intersect(lines).is_some() && declared.is_empty()
-                || is_marked(finding)
-                || declared.iter().any(|declared| self.is_about(finding, *declared))
-                || entries.iter().any(|entry| {
-                    self.heading(*entry).is_some_and(|it| it.contains_range(finding.location.range))
-                })
-        };
-        let concerned = findings.iter().enumerate().filter(|(_, finding)| concerns(finding));
-        let mut concerned: Vec<_> = concerned.take(MAX_FINDINGS).collect();
-        concerned
-            .sort_by_key(|(_, finding)| (!is_marked(finding), std::cmp::Reverse(finding.severity)));
+        let cursor = Cursor { selection, lines, declared, entries };
 
-        let mut actions = Vec::new();
-        for &(index, finding) in &concerned {
-            let fixes = self.fixes(finding).into_iter().enumerate();
-            actions.extend(fixes.map(|(rank, fix)| Action {
-                mends: Some(index),
-                preferred: rank == 0,
-                ..fix
-            }));
-        }
-        for &(index, finding) in &concerned {
-            actions.push(Action { mends: Some(index), ..suppress::allow(finding) });
-        }
-        if let Some(&declared) = declared.first() {
+        let mut actions = self.quick_fixes(&cursor, findings);
+        if let Some(&declared) = cursor.declared.first() {
             actions.extend(self.pin_registers(declared));
             actions.extend(self.pin_bindings(declared));
             // Their findings lie in the signature, which may be in another file.
@@ -80,8 +75,9 @@ impl<'a> View<'a> {
                 actions.extend(self.raise_constants(user).into_iter().chain(self.reveal(user)));
             }
         }
-        actions
-            .extend(entries.first().into_iter().flat_map(|entry| self.generate_signatures(*entry)));
+        actions.extend(
+            cursor.entries.first().into_iter().flat_map(|entry| self.generate_signatures(*entry)),
+        );
 
         let mut distinct = Vec::<Action>::new();
         for action in actions {
@@ -90,6 +86,42 @@ impl<'a> View<'a> {
             }
         }
         distinct
+    }
+
+    fn quick_fixes(self, cursor: &Cursor<'a>, findings: &[Finding]) -> Vec<Action> {
+        let &Cursor { selection, lines, ref declared, ref entries } = cursor;
+        let heads = declared.iter().filter_map(|it| self.head(it.unit, it.global()));
+        let mut reach: Vec<_> =
+            heads.chain(entries.iter().filter_map(|it| self.heading(*it))).collect();
+        reach.extend(declared.is_empty().then_some(lines));
+        let is_marked = |finding: &Finding| finding.location.range.intersect(selection).is_some();
+        let concerns = |finding: &Finding| {
+            is_marked(finding)
+                || reach.iter().any(|range| range.contains(finding.location.range.start()))
+                || declared.iter().any(|it| finding.resource.as_deref() == Some(it.name()))
+        };
+        let concerned = findings.iter().enumerate().filter(|(_, finding)| concerns(finding));
+        let mut concerned: Vec<_> = concerned.take(MAX_FINDINGS).collect();
+        concerned
+            .sort_by_key(|(_, finding)| (!is_marked(finding), std::cmp::Reverse(finding.severity)));
+
+        let mut actions = Vec::new();
+        for &(index, finding) in &concerned {
+            actions.extend(mending(index, self.fixes(finding)));
+        }
+        if let Some(&declared) = declared.first().filter(|_| actions.is_empty()) {
+            let register = declared.register_location();
+            let names_it = |finding: &Finding| {
+                is_overlap(finding) && finding.related.iter().any(|it| it.location == register)
+            };
+            if let Some(index) = findings.iter().position(names_it) {
+                actions.extend(mending(index, self.moves(declared)));
+            }
+        }
+        for &(index, finding) in &concerned {
+            actions.push(Action { mends: Some(index), ..suppress::allow(finding) });
+        }
+        actions
     }
 
     /// The text of each declaration in the file, once for each resource that it is or belongs to.
@@ -105,14 +137,6 @@ impl<'a> View<'a> {
             );
         }
         all
-    }
-
-    /// Whether the finding names the resource or marks a part of its declaration.
-    fn is_about(self, finding: &Finding, declared: Declared<'_>) -> bool {
-        finding.resource.as_deref() == Some(declared.name())
-            || self
-                .head(declared.unit, declared.global())
-                .is_some_and(|it| it.contains_range(finding.location.range))
     }
 
     fn fixes(self, finding: &Finding) -> Vec<Action> {
@@ -131,7 +155,7 @@ impl<'a> View<'a> {
         let user = self
             .entry_of(finding)
             .and_then(|entry| Some(Binding { declared: declared.within(entry.unit)?, entry }));
-        if is(&rules::REGISTER_OVERLAP) || is(&rules::REGISTER_SHARED) {
+        if is_overlap(finding) {
             self.separate(declared, finding)
         } else if is(&rules::REGISTER_WRONG_CLASS) {
             self.correct_letter(declared)
@@ -169,6 +193,15 @@ impl<'a> View<'a> {
     }
 }
 
+fn mending(finding: usize, fixes: Vec<Action>) -> impl Iterator<Item = Action> {
+    let ranked = fixes.into_iter().enumerate();
+    ranked.map(move |(rank, fix)| Action { mends: Some(finding), preferred: rank == 0, ..fix })
+}
+
+fn is_overlap(finding: &Finding) -> bool {
+    [rules::REGISTER_OVERLAP.name, rules::REGISTER_SHARED.name].contains(&finding.rule.name)
+}
+
 /// The items that the selection touches, or else those on its lines.
 fn nearest<T: Copy>(
     selection: TextRange,
@@ -180,5 +213,5 @@ fn nearest<T: Copy>(
     if items.iter().any(|(range, _)| range.intersect(selection).is_some()) {
         items.retain(|(range, _)| range.intersect(selection).is_some());
     }
-    items.into_iter().take(MAX_FINDINGS).map(|(_, item)| item).collect()
+    items.into_iter().map(|(_, item)| item).collect()
 }

@@ -3,13 +3,13 @@
 use std::num::NonZeroU32;
 
 use super::Action;
-use crate::binding::{Count, Slot};
+use crate::binding::{Count, Slot, SlotIndex};
 use crate::ide::View;
 use crate::ide::declared::{Binding, Declared};
 use crate::ide::rewrite::set_register;
 use crate::ide::vacancy::{Vacancy, can_reach, is_bound};
 use crate::ide::wording::{first_register, register_arguments};
-use crate::rules::Finding;
+use crate::rules::{Finding, Footprint};
 use crate::shader::{Length, Origin, Role};
 use crate::source::Symbol;
 use crate::target::{Placement, Request};
@@ -131,9 +131,12 @@ impl<'a> Mover<'a> {
 }
 
 impl<'a> View<'a> {
+    pub(super) fn moves(self, declared: Declared<'a>) -> Vec<Action> {
+        Mover::new(self, declared).map(|mover| mover.moves()).unwrap_or_default()
+    }
+
     /// Moves the marked party of an overlap or, if that cannot be done, the other.
     pub(super) fn separate(self, marked: Declared<'a>, finding: &Finding) -> Vec<Action> {
-        let moves = |declared| Mover::new(self, declared).map(|it| it.moves()).unwrap_or_default();
         let is_other = |other: &Declared<'_>| {
             other.index != marked.index
                 && other
@@ -145,7 +148,7 @@ impl<'a> View<'a> {
                     .iter()
                     .any(|related| related.location == other.register_location())
         };
-        let own = moves(marked);
+        let own = self.moves(marked);
         let Some(other) = Declared::all(marked.unit).find(is_other).filter(|_| own.is_empty())
         else {
             return own;
@@ -154,7 +157,7 @@ impl<'a> View<'a> {
             title: action.title.replacen("Move", &format!("Move `{}`", other.name()), 1),
             ..action
         };
-        moves(other).into_iter().map(name).collect()
+        self.moves(other).into_iter().map(name).collect()
     }
 
     pub(super) fn move_within_signature(self, declared: Declared<'a>) -> Option<Action> {
@@ -186,8 +189,18 @@ impl<'a> View<'a> {
 
     /// Writes down what one implicit resource gets today, or what all in the file do.
     pub(super) fn pin_registers(self, declared: Declared<'a>) -> Vec<Action> {
+        if !declared.is_implicit() {
+            return Vec::new();
+        }
+        // An implicit resource may sit on the register of one that is unused or switched off.
+        let written = self.units().flat_map(Declared::all).filter_map(Declared::written_slot);
+        let inactive =
+            Footprint::of(self.analysis).registers.into_iter().filter(|(_, owner)| owner.is_none());
+        let mut reserved = SlotIndex::default();
+        written.chain(inactive.map(|(slot, _)| slot)).for_each(|slot| reserved.insert(slot, 0));
         let pin = |declared| {
-            let slot = self.settled_slot(declared)?;
+            let slot =
+                self.settled_slot(declared).filter(|slot| reserved.overlapping(*slot).is_none())?;
             Some((slot, set_register(declared, slot)?))
         };
         let Some((slot, edits)) = pin(declared) else { return Vec::new() };

@@ -59,6 +59,11 @@ impl<'a> View<'a> {
         let typed = tokens.get(next).filter(is_word).filter(|it| it.range.start() <= offset);
         let replaces = typed.map_or(TextRange::empty(offset), |token| token.range);
         let (before, after) = (&tokens[..next], &tokens[next + usize::from(typed.is_some())..]);
+        let gap = TextRange::new(before.last()?.range.end(), replaces.start());
+        // Only a comment can put a slash between two tokens.
+        if self.file.text()[gap].contains('/') {
+            return None;
+        }
         let (before, name, other, is_in_second) = match (before, after) {
             ([before @ .., name, open], _) if open.symbol == word::OPEN_PAREN => {
                 let second = after.get(1).filter(|_| after[0].symbol == word::COMMA);

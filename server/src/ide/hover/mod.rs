@@ -69,7 +69,7 @@ impl View<'_> {
         if !part.defaults.is_empty() {
             let defaults =
                 part.defaults.iter().map(|(key, value)| code(&format!("{key} = {value}")));
-            lines.push(format!("Defaults: {}", defaults.collect::<Vec<_>>().join(", ")));
+            lines.push(format!("Defaults: {}", listed(defaults)));
         }
         let place = signature.locate(part.range);
         let is_at_cursor = place.is_in(self.file) && place.range.contains_inclusive(offset);

@@ -8,6 +8,9 @@ use crate::ide::wording::{code, counted, listed, registers, set_binding};
 use crate::shader::{Kind, Length, Origin, Use};
 use crate::target::{Descriptor, PlacedBy, Placement, Request, SpirvType};
 
+/// Vulkan packs arrays, matrices and structs otherwise unless a flag says not to.
+const AS_IN_DIRECT3D: &str = " as Direct3D packs it";
+
 impl<'a> View<'a> {
     pub(super) fn describe_resource(self, declared: Declared<'a>) -> String {
         let (shader, users) = (&declared.unit.shader, self.users(declared));
@@ -20,23 +23,29 @@ impl<'a> View<'a> {
         lines.extend(self.shown_slot(declared).and_then(|slot| self.surroundings(declared, slot)));
         let mut blocks =
             vec![code_block(&layout::declaration(&type_name, declared.name())), paragraph(&lines)];
-        let members = layout::table(declared);
+        let mut members = layout::table(declared);
+        if self.is_vulkan() && !members.is_empty() {
+            members.insert(0, format!("// The buffer{AS_IN_DIRECT3D}"));
+        }
         blocks.extend((!members.is_empty()).then(|| code_block(&members.join("\n"))));
         blocks.join("\n\n")
     }
 
     pub(super) fn describe_member(self, buffer: Declared<'a>, name_token: usize) -> Option<String> {
         let member = layout::members(buffer).into_iter().find(|it| it.name_token == name_token)?;
-        let mut lines = vec![format!("In {} at {}", code(buffer.name()), member.place())];
+        let caveat = if self.is_vulkan() { AS_IN_DIRECT3D } else { "" };
+        let mut lines = vec![format!("In {} at {}{caveat}", code(buffer.name()), member.place())];
         lines.extend(self.binding_lines(buffer, &self.users(buffer)));
         Some(format!("{}\n\n{}", code_block(&member.declaration(buffer.unit)), paragraph(&lines)))
     }
 
     fn binding_lines(self, declared: Declared<'a>, users: &[Binding<'a>]) -> Vec<String> {
-        let (mut lines, facts) = (Vec::new(), type_facts(declared, users));
+        let mut lines = Vec::new();
         if let Some(request) = declared.request() {
             let class = declared.resource().ty.class().abbreviation().to_owned();
-            let parts = [register_text(request, users), class].into_iter().chain(facts.clone());
+            let parts = [register_text(request, users), class]
+                .into_iter()
+                .chain(type_facts(declared, users));
             lines.push(parts.collect::<Vec<_>>().join(" · "));
             lines.extend(self.feed_lines(declared));
         }
@@ -46,7 +55,6 @@ impl<'a> View<'a> {
                 SpirvType::of(descriptor, &unit.source, &unit.shader, &self.analysis.options);
             let (place, kind) = (descriptor_text(descriptor), code(spirv.descriptor_type().name()));
             if self.is_vulkan() {
-                // Sizes are those of Direct3D's packing, which Vulkan does not follow by default.
                 lines.push(format!("{place} · {kind}"));
                 lines.push(code(&spirv.to_string()));
             } else {
