@@ -12,7 +12,7 @@ use crate::rootsig::{Clause, ClauseSource};
 use crate::rules::conflicts_among;
 use crate::shader::Use;
 use crate::source::Location;
-use crate::target::{Descriptor, DescriptorRole, PlacedBy, Signature};
+use crate::target::{DescriptorRole, PlacedBy, Signature};
 
 pub(crate) struct BindingMap {
     pub(crate) vulkan: bool,
