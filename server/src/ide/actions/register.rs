@@ -228,6 +228,9 @@ impl<'a> View<'a> {
         let mut elsewhere = self.others.iter().flat_map(|other| &other.registers);
         let agrees = slots.all(|other| other == Some(slot))
             && elsewhere.all(|(other, owner)| *owner != name || *other == slot);
-        agrees.then_some(slot)
+        // A register would replace the binding that a Vulkan variant gives it.
+        let mut in_vulkan = self.others.iter().flat_map(|other| &other.bindings);
+        let rebinds = declared.descriptor().is_none() && in_vulkan.any(|(_, owner)| *owner == name);
+        (agrees && !rebinds).then_some(slot)
     }
 }

@@ -11,7 +11,7 @@ use crate::ide::rewrite::{Edit, respell, start_of_declaration};
 use crate::options::SetBinding;
 use crate::rules::Finding;
 use crate::shader::{Origin, Role, VulkanAttributeKind};
-use crate::source::TokenKind;
+use crate::source::{Symbol, TokenKind};
 use crate::target::{Descriptor, DescriptorRole, PlacedBy};
 
 impl<'a> View<'a> {
@@ -45,11 +45,18 @@ impl<'a> View<'a> {
         [("Pin", declared.descriptor()), ("Pin the counter", declared.counter())]
             .into_iter()
             .filter_map(move |(verb, descriptor)| {
-                let descriptor =
-                    descriptor.filter(|it| is_whole && it.placed_by == PlacedBy::Order)?;
+                let descriptor = descriptor.filter(|it| is_whole && self.is_settled(it))?;
                 let (attribute, edits) = self.bind(declared.unit, descriptor, descriptor.place?)?;
                 Some(Action::new(format!("{verb} to {attribute}"), edits))
             })
+    }
+
+    /// Whether it is implicit, and at the same place in every variant and includer.
+    fn is_settled(self, descriptor: &Descriptor) -> bool {
+        let name = Some(Symbol::of(&descriptor.name));
+        let mut elsewhere = self.others.iter().flat_map(|other| &other.bindings);
+        descriptor.placed_by == PlacedBy::Order
+            && elsewhere.all(|(place, owner)| *owner != name || Some(*place) == descriptor.place)
     }
 
     /// The lowest in its set, with room for all that its declaration holds.

@@ -170,9 +170,11 @@ fn implicit_registers_are_pinned_to_what_they_get() {
 
 #[test]
 fn a_register_that_differs_elsewhere_is_not_pinned() {
-    let scene = Scene::new("Texture2D $0b;\nfloat4 main() : SV_Target { return b.Load(0); }");
+    let text = "Texture2D $0b;\nfloat4 main() : SV_Target { return b.Load(0); }";
+    let scene = Scene::new(text);
     scene.offers(&[("Pin to t0", "b : register(t0);")]);
     scene.beside(&using_both("Texture2D a, b;")).offers(&[]);
+    Scene::new(text).beside("// flags: -spirv\nTexture2D b;").offers(&[]);
     offers(&using_both("#if 0\nTexture2D c : register(t1);\n#endif\nTexture2D a, $0b;"), &[]);
 }
 

@@ -1,4 +1,4 @@
-use super::{offers, using_both};
+use super::{Scene, offers, using_both};
 
 #[test]
 fn a_conflict_gets_a_free_binding() {
@@ -70,9 +70,8 @@ fn a_counter_is_moved_or_pinned() {
 }
 
 #[test]
-fn an_implicit_binding_is_pinned() {
-    offers(
-        &using_both("// flags: -spirv\nTexture2D a;\nTexture2D $0b;"),
-        &[("Pin to [[vk::binding(1, 0)]]", "[[vk::binding(1, 0)]] Texture2D b;")],
-    );
+fn an_implicit_binding_is_pinned_unless_it_differs_elsewhere() {
+    let scene = Scene::new(&using_both("// flags: -spirv\nTexture2D a;\nTexture2D $0b;"));
+    scene.offers(&[("Pin to [[vk::binding(1, 0)]]", "[[vk::binding(1, 0)]] Texture2D b;")]);
+    scene.beside("// flags: -spirv\nTexture2D b;").offers(&[]);
 }
