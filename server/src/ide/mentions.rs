@@ -151,7 +151,7 @@ impl Namespaces {
         self.0.iter().rev().filter(move |(_, body)| body.contains(&token)).map(|(name, _)| *name)
     }
 
-    /// How far out a use must look to find a declaration. What only `using` can bring in is farthest.
+    /// How far out a use must look to find a declaration. What needs `using` is farthest.
     fn distance(&self, mention: usize, declaration: usize) -> usize {
         let home = self.around(declaration).next();
         let mut outwards = self.around(mention).map(Some).chain([None]);

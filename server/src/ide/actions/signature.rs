@@ -23,7 +23,7 @@ impl<'a> View<'a> {
         Some(Action::new(title, edits))
     }
 
-    /// The edits that let each user reach its slot. `None` if two of them disagree on one signature.
+    /// The edits that let each user reach its slot. `None` if two disagree on one signature.
     pub(super) fn cover_all(
         self,
         needs: impl IntoIterator<Item = (Binding<'a>, Slot)>,
