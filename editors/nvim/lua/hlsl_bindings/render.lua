@@ -15,6 +15,8 @@ local CLASS_TITLES = {
   u = 'Unordered access',
   s = 'Samplers',
 }
+local RAY_TRACING_STAGES =
+  { 'raygeneration', 'intersection', 'anyhit', 'closesthit', 'miss', 'callable' }
 local BAR_WIDTH = 32
 
 local function last_of(span)
@@ -93,6 +95,14 @@ local function add_root_signature(lines, signature)
   }, rows)
 end
 
+--- The host may give a ray tracing shader a local root signature too, so a gap there is no fault.
+local function needs_coverage(map)
+  return map.rootSignature
+    and vim.iter(map.entries):any(function(entry)
+      return entry.name == map.entry and not vim.list_contains(RAY_TRACING_STAGES, entry.stage)
+    end)
+end
+
 --- An unbounded array needs only its first register covered.
 local function is_covered(binding, ranges)
   local next_register = binding.first
@@ -116,7 +126,7 @@ local function notes(map, lane, binding)
   for _, range in ipairs(ranges) do
     table.insert(cells, { range.parameter and '#' .. range.parameter or range.label, 'Root' })
   end
-  if map.rootSignature and binding.used and not is_covered(binding, ranges) then
+  if needs_coverage(map) and binding.used and not is_covered(binding, ranges) then
     table.insert(cells, { 'not covered', 'Fault' })
   end
   if binding.overlapping then
@@ -161,7 +171,7 @@ local function add_lane(lines, map, lane)
   end)
   for _, range in ipairs(lane.rootRanges) do
     local label = (range.parameter and ('#%d '):format(range.parameter) or '') .. range.label
-    add(range, { { label, 'Root' } }, range.location)
+    add(range, { { '└ ' .. label, 'Root' } }, range.location)
   end
   local title = lane.class and ('%s, space%d'):format(CLASS_TITLES[lane.class], lane.space)
     or ('Set %d'):format(lane.space)

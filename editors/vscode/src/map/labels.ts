@@ -23,6 +23,16 @@ export function rootRangeLabel({ parameter, label }: RootRange): string {
   return parameter === null ? label : `#${parameter} ${label}`;
 }
 
+/** The registers that a root parameter feeds in these lanes, such as `t0–7, u0 space1`. */
+export function parameterRanges(lanes: Lane[], parameter: number): string {
+  const labels = lanes.flatMap((lane) =>
+    lane.rootRanges
+      .filter((range) => range.parameter === parameter)
+      .map((range) => spanLabel(lane, range) + (lane.space === 0 ? "" : ` ${laneLabel(lane)}`)),
+  );
+  return labels.join(", ");
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

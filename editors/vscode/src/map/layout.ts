@@ -10,7 +10,7 @@
 //
 // Columns wrap like words, and a range that crosses a row's end carries on in the next row.
 
-import type { Binding, Lane, RootRange, Span } from "../protocol";
+import type { Binding, BindingMap, Lane, RootRange, Span } from "../protocol";
 import { rootRangeLabel, spanLabel } from "./labels";
 
 /** An overlap is a `conflict` between used resources, or `shared` when a party is unused. */
@@ -55,9 +55,26 @@ const spanOf = (first: number, last: number): Span => ({
   last: last === Infinity ? null : last,
 });
 
+const RAY_TRACING_STAGES = [
+  "raygeneration",
+  "intersection",
+  "anyhit",
+  "closesthit",
+  "miss",
+  "callable",
+];
+
+/** The host may give a ray tracing shader a local root signature too, so a gap there is no fault. */
+export function needsCoverage(
+  map: Pick<BindingMap, "entries" | "entry" | "rootSignature">,
+): boolean {
+  const stage = map.entries.find(({ name }) => name === map.entry)?.stage;
+  return map.rootSignature !== null && stage !== undefined && !RAY_TRACING_STAGES.includes(stage);
+}
+
 /** `width` is the room for a row, in characters. */
-export function layOutLane(lane: Lane, hasRootSignature: boolean, width: number): Row[] {
-  const items = [...resourceItems(lane), ...rootItems(lane, hasRootSignature)];
+export function layOutLane(lane: Lane, mustBeCovered: boolean, width: number): Row[] {
+  const items = [...resourceItems(lane), ...rootItems(lane, mustBeCovered)];
   const columns = cutColumns(lane, items);
   widen(columns, items, width);
   return wrap(columns, width).map((row) => ({ columns: row, blocks: stack(row, items) }));
@@ -106,8 +123,8 @@ function resourceItems(lane: Lane): Item[] {
   ];
 }
 
-function rootItems(lane: Lane, hasRootSignature: boolean): Item[] {
-  const needy = hasRootSignature ? lane.bindings.filter((binding) => binding.used) : [];
+function rootItems(lane: Lane, mustBeCovered: boolean): Item[] {
+  const needy = mustBeCovered ? lane.bindings.filter((binding) => binding.used) : [];
   const gaps: Span[] = [];
   for (const gap of needy
     .flatMap((binding) => uncovered(lane, binding))

@@ -1,10 +1,10 @@
 // The root signature's cost as a bar of DWORDs, with its parameters listed beneath.
 
-import { counted } from "../map/labels";
-import type { RootSignature } from "../protocol";
+import { counted, parameterRanges } from "../map/labels";
+import type { Lane, RootSignature } from "../protocol";
 import { element, link, tieToParameter } from "./dom";
 
-export function drawBudget({ cost, limit, parameters }: RootSignature): HTMLElement {
+export function drawBudget({ cost, limit, parameters }: RootSignature, lanes: Lane[]): HTMLElement {
   const scale = Math.max(cost, limit);
   const percent = (dwords: number) => `${(100 * dwords) / scale}%`;
   const bar = element("div", "bar");
@@ -12,7 +12,8 @@ export function drawBudget({ cost, limit, parameters }: RootSignature): HTMLElem
   const list = element("div", "parameters");
 
   parameters.forEach((parameter, index) => {
-    const tooltip = `Parameter ${index}: ${parameter.label}\n${counted(parameter.cost, "DWORD")}`;
+    const ranges = parameterRanges(lanes, index) || "(other stages)";
+    const tooltip = `Parameter ${index}: ${parameter.label} ${ranges}\n${counted(parameter.cost, "DWORD")}`;
     const segment = link(parameter.location, "segment", tooltip);
     segment.style.width = percent(parameter.cost);
     // The list has the same links, with names.
@@ -24,7 +25,7 @@ export function drawBudget({ cost, limit, parameters }: RootSignature): HTMLElem
       "parameter",
       tooltip,
       element("span", "index", `#${index}`),
-      element("span", "label", parameter.label),
+      element("span", "label", parameter.label, " ", element("span", "detail", ranges)),
       element("span", "cost", String(parameter.cost)),
     );
     list.append(tieToParameter(entry, index));

@@ -1,7 +1,7 @@
 // Draws the lanes, grouped by register class.
 
 import { CLASS_TITLES, counted, laneLabel, spanLabel } from "../map/labels";
-import { layOutLane, totalWidth, type Item, type Row } from "../map/layout";
+import { layOutLane, needsCoverage, totalWidth, type Block, type Row } from "../map/layout";
 import type { BindingMap, Lane, Resource } from "../protocol";
 import { element, link, tieToParameter } from "./dom";
 
@@ -18,7 +18,7 @@ export function drawLanes(map: BindingMap, width: number, mayFold: boolean): HTM
     element(
       "div",
       "lanes",
-      ...lanes.map((lane) => drawLane(lane, map.rootSignature !== null, gutter, width - gutter)),
+      ...lanes.map((lane) => drawLane(lane, needsCoverage(map), gutter, width - gutter)),
     );
 
   return (["b", "t", "u", "s", null] as const).flatMap((registerClass) => {
@@ -69,13 +69,8 @@ function usage(resources: Resource[]): HTMLElement {
   );
 }
 
-function drawLane(
-  lane: Lane,
-  hasRootSignature: boolean,
-  gutter: number,
-  width: number,
-): HTMLElement {
-  const rows = layOutLane(lane, hasRootSignature, width);
+function drawLane(lane: Lane, mustBeCovered: boolean, gutter: number, width: number): HTMLElement {
+  const rows = layOutLane(lane, mustBeCovered, width);
   const name = element("div", "space", laneLabel(lane));
   name.style.width = `${gutter}ch`;
   const grids = rows.map((row, index) => {
@@ -95,7 +90,7 @@ function drawRow(lane: Lane, { columns, blocks }: Row): HTMLElement {
   grid.style.gridTemplateColumns = columns.map(({ width }) => `minmax(0, ${width}fr)`).join(" ");
   // In reading order, which is also the order of the Tab key.
   for (const block of blocks.toSorted((a, b) => a.track - b.track || a.start - b.start)) {
-    const node = drawItem(lane, block.item);
+    const node = drawBlock(lane, block);
     node.style.gridArea = `${block.track + 2} / ${block.start + 1} / auto / ${block.end + 2}`;
     node.classList.toggle("cut-before", block.cutBefore);
     node.classList.toggle("cut-after", block.cutAfter);
@@ -104,7 +99,7 @@ function drawRow(lane: Lane, { columns, blocks }: Row): HTMLElement {
   return grid;
 }
 
-function drawItem(lane: Lane, item: Item): HTMLElement {
+function drawBlock(lane: Lane, { item, cutBefore }: Block): HTMLElement {
   const place = `${lane.class === null ? "binding " : ""}${spanLabel(lane, item)}, ${laneLabel(lane)}`;
   switch (item.kind) {
     case "free":
@@ -119,7 +114,9 @@ function drawItem(lane: Lane, item: Item): HTMLElement {
     case "root": {
       const { parameter, label, location } = item.range;
       const tooltip = `${parameter === null ? "" : `Parameter ${parameter}: `}${label}\n${place}`;
-      const node = link(location, "block root", tooltip, item.label);
+      // The label gives the offset of the range's first register, which is false in a later row.
+      const text = cutBefore && parameter !== null ? `#${parameter}` : item.label;
+      const node = link(location, "block root", tooltip, text);
       return parameter === null ? node : tieToParameter(node, parameter);
     }
     case "binding": {

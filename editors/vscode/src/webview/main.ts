@@ -56,7 +56,9 @@ function drawMap(whole: BindingMap): HTMLElement[] {
       notice(map === whole ? "This shader declares no resources." : "No resource matches."),
     );
   }
-  return map.rootSignature && !searching ? [drawBudget(map.rootSignature), ...sections] : sections;
+  return map.rootSignature && !searching
+    ? [drawBudget(map.rootSignature, whole.lanes), ...sections]
+    : sections;
 }
 
 function notice(text: string): HTMLElement {

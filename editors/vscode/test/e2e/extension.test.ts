@@ -114,6 +114,7 @@ test("settings apply, a large map can be searched, and names stay text", () => {
       await map.getByRole("searchbox").clear();
       await map.getByLabel("Variant").selectOption("vulkan");
       await map.getByText("Descriptor sets").waitFor();
+      await editor.line("texture0 :").getByText("texture0").click();
       await statusBar.getByText("main (pixel) · vulkan").waitFor();
     },
   );

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { spanLabel } from "../../src/map/labels";
-import { layOutLane, overlapOf, totalWidth, uncovered } from "../../src/map/layout";
+import { layOutLane, needsCoverage, overlapOf, totalWidth, uncovered } from "../../src/map/layout";
 import type { Lane } from "../../src/protocol";
 import { binding, lane, range } from "./lane";
 
@@ -92,6 +92,13 @@ test("a bounded array needs every register covered, an unbounded one its first",
   assert.deepEqual(uncovered(covered, binding("b", 3, null)), []);
   assert.deepEqual(uncovered(covered, binding("c", 4, null)), [{ first: 4, last: 4 }]);
   assert.deepEqual(uncovered(covered, binding("d", 30, 40)), []);
+});
+
+test("a ray tracing shader may be covered by a signature that we cannot see", () => {
+  const rootSignature = { cost: 0, limit: 64, parameters: [] };
+  const needs = (stage: string) =>
+    needsCoverage({ rootSignature, entries: [{ name: "main", stage }], entry: "main" });
+  assert.deepEqual(["pixel", "closesthit"].map(needs), [true, false]);
 });
 
 test("an unused resource needs no root range", () => {
