@@ -15,8 +15,8 @@ local CLASS_TITLES = {
   u = 'Unordered access',
   s = 'Samplers',
 }
-local RAY_TRACING_STAGES =
-  { 'raygeneration', 'intersection', 'anyhit', 'closesthit', 'miss', 'callable' }
+local LIBRARY_STAGES =
+  { 'raygeneration', 'intersection', 'anyhit', 'closesthit', 'miss', 'callable', 'export' }
 local BAR_WIDTH = 32
 
 local function last_of(span)
@@ -99,7 +99,7 @@ end
 local function needs_coverage(map)
   return map.rootSignature
     and vim.iter(map.entries):any(function(entry)
-      return entry.name == map.entry and not vim.list_contains(RAY_TRACING_STAGES, entry.stage)
+      return entry.name == map.entry and not vim.list_contains(LIBRARY_STAGES, entry.stage)
     end)
 end
 

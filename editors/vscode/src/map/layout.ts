@@ -55,13 +55,14 @@ const spanOf = (first: number, last: number): Span => ({
   last: last === Infinity ? null : last,
 });
 
-const RAY_TRACING_STAGES = [
+const LIBRARY_STAGES = [
   "raygeneration",
   "intersection",
   "anyhit",
   "closesthit",
   "miss",
   "callable",
+  "export",
 ];
 
 /** The host may give a ray tracing shader a local root signature too, so a gap there is no fault. */
@@ -69,7 +70,7 @@ export function needsCoverage(
   map: Pick<BindingMap, "entries" | "entry" | "rootSignature">,
 ): boolean {
   const stage = map.entries.find(({ name }) => name === map.entry)?.stage;
-  return map.rootSignature !== null && stage !== undefined && !RAY_TRACING_STAGES.includes(stage);
+  return map.rootSignature !== null && stage !== undefined && !LIBRARY_STAGES.includes(stage);
 }
 
 /** `width` is the room for a row, in characters. */

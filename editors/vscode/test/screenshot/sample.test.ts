@@ -17,7 +17,7 @@ test("the sample's Binding Map", () =>
     { folder: path.resolve("../../examples/sample"), open: "forward.hlsl", settings },
     async (editor) => {
       const { page, map } = editor;
-      await page.setViewportSize({ width: 1280, height: 660 });
+      await page.setViewportSize({ width: 1360, height: 730 });
       await page.locator(".squiggly-error").first().waitFor();
       await editor.run("View: Toggle Primary Side Bar Visibility");
       await editor.run("HLSL Bindings: Show Binding Map");
