@@ -118,7 +118,11 @@ impl Flow<'_, '_> {
     pub(super) fn on_this_path(&self, scalar: Scalar) -> Scalar {
         let Known::Varying(bounds) = scalar.known else { return scalar };
         let (bounds, _) = self.narrowed(scalar.identity, bounds, false, 0.0);
-        if bounds.low >= bounds.high { Scalar::foldable(scalar.edge) } else { scalar }
+        if bounds.low >= bounds.high {
+            Scalar::expected(scalar.edge, bounds.low != 0.0)
+        } else {
+            scalar
+        }
     }
 
     /// A number as a condition to branch on.
@@ -274,7 +278,21 @@ impl Flow<'_, '_> {
             LessEqual | Greater => low <= value && value < high,
             _ => !excluded && !bounds.decides_equality(exact),
         };
-        if !is_open || counter && self.frame.loops == 0 {
+        if !is_open {
+            let holds = match relation {
+                Less | LessEqual => high < value || relation == LessEqual && high == value,
+                Greater | GreaterEqual => low > value || relation == GreaterEqual && low == value,
+                _ if bounds.sparse && low < value && value < high => return Scalar::foldable(edge),
+                _ => (relation == Equal) == (low == value && high == value && !excluded),
+            };
+            // Bounds that contradict each other mean that this point is never reached.
+            return if low <= high {
+                Scalar::expected(edge, holds)
+            } else {
+                Scalar::foldable(edge)
+            };
+        }
+        if counter && self.frame.loops == 0 {
             return Scalar::foldable(edge);
         }
         let identity = mix(mix(subject, relation as u64), value.to_bits().into());

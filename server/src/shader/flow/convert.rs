@@ -135,6 +135,16 @@ impl Flow<'_, '_> {
         self.put_together(to, &mut pieces.into_iter().cycle())
     }
 
+    /// The type of a variable whose length is left to its initialiser.
+    pub(super) fn with_length_of(&mut self, ty: Type, value: &Value) -> Type {
+        match (self.program.types.array(ty), value) {
+            (Some((element, Length::Unbounded | Length::Unknown)), Value::Parts(parts)) => {
+                self.program.types.array_of(element, Length::Known(parts.len() as u32))
+            }
+            _ => ty,
+        }
+    }
+
     /// How many parts a struct or an array of known length has, and the type of one.
     pub(super) fn part_type(&self, ty: Type, index: usize) -> Option<(Type, usize)> {
         match self.program.types.array(ty) {

@@ -294,7 +294,7 @@ impl Flow<'_, '_> {
     }
 
     /// Part of a value whose type is unknown. If all its parts are alike, that is enough.
-    fn unknown_part(&mut self, base: &Typed, index: Edge, key: u64) -> Typed {
+    pub(super) fn unknown_part(&mut self, base: &Typed, index: Edge, key: u64) -> Typed {
         let part = match &base.value {
             Value::Whole(scalar) if scalar.known.is_varying() => scalar.derived(key),
             other => self.blur(other),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Flow;
+use super::call::{Arguments, Receiver};
 use super::graph::Edge;
 use super::state::{Choice, THIS};
 use super::value::{Known, Scalar, Typed, Value};
@@ -261,11 +262,30 @@ impl Flow<'_, '_> {
                     let element = self.load(&handle, &index);
                     return at(Root::Memory(element.value.first()), element.ty);
                 }
+                if let Type::Record(_) = place.ty {
+                    let (object, values) = (self.read(&place), [index]);
+                    let element = self.call_operator(
+                        "operator[]",
+                        Receiver { value: &object, expression: None },
+                        Arguments { written: &[], values: &values },
+                    );
+                    return at(Root::Unknown(element.clone()), element.ty);
+                }
                 let step = self.index_step(place.ty, index.component(0));
                 (place, step, Some(index))
             }
-            // A cast to a base struct, or to the same type.
-            Expression::Cast(_, operand) => return self.place(operand),
+            // A cast to a base struct, or of a descriptor from the heap.
+            Expression::Cast(name, operand) => {
+                let (place, ty) = (
+                    self.place(operand),
+                    name.as_ref().map(|name| self.program.resolve(name, self.frame.scope)),
+                );
+                return if let Some(ty @ Type::Resource(_)) = ty {
+                    Place { ty, ..place }
+                } else {
+                    place
+                };
+            }
             _ => {
                 let value = self.evaluate(expression);
                 let ty = value.ty;
@@ -276,6 +296,13 @@ impl Flow<'_, '_> {
             Some((step, ty)) => {
                 place.steps.push(step);
                 Place { ty, ..place }
+            }
+            None if matches!(place.root, Root::Unknown(_)) => {
+                let (base, index) = (
+                    self.read(&place),
+                    index.map_or(Edge::NONE, |index| self.gather(&index.value)),
+                );
+                at(Root::Unknown(self.unknown_part(&base, index, 0)), Type::Unknown)
             }
             None => {
                 // Some part of it is about to change, and we cannot tell which.

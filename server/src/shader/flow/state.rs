@@ -185,7 +185,7 @@ pub(super) struct Choice {
 
 impl Choice {
     pub(super) fn by(condition: Scalar) -> Self {
-        Self { by: condition.edge, sure: [condition.known.is_varying(); 2] }
+        Self { by: condition.edge, sure: [condition.keeps(true), condition.keeps(false)] }
     }
 
     /// What is known of a value that is one of two different ones.
@@ -282,8 +282,12 @@ impl Flow<'_, '_> {
         }
         self.steps += state.variables.len() / 4;
         state.control = self.graph.union(state.control, condition.edge);
-        state.sure &= condition.known.is_varying();
         let mut otherwise = state.clone();
+        state.sure &= condition.keeps(true);
+        otherwise.sure &= condition.keeps(false);
+        if !condition.known.is_varying() {
+            return otherwise;
+        }
         super::arithmetic::assume(&self.tests, &mut state.facts, condition.identity, true);
         super::arithmetic::assume(&self.tests, &mut otherwise.facts, condition.identity, false);
         otherwise

@@ -100,6 +100,7 @@ impl Flow<'_, '_> {
             if persists {
                 value = Value::Whole(self.blur(&value));
             }
+            let ty = self.with_length_of(ty, &value);
             self.frame.declare(Local { name: Some(local.name), ty, persists }, value);
         }
     }

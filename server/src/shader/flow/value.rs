@@ -44,6 +44,9 @@ impl Known {
     }
 }
 
+/// The identities of foldable conditions that are expected to be false, and true.
+const EXPECTED: [u64; 2] = [2, 3];
+
 impl Scalar {
     pub(super) const UNDEFINED: Self =
         Self { edge: Edge::NONE, known: Known::Undefined, identity: 0 };
@@ -65,6 +68,17 @@ impl Scalar {
     /// A result that DXC may work out, and whose operands it may then drop.
     pub(super) fn foldable(edge: Edge) -> Self {
         Self { edge: edge.weak(), ..Self::FOLDABLE }
+    }
+
+    /// A condition whose outcome is plain, although DXC may not see it. Either way that arm stays.
+    pub(super) fn expected(edge: Edge, holds: bool) -> Self {
+        Self { identity: EXPECTED[usize::from(holds)], ..Self::foldable(edge) }
+    }
+
+    /// Whether DXC is sure to keep what runs when this condition has the value `holds`.
+    pub(super) fn keeps(self, holds: bool) -> bool {
+        self.known.is_varying()
+            || self.known == Known::Foldable && self.identity == EXPECTED[usize::from(holds)]
     }
 
     pub(super) fn as_constant(self) -> Option<f64> {

@@ -334,6 +334,10 @@ impl<'a> Program<'a> {
         &self.variables[id.0 as usize]
     }
 
+    pub(super) fn set_type(&mut self, id: VariableId, ty: Type) {
+        self.variables[id.0 as usize].ty = ty;
+    }
+
     /// The file's scope and every namespace.
     pub(super) fn namespaces(&self) -> Vec<ScopeId> {
         (0..)
