@@ -145,6 +145,7 @@ fn apply_to_vulkan(flag: &Flag<'_>, vulkan: &mut VulkanOptions) -> Result<(), Ex
             let version = name.strip_prefix("vulkan1.").or(name.strip_prefix("universal1."));
             let version = version.ok_or("an environment such as `vulkan1.3`")?;
             vulkan.storage_buffer_class = !matches!(version, "0" | "1");
+            vulkan.universal = name.starts_with("universal");
         }
         ("fspv-use-descriptor-heap", _) => vulkan.native_heaps = true,
         ("fspv-use-unknown-image-format", _) => vulkan.unknown_image_format = true,

@@ -1,5 +1,5 @@
 use super::Context;
-use crate::shader::{Global, Member, Origin, ROW, Resource, Role, Type, Unreadable};
+use crate::shader::{Global, Member, Origin, Resource, Role, Type, Unreadable};
 use crate::syntax::Shape;
 
 declare_rule! {
@@ -12,14 +12,14 @@ declare_rule! {
     ///
     /// A row is 16 bytes. A vector must fit in its row, and an array, a struct or a matrix must
     /// start one. Loose constants that overlap by `register(cN)` are an error only with `-spirv`.
-    /// Placing some members but not others is a warning.
+    /// An overlap that DXC misses is a warning, as is placing some members but not others.
     CBUFFER_PACKOFFSET = "cbuffer-packoffset", Error
 }
 
 pub(super) fn check(context: &mut Context<'_>) {
     let shader = &context.unit.shader;
     for global in &shader.globals {
-        if let Some((token, message)) = misplaced(context, global) {
+        if let Some((token, message)) = misplaced(global) {
             context
                 .report(&CBUFFER_PACKOFFSET, token, message)
                 .error_if(!global.doubtful && !matches!(global.role, Role::Static | Role::Typedef));
@@ -44,9 +44,8 @@ pub(super) fn check(context: &mut Context<'_>) {
     }
 }
 
-fn misplaced(context: &Context<'_>, global: &Global) -> Option<(usize, String)> {
-    let (annotation, types, name) =
-        (global.packoffset.as_ref()?, &context.unit.shader.types, &global.name);
+fn misplaced(global: &Global) -> Option<(usize, String)> {
+    let (annotation, name) = (global.packoffset.as_ref()?, &global.name);
     let component = match &annotation.value {
         _ if !matches!(global.role, Role::InBlock(_)) => {
             return Some((
@@ -61,8 +60,7 @@ fn misplaced(context: &Context<'_>, global: &Global) -> Option<(usize, String)> 
     let message = match global.ty {
         Type::Numeric(numeric) if !matches!(numeric.shape, Shape::Matrix { .. }) => {
             // DXC counts components here, so it lets a `double` cross.
-            let size = types.scalar_size(numeric.scalar).min(4) * numeric.shape.components() as u64;
-            (4 * component + size > ROW)
+            (component + numeric.shape.components() as u64 > 4)
                 .then(|| format!("`{name}` would cross from one 16-byte row into the next"))?
         }
         Type::Numeric(_) | Type::Array(_) | Type::Record(_) => {
@@ -91,16 +89,23 @@ fn check_overlaps(context: &mut Context<'_>, buffer: &Resource) {
     };
     let mut extents: Vec<_> = buffer.members.iter().filter_map(extent).collect();
     extents.sort_by_key(|(start, ..)| *start);
-    let mut furthest: Option<(u64, &Global)> = None;
+    let mut furthest: Option<(u64, u64, &Global)> = None;
     for (start, end, global) in extents {
-        if let Some((_, other)) = furthest.filter(|(reach, _)| start < *reach) {
+        if let Some((other_start, _, other)) = furthest.filter(|(_, reach, _)| start < *reach) {
             let (earlier, later) = if other.name_token < global.name_token {
                 (other, global)
             } else {
                 (global, other)
             };
-            let is_rejected =
-                buffer.origin == Origin::Block || context.analysis.options.vulkan.is_some();
+            // For Direct3D, DXC misses equal offsets and measures members without their padding.
+            let unpadded = shader
+                .types
+                .measure(other.ty)
+                .filter(|measure| measure.alignment == 4 || other.ty.as_numeric().is_some());
+            let is_noticed = other_start < start
+                && unpadded.is_some_and(|measure| start - other_start < measure.stride);
+            let is_rejected = buffer.origin == Origin::Block && is_noticed
+                || context.analysis.options.vulkan.is_some();
             context
                 .report(
                     &CBUFFER_PACKOFFSET,
@@ -116,6 +121,6 @@ fn check_overlaps(context: &mut Context<'_>, buffer: &Resource) {
                     format!("`{}` is placed here", earlier.name),
                 );
         }
-        furthest = furthest.filter(|(reach, _)| *reach >= end).or(Some((end, global)));
+        furthest = furthest.filter(|(_, reach, _)| *reach >= end).or(Some((start, end, global)));
     }
 }

@@ -21,7 +21,9 @@ pub(super) fn check(context: &mut Context<'_>) {
     let unit = context.unit;
     if context.analysis.options.legacy_resource_reservation {
         let unbounded = unit.shader.resources.iter().enumerate().filter(|(_, resource)| {
-            resource.length == Length::Unbounded && resource.origin == Origin::Variable
+            resource.length == Length::Unbounded
+                && resource.origin == Origin::Variable
+                && !resource.ty.kind.is_block()
         });
         for (resource, _) in unbounded {
             let message = format!(

@@ -20,6 +20,8 @@ declare_rule! {
     VK_INVALID = "vk-invalid", Error
 }
 
+const NARROW_TEXELS: &str = "has 16-bit texels, which Vulkan does not allow";
+
 pub(super) fn check(context: &mut Context<'_>) {
     let unit = context.unit;
     let mut has_push_constants = false;
@@ -64,7 +66,7 @@ pub(super) fn check(context: &mut Context<'_>) {
     let usage = Usage::union(unit.shader.entries.iter().map(|entry| &entry.usage));
     let mut combined = FxHashSet::default();
     for descriptor in &unit.descriptors {
-        let is_second = matches!(descriptor.role, DescriptorRole::Combined { .. })
+        let is_second = matches!(descriptor.role, DescriptorRole::Combined { texture, .. } if usage.of(texture) == Use::Certain)
             && !combined.insert(descriptor.place);
         let fault = unmapped(context, descriptor).or_else(|| unusable(context, descriptor, &usage));
         let fault = fault.or(is_second
@@ -98,7 +100,7 @@ fn misused(
             "must be a struct or a `ConstantBuffer` to hold push constants",
         ),
         ShaderRecord => (
-            !is_constant_buffer && !is_kind(Kind::is_block),
+            !is_kind(|kind| kind == Kind::ConstantBuffer),
             "must be a `cbuffer` or a `ConstantBuffer` to be a shader record",
         ),
         ConstantId if global.role == Role::Static => {
@@ -116,7 +118,9 @@ fn misused(
             "must be a single `SubpassInput` to have `vk::input_attachment_index`",
         ),
         CombinedImageSampler => (
-            is_array || resource.is_none_or(|resource| resource.class() == Class::UnorderedAccess),
+            is_array
+                || resource.is_none_or(|resource| resource.class() == Class::UnorderedAccess)
+                || !is_kind(|kind| kind.is_texture() || kind == Kind::Sampler),
             "must be a single read-only texture or sampler to have `vk::combinedImageSampler`",
         ),
         Binding => (
@@ -126,7 +130,9 @@ fn misused(
             "is placed in `$Globals`, so it cannot have `vk::binding`; use `-fvk-bind-globals`",
         ),
         CounterBinding => (
-            resource.is_none_or(|resource| !resource.can_have_counter()),
+            resource.is_none_or(|resource| {
+                !resource.can_have_counter() || resource.flavor == Flavor::RasterizerOrdered
+            }),
             "has no counter, so it cannot have `vk::counter_binding`",
         ),
         ImageFormat
@@ -156,12 +162,23 @@ fn unsupported(context: &Context<'_>, global: &Global) -> Option<&'static str> {
             "is a struct that holds a structured or raw buffer, which Vulkan cannot bind",
         );
     }
-    let ty = held.first()?.ty;
-    if ty.kind.is_feedback() {
-        return Some("is a feedback texture, which Vulkan does not have");
+    let (ty, format) =
+        (held.first()?.ty, image_format(&context.unit.source, shader, global.resources.start));
+    let scalar = ty.element.as_numeric().filter(|_| ty.kind.is_typed())?.scalar;
+    let suits = |format: &str| {
+        format.ends_with('i') != scalar.is_float() && format.ends_with("ui") == scalar.is_unsigned()
+    };
+    match scalar {
+        Scalar::Bool if ty.flavor != Flavor::Plain => {
+            Some("has `bool` texels, which a storage image cannot have")
+        }
+        _ if scalar.is_float() && shader.types.scalar_size(scalar) == 2 && ty.kind.is_texture() => {
+            Some(NARROW_TEXELS)
+        }
+        _ => format
+            .is_some_and(|format| !suits(format))
+            .then_some("has a `vk::image_format` that does not suit the type of its texels"),
     }
-    (ty.kind.is_multisampled() && ty.flavor == Flavor::Writable)
-        .then_some("is a writable multisampled texture, which DXC cannot translate")
 }
 
 /// What DXC rejects once the variable survives, and whether it certainly does.
@@ -170,7 +187,7 @@ fn unusable(
     descriptor: &Descriptor,
     usage: &Usage,
 ) -> Option<(&'static str, bool)> {
-    let (source, shader) = (&context.unit.source, &context.unit.shader);
+    let shader = &context.unit.shader;
     let DescriptorRole::Resource(index) = descriptor.role else { return None };
     let (resource, global, level) =
         (&shader.resources[index], shader.global_of(index), usage.of(index));
@@ -193,27 +210,25 @@ fn unusable(
         shader.types.array(*element)
     })
     .count();
-    let mismatches = |format: &str, scalar: Scalar| format.ends_with('i') == scalar.is_float();
+    let is_for_vulkan =
+        context.analysis.options.vulkan.as_ref().is_some_and(|flags| !flags.universal);
     let message = match scalar {
-        _ if level == Use::No => return None,
+        _ if level == Use::No || !is_for_vulkan => return None,
         _ if dimensions > 1 && resource.origin == Origin::Variable => {
             "is an array of arrays, which needs `-fspv-flatten-resource-arrays`"
         }
         _ if resource.ty.kind.is_subpass() && shader.entries.iter().any(is_other_stage) => {
             "is an input attachment, which only a pixel shader can read"
         }
+        _ if resource.ty.kind.is_feedback() => "is a feedback texture, which Vulkan does not have",
+        _ if resource.ty.kind.is_multisampled() && resource.ty.flavor == Flavor::Writable => {
+            "is a writable multisampled texture, which DXC cannot translate"
+        }
         Some(Scalar::Double) => "has `double` texels, which Vulkan does not allow",
-        Some(Scalar::Bool) if resource.ty.flavor != Flavor::Plain => {
-            "has `bool` texels, which a storage image cannot have"
-        }
-        Some(scalar) if shader.types.scalar_size(scalar) == 2 => {
-            "has 16-bit texels, which Vulkan does not allow"
-        }
         Some(scalar)
-            if image_format(source, shader, index)
-                .is_some_and(|format| mismatches(format, scalar)) =>
+            if shader.types.scalar_size(scalar) == 2 && unsupported(context, global).is_none() =>
         {
-            "has a `vk::image_format` that does not suit the type of its texels"
+            NARROW_TEXELS
         }
         _ => return None,
     };

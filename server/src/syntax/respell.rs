@@ -86,14 +86,7 @@ impl Speller<'_> {
             word::COLON if self.is(at + 1, word::REGISTER) => {
                 return (self.brackets.closer(at + 2).unwrap_or(at) + 1, Spelling::Omitted);
             }
-            word::STRUCT | word::CLASS | word::ENUM | word::USING
-                if starts_statement && !self.is_name(at + 2)
-                    || self.is(at + 1, word::CLASS)
-                    || self.is(at + 1, word::NAMESPACE) =>
-            {
-                return (self.statement_end(at), Spelling::As(";"));
-            }
-            word::TYPEDEF if self.is(at + 1, word::STRUCT) => {
+            _ if starts_statement && self.declares_type(at) => {
                 return (self.statement_end(at), Spelling::As(";"));
             }
             word::TEMPLATE => Spelling::Omitted,
@@ -127,6 +120,23 @@ impl Speller<'_> {
             _ => Spelling::As("0"),
         };
         (at + 1, spelling)
+    }
+
+    /// Whether the statement defines a struct or an enum, or is a `using`. Those are left opaque.
+    fn declares_type(&self, mut at: usize) -> bool {
+        while self.tokens.get(at).is_some_and(|token| {
+            token.symbol == word::TYPEDEF || Qualifiers::of(token.symbol).is_some()
+        }) {
+            at += 1;
+        }
+        let has_members = || {
+            (1..=2).any(|ahead| {
+                self.is(at + ahead, word::OPEN_BRACE) || self.is(at + ahead, word::COLON)
+            })
+        };
+        self.is(at, word::USING)
+            || self.is(at, word::ENUM)
+            || (self.is(at, word::STRUCT) || self.is(at, word::CLASS)) && has_members()
     }
 
     fn precedes_statement(&self, mut at: usize) -> bool {

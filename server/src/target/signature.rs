@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
-use crate::options::{Options, Profile};
+use crate::options::{Options, Profile, Stage};
 use crate::preprocess::{JoinedText, Preprocessed, Problem, ProblemKind};
 use crate::rootsig::{RootSignature, Scope};
 use crate::shader::{Entry, Shader, SubobjectKind};
@@ -88,11 +88,9 @@ impl Signatures {
             })
             .collect();
         for entry in &shader.entries {
-            let written = entry
-                .header
-                .root_signature
-                .as_ref()
-                .filter(|_| !entry.header.stage.is_ray_tracing());
+            let written = entry.header.root_signature.as_ref().filter(|_| {
+                !entry.header.stage.is_ray_tracing() && entry.header.stage != Stage::Export
+            });
             let attribute = written.and_then(|tokens| {
                 finder.written(tokens, SignatureOrigin::Attribute, Scope::Global)
             });

@@ -114,6 +114,12 @@ impl Flow<'_, '_> {
         (bounds, excluded)
     }
 
+    /// The bounds of a varying integer on the current path.
+    pub(super) fn reach(&self, index: Scalar) -> Option<Bounds> {
+        let Known::Varying(bounds) = index.known else { return None };
+        Some(self.narrowed(index.identity, Bounds { sparse: false, ..bounds }, true, 0.0).0)
+    }
+
     /// The value, or a foldable one if the branches taken so far leave it no choice.
     pub(super) fn on_this_path(&self, scalar: Scalar) -> Scalar {
         let Known::Varying(bounds) = scalar.known else { return scalar };

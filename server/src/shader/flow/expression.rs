@@ -7,7 +7,7 @@ use super::state::Choice;
 use super::value::{Scalar, Typed, Value};
 use crate::shader::fold;
 use crate::shader::program::Entity;
-use crate::shader::types::Type;
+use crate::shader::types::{Length, Type};
 use crate::source::Symbol;
 use crate::syntax::{
     BinaryOperator, Expression, Literal, Path, Scalar as ScalarType, Segment, Swizzle,
@@ -262,6 +262,12 @@ impl Flow<'_, '_> {
         let base = self.evaluate(base);
         if let Some((step, ty)) = self.member_step(base.ty, name, swizzle) {
             return Typed { value: self.read_step(&base.value, step), ty };
+        }
+        if let Some((_, length)) = self.program.types.array(base.ty) {
+            // `.Length`, the only member that an array has.
+            let length =
+                if let Length::Known(length) = length { Some(length.into()) } else { None };
+            return Typed::whole(Scalar::folded(length), Type::scalar(ScalarType::Uint));
         }
         let scope = self.program.record_scope(base.ty);
         match scope.and_then(|scope| self.program.member(scope, name)) {

@@ -113,7 +113,9 @@ impl Flow<'_, '_> {
             .filter(|index| matches!(self.resources[*index].origin, Origin::Leaf { .. }))
             .collect::<Vec<_>>()
             .into_iter();
+        let contents = self.program.types.contents(ty);
         let value = match resources.clone().next() {
+            None if !contents.open && contents.numbers == 0 => Value::UNDEFINED,
             None => Value::Whole(Scalar::varying(data, identity)),
             Some(only) if leaves.len() == 0 => Value::Whole(self.handle(only)),
             Some(_) => {

@@ -245,6 +245,7 @@ impl Flow<'_, '_> {
                 let edge = this
                     .graph
                     .union(a.edge.weak(), kept.edge.weak_if(amount.known == Known::Foldable));
+                let edge = this.graph.union(edge, amount.edge.weak());
                 return Scalar {
                     edge,
                     known: if kept.known.is_varying() {

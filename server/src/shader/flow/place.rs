@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Flow;
 use super::call::{Arguments, Receiver};
 use super::graph::Edge;
-use super::state::{Choice, THIS};
+use super::state::{Choice, Jumps, THIS};
 use super::value::{Known, Scalar, Typed, Value};
 use crate::shader::program::{Entity, Storage, VariableId};
 use crate::shader::types::{Length, Numeric, Type};
@@ -137,23 +137,38 @@ impl Flow<'_, '_> {
                             self.graph.union(scalar.edge, depends(scalar)),
                         );
                     }
-                    Scalar { edge: last.2, ..scalar.derived(index.identity) }
+                    let known = if scalar.as_constant().is_some() && last.2 != Edge::NONE {
+                        Known::Foldable
+                    } else {
+                        scalar.known
+                    };
+                    Scalar { edge: last.2, known, ..scalar.derived(index.identity) }
                 })
             }
         }
     }
 
     fn any_element(&mut self, value: &Value, index: Scalar) -> Value {
-        let choice = Choice { by: Edge::NONE, ..Choice::by(index) };
-        match value {
-            Value::Whole(_) => value.clone(),
-            Value::Every(element) => (**element).clone(),
-            Value::Parts(parts) => parts
-                .iter()
-                .cloned()
-                .reduce(|all, part| self.either(&all, &part, choice))
-                .unwrap_or(Value::UNDEFINED),
+        let parts = match value {
+            Value::Whole(_) => return value.clone(),
+            Value::Every(element) => return (**element).clone(),
+            Value::Parts(parts) => parts,
+        };
+        // DXC may find that the index never reaches some elements, as when it unrolls a loop.
+        let reach = self
+            .reach(index)
+            .filter(|reach| !reach.counter || self.frame.jumps == Jumps::default());
+        let mut all = Value::UNDEFINED;
+        for (position, part) in parts.iter().enumerate() {
+            let is_reached = reach.is_some_and(|reach| !reach.decides_equality(position as f64));
+            let part = if is_reached {
+                part.clone()
+            } else {
+                part.map(&mut |scalar| Scalar::foldable(scalar.edge))
+            };
+            all = self.either(&all, &part, Choice { by: Edge::NONE, sure: [true; 2] });
         }
+        all
     }
 
     fn write_steps(&mut self, value: &mut Value, steps: &[Step], new: Value) {
