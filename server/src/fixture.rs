@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, Host, ParseCache, Role, STACK_BYTES, analyze};
+use crate::analysis::{Analysis, Cache, Host, Role, STACK_BYTES, analyze};
 use crate::options::{Flags, Options};
 use crate::source::{Cancel, Files, Include, IncludeError, SourceFile};
 
@@ -50,7 +50,7 @@ impl Fixture {
                 self.root(),
                 Role::Shader,
                 &self.options,
-                Host { files: self, cache: &ParseCache::default(), cancel: &Cancel::default() },
+                Host { files: self, cache: &Cache::default(), cancel: &Cancel::default() },
             )
         };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);

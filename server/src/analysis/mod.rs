@@ -10,9 +10,9 @@ pub(crate) use unit::Unit;
 
 use crate::binding::{Audience, Claim, first_overlaps};
 use crate::options::{Options, Profile, Stage};
+pub(crate) use crate::shader::Cache;
 use crate::shader::{Shader, stage_in_name};
 use crate::source::{Cancel, Cancelled, Files, SourceFile};
-pub(crate) use crate::syntax::ParseCache;
 
 /// The stack that a thread needs to analyse input up to the limits.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -21,7 +21,7 @@ pub(crate) const STACK_BYTES: usize = 64 << 20;
 #[derive(Clone, Copy)]
 pub(crate) struct Host<'a> {
     pub(crate) files: &'a dyn Files,
-    pub(crate) cache: &'a ParseCache,
+    pub(crate) cache: &'a Cache,
     pub(crate) cancel: &'a Cancel,
 }
 

@@ -30,6 +30,7 @@ use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Symbol, Toke
 
 /// How many tokens and directives one unit may read, move through macros and put out.
 const MAX_WORK: usize = 8_000_000;
+const USUAL_TOKENS: usize = 100_000;
 
 /// Preprocesses `root` as DXC would for `profile`, which stands in for that of the options.
 pub(crate) fn preprocess(
@@ -56,6 +57,8 @@ pub(crate) fn preprocess(
         counter: 0,
         halted: false,
     };
+    // Growing a list of this size piece by piece takes longer than filling it.
+    preprocessor.output.tokens.reserve(USUAL_TOKENS);
     preprocessor.enter(root);
     preprocessor.enter(&predefined::definitions(options, profile));
     preprocessor.define_builtins();
@@ -152,7 +155,7 @@ impl Preprocessor<'_> {
             return;
         }
         let start = Location::new(file, Default::default());
-        if file.text().contains('\0') {
+        if file.lexed().is_binary {
             let message =
                 "this file is binary, or UTF-16 without a byte order mark; save it as UTF-8";
             self.output.report_missing(ProblemKind::Syntax, start, message.to_owned());

@@ -10,7 +10,7 @@ use super::config::{Config, Configs};
 use super::disk::{Contents, Disk, same_text};
 use super::listing::Reach;
 use super::{Changes, ConfigProblem, EditorSettings, Kind, is_config_file};
-use crate::analysis::ParseCache;
+use crate::analysis::Cache;
 use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
 
 /// Where to look for the includers of a header, and for an include that is on no search path.
@@ -24,7 +24,7 @@ pub(crate) enum Workspace {
 #[derive(Clone)]
 pub(crate) struct Project {
     pub(super) disk: Arc<Disk>,
-    pub(super) cache: Arc<ParseCache>,
+    pub(super) cache: Arc<Cache>,
     pub(super) configs: Arc<Configs>,
     workspace: Arc<Workspace>,
     buffers: Arc<FxHashMap<PathBuf, Arc<SourceFile>>>,

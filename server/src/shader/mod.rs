@@ -30,6 +30,13 @@ use crate::preprocess::{Preprocessed, Problem, ProblemKind};
 use crate::source::{Cancel, Cancelled};
 use crate::syntax::{Outline, ParseCache};
 
+/// What is worth keeping between threads, edits and units. It bounds its own size.
+#[derive(Default)]
+pub(crate) struct Cache {
+    parsed: ParseCache,
+    traced: flow::FlowCache,
+}
+
 #[derive(Default)]
 pub(crate) struct Shader {
     pub(crate) types: Types,
@@ -53,10 +60,10 @@ impl Shader {
         source: &Preprocessed,
         options: &Options,
         with_entries: bool,
-        cache: &ParseCache,
+        cache: &Cache,
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
-        let outline = Outline::new(source, cache);
+        let outline = Outline::new(source, &cache.parsed);
         let mut program = Program::new(&outline, options);
         let (candidates, is_library) =
             if with_entries { entry::find(&mut program) } else { (Vec::new(), false) };
@@ -70,7 +77,7 @@ impl Shader {
             outline.report(ProblemKind::Limit, program.globals[global].name_token, message);
         }
         cancel.check()?;
-        let entries = flow::trace(&mut program, &resources, candidates, cancel);
+        let entries = flow::trace(&mut program, &resources, candidates, &cache.traced, cancel);
         cancel.check()?;
         let Program { types, globals, subobjects, .. } = program;
         Ok(Self {

@@ -13,6 +13,8 @@ use super::{Gap, Symbol, Token, TokenKind, Tokens, word};
 pub(crate) struct Lexed {
     pub(crate) tokens: Vec<Token>,
     pub(crate) directives: Vec<Directive>,
+    /// It has a NUL character, so it is no text, and has no tokens.
+    pub(crate) is_binary: bool,
     /// The `/*` of a comment that never ends.
     pub(crate) open_comment: Option<TextRange>,
 }
@@ -25,6 +27,9 @@ pub(crate) struct Directive {
 }
 
 pub(crate) fn lex(text: &str) -> Lexed {
+    if text.contains('\0') {
+        return Lexed { is_binary: true, ..Lexed::default() };
+    }
     let mut lexer = Lexer { bytes: text.as_bytes(), at: 0, open_comment: None };
     let mut tokens = Vec::with_capacity(text.len() / 6);
     let mut lines: Vec<Tokens> = Vec::new();
@@ -52,7 +57,12 @@ pub(crate) fn lex(text: &str) -> Lexed {
         }
     }
     tokens.shrink_to_fit();
-    Lexed { directives: link_branches(&tokens, lines), tokens, open_comment: lexer.open_comment }
+    Lexed {
+        directives: link_branches(&tokens, lines),
+        tokens,
+        open_comment: lexer.open_comment,
+        is_binary: false,
+    }
 }
 
 /// The text without its line continuations.
@@ -133,6 +143,18 @@ impl Lexer<'_> {
         Some(byte)
     }
 
+    fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
+        loop {
+            self.at += self.bytes[self.at..]
+                .iter()
+                .take_while(|byte| wanted(**byte) && **byte != b'\\')
+                .count();
+            if self.eat(&wanted).is_none() {
+                return;
+            }
+        }
+    }
+
     fn eat_byte(&mut self, wanted: u8) -> bool {
         self.eat(|byte| byte == wanted).is_some()
     }
@@ -151,7 +173,7 @@ impl Lexer<'_> {
                 }
                 b' ' | b'\t' | 0x0b | 0x0c | 0x1a => {}
                 b'/' if self.eat_byte(b'/') => {
-                    while self.eat(|byte| !matches!(byte, b'\n' | b'\r')).is_some() {}
+                    self.skip_while(|byte| !matches!(byte, b'\n' | b'\r'));
                 }
                 b'/' if self.eat_byte(b'*') => self.skip_block_comment(start),
                 // A byte order mark, and the no-break space that comes with text from web pages.
@@ -192,7 +214,7 @@ impl Lexer<'_> {
             return TokenKind::Number;
         }
         if in_name(first) {
-            while self.eat(in_name).is_some() {}
+            self.skip_while(in_name);
             return TokenKind::Name;
         }
         match first {

@@ -11,7 +11,7 @@ use super::declaration::Declaration;
 use super::lower_body::{self, Unparsed};
 use super::lower_declarations::{self, Parsed};
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
-use crate::source::{Location, Tokens};
+use crate::source::{Location, Tokens, mix, word};
 
 const MAX_PROBLEMS: usize = 100;
 
@@ -81,6 +81,23 @@ impl<'a> Outline<'a> {
         {
             problems.push(problem);
         }
+    }
+
+    pub(crate) fn has_problems(&self) -> bool {
+        !self.problems.borrow().is_empty()
+    }
+
+    /// A hash of an item's tokens, without what its registers say.
+    pub(crate) fn digest(&self, item: usize) -> u64 {
+        let (mut hash, mut in_register) = (0, false);
+        for token in &self.source.tokens[self.items[item].tokens.clone()] {
+            in_register =
+                token.symbol == word::REGISTER || in_register && token.symbol != word::CLOSE_PAREN;
+            if !in_register {
+                hash = mix(hash, token.symbol.bits());
+            }
+        }
+        hash
     }
 
     pub(crate) fn take_problems(&self) -> Vec<Problem> {

@@ -16,6 +16,7 @@ mod globals;
 mod graph;
 mod intrinsic_table;
 mod intrinsics;
+mod memo;
 mod methods;
 mod place;
 mod state;
@@ -26,6 +27,8 @@ mod value;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+
+pub(crate) use memo::FlowCache;
 
 use self::arithmetic::Test;
 use self::graph::{Edge, Graph};
@@ -170,6 +173,7 @@ pub(super) fn trace(
     program: &mut Program<'_>,
     resources: &[Resource],
     candidates: Vec<Candidate>,
+    cache: &FlowCache,
     cancel: &Cancel,
 ) -> Vec<Entry> {
     if candidates.is_empty() {
@@ -177,6 +181,32 @@ pub(super) fn trace(
     }
     let strict = program.options.strict_floats
         || program.source.tokens.iter().any(|token| token.symbol == word::PRECISE);
+    let subject = memo::subject(program, resources, &candidates, strict);
+    let usages = subject
+        .and_then(|subject| cache.recall(subject, program, resources))
+        .unwrap_or_else(|| {
+            let usages = run(program, resources, &candidates, strict, cancel);
+            if let Some(subject) =
+                subject.filter(|_| !program.outline.has_problems() && cancel.check().is_ok())
+            {
+                cache.remember(subject, program, resources, &usages);
+            }
+            usages
+        });
+    candidates
+        .into_iter()
+        .zip(usages)
+        .map(|(candidate, usage)| Entry { header: candidate.header, usage })
+        .collect()
+}
+
+fn run(
+    program: &mut Program<'_>,
+    resources: &[Resource],
+    candidates: &[Candidate],
+    strict: bool,
+    cancel: &Cancel,
+) -> Vec<Usage> {
     let mut flow = Flow {
         program,
         resources,
@@ -193,19 +223,19 @@ pub(super) fn trace(
         steps: 0,
         depth: 0,
     };
-    for variable in std::mem::take(&mut flow.program.eager_statics) {
+    for variable in flow.program.eager_statics.clone() {
         flow.initial_value(variable);
     }
-    candidates.into_iter().map(|candidate| flow.entry(candidate)).collect()
+    candidates.iter().map(|candidate| flow.entry(candidate)).collect()
 }
 
 impl Flow<'_, '_> {
     fn entry(
         &mut self,
-        Candidate { function, patch_constants, clip_planes, header }: Candidate,
-    ) -> Entry {
+        Candidate { function, patch_constants, clip_planes, header }: &Candidate,
+    ) -> Usage {
         let mut usage = Usage::default();
-        for function in [function].into_iter().chain(patch_constants) {
+        for function in [*function].into_iter().chain(*patch_constants) {
             self.frame = Frame::root(FILE_SCOPE);
             self.frame.statics_persist = header.stage == Stage::Export;
             let instance = self.program.instantiate_function(function, &[], &[]);
@@ -228,7 +258,7 @@ impl Flow<'_, '_> {
             });
             self.frame.notes.list(&mut usage.first_touched, &mut usage.counter_needs);
         }
-        Entry { header, usage }
+        usage
     }
 
     /// Calls the function with inputs that are only known at run time, and keeps all that it puts out.

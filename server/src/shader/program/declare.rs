@@ -61,6 +61,7 @@ impl<'a> Program<'a> {
                 self.declare_all(members, Site { scope, ..site });
             }
             Declaration::UsingNamespace(path) => {
+                self.note_declared(None);
                 if let Some(Entity::Namespace(imported)) = self.lookup(site.scope, path) {
                     self.scopes[site.scope.0 as usize].imports.push(imported);
                 }
@@ -164,6 +165,7 @@ impl<'a> Program<'a> {
                 && value.is_some()
             {
                 self.variables[id.0 as usize].value = value;
+                self.note_declared(None);
             }
             return;
         }

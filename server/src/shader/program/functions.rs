@@ -69,6 +69,7 @@ impl<'a> Program<'a> {
     ) {
         let Some(scope) = self.lookup_scopes(site.scope, &function.name) else { return };
         let (name, site) = (function.name.last.name, Site { scope, block: None, ..site });
+        self.note_declared(Some(name));
         let overloads = match self.own(scope, name) {
             Some(Entity::Functions(overloads)) => overloads as usize,
             _ => {

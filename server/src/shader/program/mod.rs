@@ -11,7 +11,7 @@ mod functions;
 mod records;
 mod resolve;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use functions::{FunctionId, Instance, InstanceId};
 
@@ -128,6 +128,13 @@ pub(super) struct Program<'a> {
     templates: Vec<Template<'a>>,
     records: Vec<records::RecordScope>,
     depth: usize,
+    /// Every name that anything has asked for.
+    looked_up: FxHashSet<Symbol>,
+    /// The items that were declared without being asked for, by each name that they declare.
+    /// `None` lists those that matter whatever is looked up.
+    declared_by: Vec<(Option<Symbol>, usize)>,
+    /// The item that is being declared in this way.
+    declaring: Option<usize>,
 }
 
 impl<'a> Program<'a> {
@@ -153,6 +160,9 @@ impl<'a> Program<'a> {
             templates: Vec::new(),
             records: Vec::new(),
             depth: 0,
+            looked_up: FxHashSet::default(),
+            declared_by: Vec::new(),
+            declaring: None,
         };
         program.declare_builtins();
         let mut scope = FILE_SCOPE;
@@ -197,6 +207,7 @@ impl<'a> Program<'a> {
 
     fn declare_now(&mut self, item: usize) {
         let before = self.variables.len();
+        self.declaring = Some(item);
         self.declare_item(item);
         let has_value = |index: &usize| {
             self.variables[*index].value.is_some()
@@ -206,7 +217,40 @@ impl<'a> Program<'a> {
             .filter(has_value)
             .map(|index| VariableId(index as u32))
             .collect();
+        if !statics.is_empty() {
+            self.note_declared(None);
+        }
         self.eager_statics.extend(statics);
+        self.declaring = None;
+    }
+
+    fn note_declared(&mut self, name: Option<Symbol>) {
+        self.declared_by.extend(self.declaring.map(|item| (name, item)));
+    }
+
+    pub(super) fn names_looked_up(&self) -> Vec<Symbol> {
+        let mut names: Vec<_> = self.looked_up.iter().copied().collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The items that decide what these sorted names mean, in order.
+    pub(super) fn items_declaring(&self, names: &[Symbol]) -> Vec<usize> {
+        let is_wanted = |name: &Symbol| names.binary_search(name).is_ok();
+        let by_cut = self.outline.items.iter().enumerate().filter(|(_, item)| match item.kind {
+            ItemKind::Function { name } | ItemKind::Named { name } => {
+                is_wanted(&self.source.tokens[name].symbol)
+            }
+            ItemKind::NamespaceStart(_) | ItemKind::NamespaceEnd => true,
+            ItemKind::Other => false,
+        });
+        let by_parse =
+            self.declared_by.iter().filter(|(name, _)| name.as_ref().is_none_or(is_wanted));
+        let mut items: Vec<_> =
+            by_cut.map(|(index, _)| index).chain(by_parse.map(|(_, item)| *item)).collect();
+        items.sort_unstable();
+        items.dedup();
+        items
     }
 
     fn declare_item(&mut self, item: usize) {
@@ -257,11 +301,13 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn bind(&mut self, scope: ScopeId, name: Symbol, entity: Entity) {
+        self.note_declared(Some(name));
         self.names.insert((scope, name), entity);
     }
 
     /// What this very scope declares under the name.
     fn own(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
+        self.looked_up.insert(name);
         if let Some(last) = self.waiting.remove(&(scope, name)) {
             let items: Vec<_> =
                 std::iter::successors(Some(last), |item| self.waiting_before[*item]).collect();

@@ -231,6 +231,7 @@ impl<'a> Program<'a> {
     }
 
     fn add_form(&mut self, name: Symbol, form: Form<'a>) {
+        self.note_declared(Some(name));
         let Some(Entity::Template(template)) = self.own(form.site.scope, name) else {
             self.bind(form.site.scope, name, Entity::Template(self.templates.len() as u32));
             return self

@@ -1,0 +1,142 @@
+//! Skips the data flow when an edit changed nothing that it looked at.
+//!
+//! A run is remembered with every name that was looked up for it. It still holds while each of
+//! those names is declared by the same text as before, or is still not declared. Registers are left
+//! out of that text, so the edits that this tool is about never rerun the analysis.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Source, Usage};
+use crate::shader::Resource;
+use crate::shader::entry::Candidate;
+use crate::shader::program::Program;
+use crate::source::{Symbol, mix};
+
+/// Enough for the open files and their variants.
+const CAPACITY: usize = 64;
+
+/// The latest runs, newest first.
+#[derive(Default)]
+pub(crate) struct FlowCache(Mutex<VecDeque<Arc<Memo>>>);
+
+struct Memo {
+    /// The root file, its flags and its entry points.
+    subject: u64,
+    names: Vec<Symbol>,
+    fingerprint: u64,
+    /// The resources that `usages` numbers.
+    resources: Vec<Symbol>,
+    usages: Vec<Usage>,
+}
+
+/// `None` where the tokens do not tell the whole story, or a name does not identify a resource.
+pub(super) fn subject(
+    program: &Program<'_>,
+    resources: &[Resource],
+    candidates: &[Candidate],
+    strict: bool,
+) -> Option<u64> {
+    let is_plain = program.source.problems.is_empty()
+        && !program.outline.has_problems()
+        && numbers(resources).len() == resources.len();
+    let entries: Vec<_> = candidates
+        .iter()
+        .map(|candidate| (&candidate.header.name, candidate.header.stage))
+        .collect();
+    let flattens = resources.iter().any(|resource| resource.name.ends_with(']'));
+    is_plain.then(|| {
+        Symbol::of(&format!(
+            "{:?}",
+            (program.source.root(), program.options, entries, strict, flattens)
+        ))
+        .bits()
+    })
+}
+
+fn numbers(resources: &[Resource]) -> FxHashMap<Symbol, usize> {
+    resources
+        .iter()
+        .enumerate()
+        .map(|(index, resource)| (Symbol::of(&resource.name), index))
+        .collect()
+}
+
+impl FlowCache {
+    pub(super) fn recall(
+        &self,
+        subject: u64,
+        program: &Program<'_>,
+        resources: &[Resource],
+    ) -> Option<Vec<Usage>> {
+        let memo = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|memo| memo.subject == subject)
+            .cloned()?;
+        if fingerprint(program, &memo.names) != memo.fingerprint {
+            return None;
+        }
+        let now = numbers(resources);
+        memo.usages
+            .iter()
+            .map(|usage| usage.renumbered(|index| now.get(&memo.resources[index]).copied()))
+            .collect()
+    }
+
+    pub(super) fn remember(
+        &self,
+        subject: u64,
+        program: &Program<'_>,
+        resources: &[Resource],
+        usages: &[Usage],
+    ) {
+        let names = program.names_looked_up();
+        let resources = resources.iter().map(|resource| Symbol::of(&resource.name)).collect();
+        let memo = Memo {
+            subject,
+            fingerprint: fingerprint(program, &names),
+            names,
+            resources,
+            usages: usages.to_vec(),
+        };
+        let mut memos = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        memos.retain(|older| older.subject != subject);
+        memos.truncate(CAPACITY - 1);
+        memos.push_front(Arc::new(memo));
+    }
+}
+
+fn fingerprint(program: &Program<'_>, names: &[Symbol]) -> u64 {
+    program
+        .items_declaring(names)
+        .into_iter()
+        .fold(0, |hash, item| mix(hash, program.outline.digest(item)))
+}
+
+impl Usage {
+    fn renumbered(&self, number: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+        let short = |index: u32| number(index as usize).map(|index| index as u32);
+        let source = |source: Source| match source {
+            Source::Resource(index) => short(index).map(Source::Resource),
+            Source::Increment(index) => short(index).map(Source::Increment),
+            Source::Decrement(index) => short(index).map(Source::Decrement),
+            heap => Some(heap),
+        };
+        let list =
+            |indices: &[usize]| indices.iter().map(|index| number(*index)).collect::<Option<_>>();
+        Some(Self {
+            sources: self
+                .sources
+                .iter()
+                .map(|(old, level)| Some((source(*old)?, *level)))
+                .collect::<Option<_>>()?,
+            first_touched: list(&self.first_touched)?,
+            counter_needs: list(&self.counter_needs)?,
+        })
+    }
+}
