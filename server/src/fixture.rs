@@ -45,12 +45,16 @@ impl Fixture {
     }
 
     pub(crate) fn analyze(&self) -> Analysis {
+        self.analyze_with(&Cache::default())
+    }
+
+    pub(crate) fn analyze_with(&self, cache: &Cache) -> Analysis {
         let work = || {
             analyze(
                 self.root(),
                 Role::Shader,
                 &self.options,
-                Host { files: self, cache: &Cache::default(), cancel: &Cancel::default() },
+                Host { files: self, cache, cancel: &Cancel::default() },
             )
         };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);

@@ -1,1 +1,117 @@
+use crate::fixture::Fixture;
 
+#[track_caller]
+fn check(text: &str, expected: &str) {
+    let analysis = Fixture::parse(text).analyze();
+    let source = &analysis.units[0].source;
+    assert_eq!(source.problems, []);
+    assert_eq!(
+        source.tokens.iter().map(|token| source.text(token)).collect::<Vec<_>>().join(" "),
+        expected
+    );
+}
+
+#[test]
+fn macros_are_rescanned_but_never_inside_themselves() {
+    check("#define A B + A\n#define B C\nA", "C + A");
+    check("#define F(x) x * G\n#define G(x) F(x)\nF(2)(9)", "2 * 9 * G");
+    check("#define ID(x) x\n#define SELF ID(SELF)\nID(SELF) ID", "SELF ID");
+}
+
+#[test]
+fn arguments_are_expanded_unless_pasted_or_quoted() {
+    let macros =
+        "#define N 3\n#define CAT(a, b) a##b\n#define JOIN(a, b) CAT(a, b)\n#define QUOTE(x) #x\n";
+    check(
+        &format!("{macros}CAT(t, N) JOIN(t, N) CAT(, N) CAT(,) QUOTE(N  + \"a\\n\")"),
+        r#"tN t3 3 "N + \"a\\n\"""#,
+    );
+    check(&format!("// flags: -flegacy-macro-expansion\n{macros}CAT(t, N) QUOTE(N)"), "t3 \"N\"");
+}
+
+#[test]
+fn variadic_arguments_may_be_empty() {
+    check(
+        "#define F(a, ...) f(a, ##__VA_ARGS__) g(__VA_ARGS__)\nF(1) F(1, 2, (3, 4))",
+        "f ( 1 ) g ( ) f ( 1 , 2 , ( 3 , 4 ) ) g ( 2 , ( 3 , 4 ) )",
+    );
+    check("#define F(...) [__VA_ARGS__]\n#define G(rest...) rest\nF() G(1, 2)", "[ ] 1 , 2");
+}
+
+#[test]
+fn a_call_may_span_directives() {
+    check("#define F(a, b) b a\nF(1,\n#if 0\n2\n#else\n3\n#endif\n)", "3 1");
+}
+
+#[test]
+fn conditions_follow_c() {
+    for condition in [
+        "2 + 3 * 4 == 14 && 7 / 2 == 3 && (1 << 4) == 0x10 && 010 == 8",
+        "-1 < 0 && -1 > 0u",
+        "(0 ? 1 : 2) == 2 && !UNDEFINED && true && 'A' == 65",
+        "defined X && defined(X) && !defined Y && IS_DEFINED",
+        "1 || 1 / 0",
+        "__has_include(\"main.hlsl\") && !__has_include(<absent.h>)",
+    ] {
+        check(
+            &format!(
+                "#define X\n#define IS_DEFINED defined(X)\n#if 0\nno\n#elif {condition}\nyes\n#else\nno\n#endif"
+            ),
+            "yes",
+        );
+    }
+}
+
+#[test]
+fn skipped_text_may_be_anything() {
+    check("#if 0\n#if (\ndon't \"stop\n#bogus\n#endif\n#endif\nafter", "after");
+}
+
+#[test]
+fn lines_continue_inside_tokens_and_comments() {
+    check("#define LONG a \\\r\n b\nLO\\\nNG // gone \\\nstill gone\n/* and\nthis */ c", "a b c");
+}
+
+#[test]
+fn guards_once_and_computed_includes_work() {
+    check(
+        "//- /main.hlsl\n#define NAME \"a.h\"\n#include NAME\n#include \"a.h\"\n#include <b.h>\n#include \"b.h\"\n#include \"c.h\"\n#include \"c.h\"
+//- /a.h\n#pragma once\na\n//- /b.h\n#ifndef B\n#define B\nb\n#endif\n//- /c.h\nc",
+        "a b c c",
+    );
+}
+
+#[test]
+fn flags_and_dxc_define_macros() {
+    let names = "A B F(2) __SHADER_TARGET_STAGE __SHADER_TARGET_MINOR __HLSL_VERSION __spirv__ __LINE__ __COUNTER__ __COUNTER__";
+    check(
+        &format!("// flags: -T cs_6_2 -HV 2018 -spirv -D A -DB= -DF(x)=x\n{names}"),
+        "1 2 5 2 2018 1 2 0 1",
+    );
+}
+
+#[test]
+fn pushed_macros_come_back() {
+    check(
+        "#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n#pragma pop_macro(\"A\")\nA",
+        "A 1",
+    );
+}
+
+#[test]
+fn each_token_knows_its_site_and_its_spelling() {
+    let analysis = Fixture::parse(
+        "#define SLOT 3\n#define CAT(a, b) a##b\n#define AT(n) at CAT(t, n)\nAT(SLOT) AT(7)",
+    )
+    .analyze();
+    let source = &analysis.units[0].source;
+    let describe = |token| {
+        let spelled = source.spelling(source.pieces(token).last().unwrap()).unwrap();
+        format!("{} at {} from {}", source.text(token), source.site(token).text(), spelled.text())
+    };
+    let described: Vec<_> = source.tokens.iter().map(describe).collect();
+    assert_eq!(
+        described,
+        ["at at AT(SLOT) from at", "t3 at SLOT from 3", "at at AT(7) from at", "t7 at 7 from 7"]
+    );
+}

@@ -2,6 +2,8 @@
 
 mod model;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use super::LayoutFormat;
 use crate::analysis::Analysis;

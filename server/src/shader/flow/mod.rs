@@ -22,6 +22,8 @@ mod place;
 mod state;
 mod statement;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::rc::Rc;

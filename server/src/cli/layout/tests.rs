@@ -1,0 +1,219 @@
+use serde_json::{Value, json};
+
+use super::{LayoutFormat, render};
+use crate::fixture::Fixture;
+
+fn printed(text: &str, format: LayoutFormat) -> String {
+    render(&[(None, Fixture::parse(text).analyze())], format)
+}
+
+fn entries(text: &str) -> Vec<Value> {
+    serde_json::from_value(
+        serde_json::from_str::<Value>(&printed(text, LayoutFormat::Json)).unwrap()["entries"]
+            .take(),
+    )
+    .unwrap()
+}
+
+fn binding(text: &str, name: &str) -> Value {
+    entries(text)[0]["bindings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|binding| binding["name"] == name)
+        .unwrap()
+        .clone()
+}
+
+/// The used bindings of the first entry point, as `name=t3/space` or `name=binding/set`.
+#[track_caller]
+fn check(text: &str, expected: &str) {
+    let describe = |binding: &Value| match binding["class"].as_str() {
+        Some(class) => format!(
+            "{}={class}{}/{}",
+            binding["name"].as_str().unwrap(),
+            binding["register"],
+            binding["space"]
+        ),
+        None => format!(
+            "{}={}/{}",
+            binding["name"].as_str().unwrap(),
+            binding["binding"],
+            binding["set"]
+        ),
+    };
+    let entries = entries(text);
+    let used =
+        entries[0]["bindings"].as_array().unwrap().iter().filter(|binding| binding["used"] == true);
+    assert_eq!(used.map(describe).collect::<Vec<_>>().join(" "), expected);
+}
+
+const MIXED: &str = "
+struct Material { Buffer<float> albedo; };
+tbuffer T { float t; }
+Material material;
+cbuffer C { float c; }
+Buffer<float> idle : register(t0), pinned : register(t1), pair[2], single, elsewhere : register(space2);
+float loose;
+float4 main() : SV_Target { return t + material.albedo[0] + c + pinned[0] + pair[0][0] + single[0] + elsewhere[0] + loose; }";
+
+#[test]
+fn implicit_registers_take_the_lowest_gap_in_dxcs_order() {
+    check(
+        MIXED,
+        "T=t5/0 material.albedo=t4/0 C=b1/0 pinned=t1/0 pair=t2/0 single=t0/0 elsewhere=t0/2 $Globals=b0/0",
+    );
+}
+
+#[test]
+fn flags_move_implicit_registers() {
+    let reserved = "T=t6/0 material.albedo=t5/0 C=b1/0 pinned=t1/0 pair=t2/0 single=t4/0 elsewhere=t0/2 $Globals=b0/0";
+    check(&format!("// flags: -flegacy-resource-reservation{MIXED}"), reserved);
+    let moved = "T=t3/7 material.albedo=t0/0 C=b0/7 pinned=t1/0 pair=t0/7 single=t2/7 elsewhere=t0/2 $Globals=b0/0";
+    check(&format!("// flags: -auto-binding-space 7{MIXED}"), moved);
+}
+
+#[test]
+fn vulkan_numbers_unused_resources_and_hidden_counters_too() {
+    let shader = "
+[[vk::binding(0)]] Buffer<uint> idle;
+RWStructuredBuffer<uint> pool;
+AppendStructuredBuffer<uint> queue;
+Buffer<uint> shifted : register(t1, space1);
+uint loose;
+[numthreads(1, 1, 1)] void main() { queue.Append(loose); pool[pool.IncrementCounter()] = shifted[0]; }";
+    check(
+        &format!("// flags: -spirv -fvk-t-shift 10 1{shader}"),
+        "pool=1/0 queue=2/0 counter.var.queue=3/0 shifted=11/1 $Globals=4/0 counter.var.pool=5/0",
+    );
+}
+
+#[test]
+fn vulkan_flattens_structs_and_joins_combined_samplers() {
+    let shader = "// flags: -spirv
+struct Material { Texture2D maps[2]; };
+Material material : register(t4);
+[[vk::combinedImageSampler]] Texture2D sky : register(t0);
+[[vk::combinedImageSampler]] SamplerState skySampler : register(s0);
+float4 main() : SV_Target { return material.maps[1].Load(0) + sky.Sample(skySampler, 0); }";
+    check(shader, "material.maps[1]=5/0 sky=0/0");
+    assert_eq!(
+        binding(shader, "sky")["descriptor_type"],
+        "VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER"
+    );
+}
+
+#[test]
+fn descriptor_heaps_take_the_lowest_free_bindings_of_set_0() {
+    let shader = "Texture2D a : register(t0);
+float4 main() : SV_Target { Texture2D t = ResourceDescriptorHeap[0]; SamplerState s = SamplerDescriptorHeap[0]; return t.Sample(s, 0); }";
+    check(
+        &format!("// flags: -spirv\n{shader}"),
+        "ResourceDescriptorHeap=1/0 SamplerDescriptorHeap=2/0",
+    );
+    check(
+        &format!("// flags: -spirv -fvk-bind-resource-heap 4 2\n{shader}"),
+        "ResourceDescriptorHeap=4/2 SamplerDescriptorHeap=1/0",
+    );
+}
+
+#[test]
+fn spirv_types_follow_the_texel_and_the_target() {
+    for (declaration, expected) in [
+        ("Texture2DMSArray<int2> r", "OpTypeImage %int 2D 2 1 1 1 Unknown"),
+        ("Buffer<half4> r", "OpTypeImage %float Buffer 2 0 0 1 Rgba16f"),
+        ("RWTexture3D<float3> r", "OpTypeImage %float 3D 2 0 0 2 Unknown"),
+        (
+            "[[vk::image_format(\"rgba8\")]] RWTexture1D<float4> r",
+            "OpTypeImage %float 1D 2 0 0 2 Rgba8",
+        ),
+        ("ByteAddressBuffer r", "StorageBuffer Block NonWritable"),
+    ] {
+        assert_eq!(
+            binding(&format!("// flags: -spirv -fspv-target-env=vulkan1.2\n{declaration};"), "r")["spirv"]
+                ["type"],
+            expected
+        );
+    }
+}
+
+#[test]
+fn members_are_packed_in_rows() {
+    for (members, expected) in [
+        ("float a; float3 b; float2 c; float3 d;", json!([0, 4, 16, 32])),
+        ("float a; float b[2]; float c;", json!([0, 16, 36])),
+        ("float3x2 a; float b; row_major float3x2 c; float d;", json!([0, 28, 32, 72])),
+        ("float a; double b; min16float c; float d;", json!([0, 8, 16, 32])),
+        ("struct { float a; } s; float b; static float c; float d;", json!([0, 4, 8])),
+    ] {
+        let offsets: Vec<_> = binding(&format!("cbuffer C {{ {members} }}"), "C")["members"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|member| member["offset"].clone())
+            .collect();
+        assert_eq!(json!(offsets), expected, "{members}");
+    }
+}
+
+#[test]
+fn the_dxil_view_has_the_handle_and_its_properties() {
+    for (declaration, statement, words) in [
+        ("Texture2DMS<float4, 4> r", "return r.Load(0, 0);", [0x3, 0x40409]),
+        ("RWBuffer<uint2> r", "r[0] = 0;", [0x100a, 0x205]),
+        (
+            "struct S { float a; double b; float c; }; StructuredBuffer<S> r",
+            "return r[0].a;",
+            [0x30c, 24],
+        ),
+        ("AppendStructuredBuffer<float4> r", "r.Append(0);", [0x900c, 16]),
+    ] {
+        let shader =
+            format!("{declaration}; float4 main() : SV_Target {{ {statement} return 0; }}");
+        assert_eq!(binding(&shader, "r")["dxil"]["properties"], json!(words), "{declaration}");
+    }
+    let shader = "// flags: -T ps_6_0\nTexture2D r[4] : register(t3, space2); float4 main() : SV_Target { return r[2].Load(0); }";
+    let dxil = &binding(shader, "r")["dxil"];
+    assert_eq!(
+        [&dxil["operation"], &dxil["res_bind"], &dxil["load_types"]],
+        [&json!("createHandle"), &json!([3, 6, 2, 0]), &json!(["ResRet.f32"])]
+    );
+}
+
+#[test]
+fn entry_points_and_stages_are_inferred() {
+    let shader = r#"
+struct Varyings { float4 position : SV_Position; };
+Varyings helper(float4 position) { return (Varyings)0; }
+Varyings project(float4 position : POSITION) { return helper(position); }
+void DepthPS(Varyings input) {}
+[maxvertexcount(1)] void spread(point Varyings input[1], inout PointStream<Varyings> stream) {}
+[numthreads(1, 1, 1)] void cull() {}
+[shader("miss")] void sky(inout Varyings payload) {}"#;
+    let found: Vec<_> = entries(shader)
+        .iter()
+        .map(|entry| {
+            format!("{} {}", entry["name"].as_str().unwrap(), entry["stage"].as_str().unwrap())
+        })
+        .collect();
+    assert_eq!(found, ["project vs", "DepthPS ps", "spread gs", "cull cs", "sky miss"]);
+    assert_eq!(entries("Texture2D a;")[0]["name"], Value::Null);
+}
+
+#[test]
+fn tables_say_what_feeds_each_resource_and_keep_names_plain() {
+    let shader = r#"Texture2D<float> _a_ : register(t3);
+[RootSignature("CBV(b0), DescriptorTable(UAV(u0), SRV(t1, numDescriptors = 4))")] float4 main() : SV_Target { return _a_.Load(0); }"#;
+    let text = printed(shader, LayoutFormat::Text);
+    assert!(
+        text.contains(
+            "t3        0      _a_   Texture2D<float>  certain  parameter 1, table offset 3"
+        ),
+        "{text}"
+    );
+    assert!(text.contains("root signature, 3 DWORDs"), "{text}");
+    assert!(
+        printed(shader, LayoutFormat::Markdown)
+            .contains(r"| t3 | 0 | \_a\_ | Texture2D\<float\> |")
+    );
+}

@@ -1,0 +1,70 @@
+use super::check;
+
+#[test]
+fn misplaced_members_are_errors() {
+    check(
+        "
+cbuffer A {
+    float2 a : packoffset(c0.w); //~ error cbuffer-packoffset [w] cross
+    float b[2] : packoffset(c2.y); //~ error cbuffer-packoffset [y] must start a row
+    float c : packoffset(c5.q); //~ error cbuffer-packoffset [q]
+    float4 d : packoffset(c6);
+    float e : packoffset(c6.w); //~ error cbuffer-packoffset [c6] overlaps `d` at byte 108
+}
+float f : packoffset(c0); //~ error cbuffer-packoffset [packoffset]
+",
+    );
+}
+
+#[test]
+fn the_tail_of_an_array_is_free() {
+    check("cbuffer A { float a[2] : packoffset(c0); float b : packoffset(c1.y); }");
+}
+
+#[test]
+fn overlaps_that_dxc_misses_are_warnings() {
+    check(
+        "
+cbuffer A {
+    float2x3 a : packoffset(c0);
+    float b : packoffset(c2); //~ warning cbuffer-packoffset [c2] overlaps `a`
+    float c : packoffset(c4);
+    float d : packoffset(c4); //~ warning cbuffer-packoffset [c4] overlaps `c`
+}
+",
+    );
+}
+
+#[test]
+fn loose_constants_that_overlap_are_an_error_only_for_vulkan() {
+    let shader = "
+float4 a[2] : register(c0);
+float4 b : register(c1); //~ LEVEL cbuffer-packoffset [c1]
+";
+    check(&shader.replace("LEVEL", "warning"));
+    check(&format!("// flags: -spirv{}", shader.replace("LEVEL", "error")));
+}
+
+#[test]
+fn sizes_are_limited_only_for_used_buffers() {
+    check(
+        "
+struct Large { float4 rows[129]; };
+cbuffer Exact { float4 exact[4096]; }
+cbuffer Idle { float4 idle[4097]; }
+StructuredBuffer<Large> large; //~ error cbuffer-size [large] 2064 bytes
+float4 main(uint i : I) : SV_Target { return exact[i] + large[i].rows[i]; }
+",
+    );
+}
+
+#[test]
+fn a_specialization_constant_keeps_its_value() {
+    check(
+        "
+[[vk::constant_id(0)]] const float gain = 2;
+const float bias = 1; //~ warning cbuffer-loose-const [bias]
+static const float scale = 3;
+",
+    );
+}

@@ -1,0 +1,69 @@
+//! Each test is the smallest shader that shows a behaviour, with the expectation on the line:
+//!
+//! ```text
+//! Texture2D b : register(t0); //~ error register-overlap [t0] part of the message
+//! ```
+//!
+//! The brackets hold the marked text. A finding without a mark fails the test too.
+
+mod cbuffer;
+mod register;
+mod rootsig;
+mod source;
+mod vulkan;
+
+use super::{Finding, RULES};
+use crate::fixture::Fixture;
+
+fn findings(fixture: &Fixture) -> Vec<Finding> {
+    super::check(&fixture.analyze())
+}
+
+#[track_caller]
+fn check(text: &str) {
+    let fixture = Fixture::parse(text);
+    let mut expected = Vec::new();
+    for file in &fixture.files {
+        for (line, text) in file.text().lines().enumerate() {
+            expected.extend(
+                text.split("//~ ").skip(1).map(|mark| (file.path(), line as u32, mark.trim())),
+            );
+        }
+    }
+    let mut unexpected = Vec::new();
+    for Finding { rule, severity, message, location, .. } in findings(&fixture) {
+        let line = location.file.lines().line_col(location.range.start()).line;
+        let head = format!(
+            "{} {} [{}]",
+            format!("{severity:?}").to_lowercase(),
+            rule.name,
+            location.text()
+        );
+        let fits =
+            |mark: &str| mark.strip_prefix(&head).is_some_and(|part| message.contains(part.trim()));
+        match expected.iter().position(|(path, marked, mark)| {
+            *path == location.file.path() && *marked == line && fits(mark)
+        }) {
+            Some(index) => _ = expected.remove(index),
+            None => unexpected.push(format!("line {line}: {head} {message}")),
+        }
+    }
+    assert!(
+        unexpected.is_empty() && expected.is_empty(),
+        "not marked: {unexpected:#?}\nnot found: {expected:#?}"
+    );
+}
+
+#[test]
+fn the_example_of_each_rule_shows_that_rule_alone() {
+    for rule in RULES {
+        let page = rule.documentation.replace("\n ", "\n");
+        let example =
+            page.split("```hlsl\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+        let names: Vec<_> =
+            findings(&Fixture::parse(example)).iter().map(|finding| finding.rule.name).collect();
+        let others: Vec<_> =
+            names.iter().filter(|name| ![rule.name, "rootsig-unused"].contains(name)).collect();
+        assert!(names.contains(&rule.name) && others.is_empty(), "{}: {names:?}", rule.name);
+    }
+}

@@ -1,0 +1,144 @@
+use super::check;
+
+#[test]
+fn faults_are_marked_inside_joined_literals_macros_and_continued_lines() {
+    check(
+        r#"
+//- /signature.hlsli
+#define QUOTE(text) #text
+#define VIEW(slot) "CBV(b" QUOTE(slot) "), "
+#define RS VIEW(0) \
+    "DescriptorTable(SRV(t0, \
+numDescriptors = 0)), " /* //~ error rootsig-invalid [numDescriptors = 0]
+*/ "CBV(\x62" "0)" //~ error rootsig-overlap [\x62" "0]
+//- /main.hlsl
+#include "signature.hlsli"
+[RootSignature(RS)] float4 VSMain() : SV_Position { return 0; }
+[RootSignature(RS)] float4 PSMain() : SV_Target { return 0; }
+"#,
+    );
+}
+
+#[test]
+fn an_unbound_resource_names_the_signature_and_the_range_that_nearly_fits() {
+    check(
+        r#"
+#define RS "DescriptorTable(SRV(t0, numDescriptors = 5), SRV(t5))"
+Texture2D pair[2] : register(t4); //~ error rootsig-unbound [t4] `main` uses `pair` at t4..t5, which the root signature `RS` does not bind: the table covers
+Texture2D idle : register(t9);
+float loose; //~ error rootsig-unbound [loose] `$Globals`, which holds `loose`
+[RootSignature(RS)] float4 main() : SV_Target { return pair[0].Load(0) * loose; }
+"#,
+    );
+}
+
+#[test]
+fn a_mismatch_is_a_warning_where_dxc_does_not_compare() {
+    for flags in ["-Vd", "-Qstrip_rootsignature", "-T lib_6_6"] {
+        check(&format!(
+            r#"// flags: {flags}
+RWBuffer<float> a : register(u0); //~ warning rootsig-unbound [u0]
+[RootSignature("")] [shader("compute")] [numthreads(1, 1, 1)] void main() {{ a[0] = 1; }}
+"#
+        ));
+    }
+}
+
+#[test]
+fn an_implicit_register_that_a_possible_use_could_move_proves_nothing() {
+    check(
+        r#"
+Buffer<float> maybe;
+Buffer<float> sure; //~ warning rootsig-unbound [sure] t1
+[RootSignature("DescriptorTable(SRV(t0))")]
+float4 main(int i : I) : SV_Target { if (i > 5 && i < 3) return maybe[0]; return sure[0]; }
+"#,
+    );
+}
+
+#[test]
+fn the_define_replaces_the_attribute() {
+    check(
+        r#"
+// flags: -rootsig-define RS
+#define RS "CBV(b0)"
+cbuffer C : register(b1) { float4 c; } //~ error rootsig-unbound [b1] `RS`
+cbuffer D : register(b0) { float4 d; }
+[RootSignature("CBV(b1)")] float4 main() : SV_Target { return c + d; }
+"#,
+    );
+}
+
+#[test]
+fn only_the_attribute_of_an_entry_point_is_read() {
+    check(
+        r#"
+// flags: -T lib_6_6
+[RootSignature("CBV(")] export void helper() {}
+[RootSignature("")] [shader("raygeneration")] void launch() {} //~ error rootsig-invalid [""] ray tracing
+"#,
+    );
+}
+
+#[test]
+fn an_undefined_signature_is_not_checked() {
+    check("
+Texture2D a : register(t0);
+[RootSignature(RS)] float4 main() : SV_Target { return a.Load(0); } //~ warning source-preprocessor [RS]
+");
+}
+
+#[test]
+fn visibility_and_deny_flags_hide_resources() {
+    check(
+        r#"
+cbuffer C : register(b0) { float4 c; } //~ error rootsig-visibility [b0] the compute shader `CSMain`
+RWByteAddressBuffer result : register(u0);
+[RootSignature("UAV(u0), CBV(b0, visibility = SHADER_VISIBILITY_PIXEL)")]
+[numthreads(1, 1, 1)] void CSMain() { result.Store(0, c.x); }
+[RootSignature("RootFlags(DENY_PIXEL_SHADER_ROOT_ACCESS), CBV(b0)")] //~ error rootsig-visibility [DENY_PIXEL_SHADER_ROOT_ACCESS]
+float4 PSMain() : SV_Target { return c; }
+"#,
+    );
+}
+
+#[test]
+fn a_root_descriptor_cannot_feed_a_buffer_whose_counter_is_used() {
+    check(
+        r#"
+RWStructuredBuffer<uint> plain : register(u0);
+RWStructuredBuffer<uint> counted : register(u1); //~ error rootsig-root-descriptor [u1] has a counter
+[RootSignature("UAV(u0), UAV(u1)")]
+[numthreads(1, 1, 1)] void main() { plain[0] = counted.IncrementCounter(); }
+"#,
+    );
+}
+
+#[test]
+fn what_only_the_runtime_refuses_is_a_warning() {
+    check(
+        r#"
+cbuffer C : register(b0) { float weights[2]; } //~ warning rootsig-runtime [b0] holds an array
+[RootSignature("RootConstants(num32BitConstants = 4, b0), " //~ warning rootsig-constants-size [4] takes 5 constants
+    "RootConstants(num32BitConstants = 61, b1)")] //~ warning rootsig-cost [RootConstants(num32BitConstants = 61, b1)] 65 DWORDs (4 + 61) //~ hint rootsig-unused [RootConstants(num32BitConstants = 61, b1)]
+float4 main() : SV_Target { return weights[1]; }
+"#,
+    );
+}
+
+#[test]
+fn global_and_local_signatures_bind_a_ray_tracing_shader_together() {
+    check(
+        r#"
+GlobalRootSignature shared_ = { "UAV(u0)" };
+LocalRootSignature own = { "UAV(u1), UAV(u0)" }; //~ warning rootsig-runtime [u0] overlaps
+TriangleHitGroup group = { "", "hit" };
+SubobjectToExportsAssociation link = { "own", "group" };
+RWByteAddressBuffer a : register(u0);
+RWByteAddressBuffer b : register(u1); //~ warning rootsig-runtime [u1] `launch` uses `b`
+struct Payload { uint value; };
+[shader("closesthit")] void hit(inout Payload payload, BuiltInTriangleIntersectionAttributes at) { a.Store(0, b.Load(0)); }
+[shader("raygeneration")] void launch() { a.Store(0, b.Load(0)); }
+"#,
+    );
+}

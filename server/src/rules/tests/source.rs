@@ -1,0 +1,95 @@
+use super::{check, findings};
+use crate::fixture::Fixture;
+use crate::rules::Severity;
+
+const OVERLAP: &str = "
+Texture2D a : register(t0);
+Texture2D b : register(t0); //~ error register-overlap [t0]
+float4 main() : SV_Target { return a.Load(0) + b.Load(0); }
+";
+
+#[test]
+fn half_typed_code_elsewhere_hides_nothing() {
+    for broken in [
+        "void unfinished() { if (true) { //~ warning source-syntax [{]",
+        "void unfinished( //~ warning source-syntax [(]",
+        "Texture2D c : register(t //~ warning source-syntax [(]",
+        "Texture2D c : register(t7) //~ warning source-syntax [)] `;`",
+        "Textu //~ warning source-syntax [Textu]",
+        "struct S { float x; } //~ warning source-syntax [}] `;`",
+        "} //~ warning source-syntax [}]",
+        "DECLARE(c, 3) //~ warning source-syntax [DECLARE]",
+        "#include //~ warning source-include [include]",
+        "#define //~ warning source-preprocessor [define]",
+        "#define TWO(a, b) a\nTWO(1, //~ warning source-preprocessor [TWO] no `)`",
+    ] {
+        check(&format!("{broken}{OVERLAP}"));
+    }
+}
+
+#[test]
+fn no_prefix_of_a_new_declaration_brings_an_error_on_another_line() {
+    let rest = "\nTexture2D a;\n[RootSignature(\"DescriptorTable(SRV(t0))\")]\nfloat4 main() : SV_Target { return a.Load(0); }\n";
+    for typed in [
+        "RWTexture2D<float4> result[2] : register(u10, space1);",
+        "cbuffer C : register(b1) { float4 x : packoffset(c0); };",
+    ] {
+        for end in 0..typed.len() {
+            let all = findings(&Fixture::parse(&format!("{}{rest}", &typed[..end])));
+            let errors: Vec<_> =
+                all.iter().filter(|finding| finding.severity == Severity::Error).collect();
+            assert!(errors.is_empty(), "{}: {errors:#?}", &typed[..end]);
+        }
+    }
+}
+
+#[test]
+fn a_body_that_does_not_parse_makes_its_names_possible_uses() {
+    check(
+        "
+Texture2D a : register(t0);
+Texture2D b : register(t0); //~ warning register-overlap [t0] may use
+float4 fetch() { return b.Load(0); }
+float4 main() : SV_Target { return a.Load(0) + fetch() + ; } //~ warning source-syntax [+]
+",
+    );
+}
+
+#[test]
+fn what_a_missing_header_could_switch_off_is_no_error() {
+    check(
+        r#"
+#include "config.h" //~ warning source-include ["config.h"] not found
+Texture2D a : register(t0);
+#ifndef LOW_QUALITY
+Texture2D b : register(t0); //~ warning register-overlap [t0]
+#endif
+Texture2D c : register(t1);
+Texture2D d : register(t1); //~ error register-overlap [t1]
+float4 main() : SV_Target { return a.Load(0) + b.Load(0) + c.Load(0) + d.Load(0); }
+"#,
+    );
+}
+
+#[test]
+fn effect_syntax_is_skipped_without_complaint() {
+    check(&format!(
+        r#"
+texture old < string Name = "old.dds"; >;
+SamplerState wrap : register(s0) {{ Filter = MIN_MAG_MIP_LINEAR; }};
+sampler clamped : register(s1) = sampler_state {{ Texture = <old>; }};
+float4 tint : COLOR < string UIName = "Tint"; >;
+BlendState Additive {{ BlendEnable[0] = TRUE; }};{OVERLAP}
+technique11 Render {{ pass P0 {{ SetPixelShader(CompileShader(ps_5_0, main())); }} }}
+"#
+    ));
+}
+
+#[test]
+fn a_missing_entry_point_is_named() {
+    let all = findings(&Fixture::parse("// flags: -T ps_6_0 -E shade"));
+    assert!(
+        matches!(&all[..], [only] if only.message.contains("`shade` is not defined")),
+        "{all:?}"
+    );
+}

@@ -1,0 +1,115 @@
+use super::check;
+
+#[test]
+fn classes_collide_but_a_texture_and_its_sampler_do_not() {
+    check("
+// flags: -spirv
+Texture2D albedo : register(t0);
+SamplerState wrap : register(s0);
+cbuffer Frame : register(b1) { float4 tint; }
+Buffer<float> weights : register(t1); //~ warning vk-binding-conflict [t1] both UNIFORM_TEXEL_BUFFER and UNIFORM_BUFFER
+RWBuffer<float> idle : register(u1);
+float4 main() : SV_Target { return albedo.Sample(wrap, 0) * tint * weights[0]; }
+");
+}
+
+#[test]
+fn deliberate_aliases_are_silent() {
+    check("
+// flags: -spirv
+[[vk::binding(0, 1)]] Texture2D flat[];
+[[vk::binding(0, 1)]] TextureCube cubes[];
+[[vk::binding(0, 1)]] ByteAddressBuffer buffers[];
+Buffer<float> first : register(t5), second : register(t5);
+SamplerState wrap;
+float4 main() : SV_Target { return flat[0].Load(0) + cubes[0].Sample(wrap, 0) + buffers[0].Load(0) + first[0] + second[0]; }
+");
+}
+
+#[test]
+fn the_message_says_when_a_shift_misses_the_space() {
+    check("
+// flags: -spirv -fvk-t-shift 100 0
+cbuffer Frame : register(b0, space1) { float4 tint; }
+Texture2D albedo : register(t0, space1); //~ warning vk-binding-conflict [t0] `-fvk-t-shift` covers space 0 but not space 1
+float4 main() : SV_Target { return albedo.Load(0) * tint; }
+");
+}
+
+#[test]
+fn explicit_bindings_conflict_without_any_flag() {
+    check(
+        "
+[[vk::binding(2)]] cbuffer Frame : register(b0) { float4 tint; }
+[[vk::binding(2)]] Texture2D albedo : register(t0); //~ warning vk-binding-conflict [2]
+float4 main() : SV_Target { return albedo.Load(0) * tint; }
+",
+    );
+}
+
+#[test]
+fn direct3d_rules_are_silent() {
+    check(
+        r#"
+// flags: -spirv
+Texture2D a[4] : register(t0);
+Texture2D b : register(t1);
+SamplerState c : register(t7);
+[RootSignature("CBV(")] float4 main() : SV_Target { return a[0].Sample(c, 0) + b.Load(0); }
+"#,
+    );
+}
+
+#[test]
+fn misused_attributes_are_errors() {
+    check(
+        r#"
+// flags: -spirv
+struct Draw { float4 tint; };
+[[vk::push_constant]] Draw draw;
+[[vk::push_constant]] Draw again; //~ error vk-invalid [push_constant] second block
+[[vk::constant_id(0)]] const float gain; //~ error vk-invalid [constant_id] default value
+[[vk::counter_binding(1)]] StructuredBuffer<uint> plain; //~ error vk-invalid [counter_binding]
+[[vk::input_attachment_index(0)]] Texture2D color; //~ error vk-invalid [input_attachment_index]
+[[vk::combinedImageSampler]] Texture2D alone : register(t9); //~ error vk-invalid [alone]
+[[vk::image_format("r32ui")]] RWTexture2D<int> signed_; //~ error vk-invalid [RWTexture2D]
+"#,
+    );
+}
+
+#[test]
+fn some_types_are_errors_only_when_used() {
+    check(
+        "
+// flags: -spirv
+RWTexture2DMS<float4> idle;
+Texture2D spare[2][2];
+Texture2D grid[2][2]; //~ error vk-invalid [grid] array of arrays
+float4 main() : SV_Target { return grid[0][0].Load(0); }
+",
+    );
+}
+
+#[test]
+fn a_register_mapping_must_cover_every_resource() {
+    check(
+        "
+// flags: -spirv -fvk-bind-register t1 0 7 2
+Texture2D mapped : register(t1);
+Texture2D other : register(t2); //~ error vk-invalid [other] no `-fvk-bind-register` mapping
+Texture2D bare; //~ error vk-invalid [bare] needs a `register`
+",
+    );
+}
+
+#[test]
+fn push_constants_are_measured_as_vulkan_packs_them() {
+    check("// flags: -spirv\nstruct Draw { float values[32]; };\n[[vk::push_constant]] Draw draw;");
+    check(
+        "
+// flags: -spirv
+struct Draw { float3 points[8]; float last; };
+[[vk::push_constant]] Draw draw; //~ warning vk-push-constant-size [draw] 132 bytes
+",
+    );
+}
