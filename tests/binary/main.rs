@@ -9,6 +9,7 @@ mod check;
 mod configuration;
 mod formats;
 mod includes;
+mod limits;
 mod saved_files;
 
 mod server_disk;

@@ -57,7 +57,7 @@ pub(crate) struct MapBinding {
 
 pub(crate) struct MapRootRange {
     pub(crate) range: MapRange,
-    /// `None` for a static sampler.
+    /// `None` for a static sampler, and in a local signature.
     pub(crate) parameter: Option<usize>,
     /// Such as "table offset 3", "root CBV" or "static sampler".
     pub(crate) label: String,
@@ -196,7 +196,8 @@ impl Lanes {
                     self.contents.entry((Some(clause.slot.class), clause.slot.space)).or_default();
                 lane.root_ranges.push(MapRootRange {
                     range: clause.slot.range.into(),
-                    parameter: clause.parameter(),
+                    // The map lists only the global signature's parameters.
+                    parameter: clause.parameter().filter(|_| !signature.parsed.is_local()),
                     label: label(signature, clause),
                     location: written_at(signature, clause.range),
                 });

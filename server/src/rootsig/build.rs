@@ -90,7 +90,7 @@ impl Builder {
             kind,
             visibility: element.visibility(),
             range: element.range,
-            name_range: element.name_range,
+
             clauses: first_clause..self.clauses.len(),
         });
     }

@@ -24,11 +24,11 @@ mod tests;
 mod validate;
 mod vocabulary;
 
-pub(crate) use complete::{Expected, expected_at};
+pub(crate) use complete::expected_at;
 pub(crate) use coverage::Coverage;
-pub(crate) use describe::Description;
+
 pub(crate) use edit::TextEdit;
-pub(crate) use fault::{Fault, FaultKind};
+pub(crate) use fault::FaultKind;
 pub(crate) use generate::{Need, generate};
 pub(crate) use model::{
     Clause, ClauseSource, MAX_COST, Parameter, ParameterKind, RootSignature, Scope,

@@ -92,8 +92,7 @@ pub(crate) struct Parameter {
     pub(crate) kind: ParameterKind,
     pub(crate) visibility: Visibility,
     pub(crate) range: TextRange,
-    /// The keyword that it starts with.
-    pub(crate) name_range: TextRange,
+
     /// Indices into [`RootSignature::clauses`].
     pub(crate) clauses: Range<usize>,
 }

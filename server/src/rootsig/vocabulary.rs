@@ -262,11 +262,11 @@ macro_rules! named {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum $type { $($variant,)* }
 
-        const $names: [&str; $count] = [$($name,)*];
+        const $names: [&str; $count] = [$($type::$variant.name(),)*];
 
         impl $type {
-            pub(crate) fn name(self) -> &'static str {
-                $names[self as usize]
+            pub(crate) const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
             }
         }
     };

@@ -1,5 +1,9 @@
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
 use super::Context;
-use crate::binding::{Audience, Claim, Slot, first_overlaps};
+use crate::binding::{Audience, Claim, Slot, first_overlaps, overlaps};
 use crate::options::ShaderModel;
 use crate::shader::Use;
 use crate::target::Table;
@@ -18,6 +22,9 @@ declare_rule! {
     REGISTER_OVERLAP = "register-overlap", Error
 }
 
+/// How many further overlapping pairs of one entry point are linked as related places.
+const MAX_LINKS: usize = 1000;
+
 pub(super) fn check(context: &mut Context<'_>) {
     let (unit, options) = (context.unit, &context.analysis.options);
     for table in &unit.tables {
@@ -32,21 +39,33 @@ pub(super) fn check(context: &mut Context<'_>) {
         explicit.sort_by_key(|(resource, _)| unit.shader.global_of(*resource).name_token);
         let proven: Vec<_> =
             explicit.iter().copied().filter(|(resource, _)| table.is_proven(*resource)).collect();
-        // A proven partner is the better one to name, so those pairs are looked for first.
-        let mut marked = rustc_hash::FxHashSet::default();
-        for [earlier, later] in
-            pairs(&proven).chain(pairs(&explicit)).filter(|[_, later]| marked.insert(later.0))
-        {
-            report(context, table, earlier, later, !is_skipped);
+        // Each later resource is marked once. A proven partner is the better one to name.
+        let mut marked = FxHashMap::default();
+        for [earlier, later] in pairs(&proven).chain(pairs(&explicit)) {
+            if let Entry::Vacant(vacant) = marked.entry(later.0) {
+                vacant.insert((context.findings.len(), earlier.0));
+                report(context, table, earlier, later, !is_skipped);
+            }
+        }
+        for overlap in overlaps(&claims(&explicit)).take(MAX_LINKS) {
+            let ((other, slot), (later, _)) = (explicit[overlap.earlier], explicit[overlap.later]);
+            if let Some((finding, _)) = marked.get(&later).filter(|(_, named)| *named != other) {
+                context.findings[*finding].note(
+                    unit.source.site_at(unit.register_token(other)),
+                    format!("{} takes {slot}", unit.title(other)),
+                );
+            }
         }
     }
 }
 
+fn claims(resources: &[(usize, Slot)]) -> Vec<Claim> {
+    resources.iter().map(|(_, slot)| Claim { slot: *slot, audience: Audience::ALL }).collect()
+}
+
 /// For each resource that overlaps one before it: such a one, and itself.
 pub(super) fn pairs(resources: &[(usize, Slot)]) -> impl Iterator<Item = [(usize, Slot); 2]> {
-    let claims: Vec<_> =
-        resources.iter().map(|(_, slot)| Claim { slot: *slot, audience: Audience::ALL }).collect();
-    first_overlaps(&claims)
+    first_overlaps(&claims(resources))
         .into_iter()
         .map(|overlap| [resources[overlap.earlier], resources[overlap.later]])
 }

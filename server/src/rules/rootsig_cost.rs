@@ -32,7 +32,10 @@ pub(super) fn check(context: &mut Context<'_>) {
         let sizes: Vec<_> = parsed
             .parameters
             .iter()
-            .scan(0, |size, parameter| Some(*size = grow(*size, parameter)).map(|()| *size))
+            .scan(0, |size, parameter| {
+                *size = grow(*size, parameter);
+                Some(*size)
+            })
             .collect();
         let (Some(first_over), Some(total)) =
             (sizes.iter().position(|size| *size > limit), sizes.last())

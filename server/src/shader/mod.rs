@@ -16,7 +16,7 @@ mod types;
 
 pub(crate) use entry::{Header, stage_in_name};
 pub(crate) use flow::{Heap, Usage, Use};
-pub(crate) use global::{Global, Role, VulkanAttribute, VulkanAttributeKind};
+pub(crate) use global::{Global, Role, VulkanAttributeKind};
 pub(crate) use packing::ROW;
 pub(crate) use register::{Register, Unreadable, WrittenSlot};
 pub(crate) use resource::{Member, Origin, Resource};

@@ -6,7 +6,7 @@ use crate::source::{Tokens, word};
 #[derive(Debug)]
 pub(crate) struct Subobject {
     pub(crate) name: String,
-    pub(crate) name_token: usize,
+
     pub(crate) kind: SubobjectKind,
 }
 
@@ -32,7 +32,7 @@ impl Subobject {
         source: &Preprocessed,
         type_name: &str,
         name: &str,
-        name_token: usize,
+
         value: Option<Tokens>,
     ) -> Option<Self> {
         let inside = value.map_or(0..0, |value| match source.tokens[value.start].symbol {
@@ -62,6 +62,6 @@ impl Subobject {
             }
             _ => return None,
         };
-        Some(Self { name: name.to_owned(), name_token, kind })
+        Some(Self { name: name.to_owned(), kind })
     }
 }

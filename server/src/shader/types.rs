@@ -51,8 +51,7 @@ pub(crate) struct Record {
     /// Those of its bases come first.
     pub(crate) fields: Vec<Field>,
     pub(super) base: Option<Type>,
-    /// Some of it could not be read.
-    pub(super) damaged: bool,
+
     contents: Contents,
     pub(super) measure: Option<Measure>,
 }
@@ -187,14 +186,8 @@ impl Types {
         contents.depth += 1;
         let measure = measure_record(self, &fields).filter(|_| !damaged);
         let record = &mut self.records[number as usize];
-        *record = Record {
-            name: std::mem::take(&mut record.name),
-            fields,
-            base,
-            damaged,
-            contents,
-            measure,
-        };
+        *record =
+            Record { name: std::mem::take(&mut record.name), fields, base, contents, measure };
     }
 
     pub(crate) fn record(&self, ty: Type) -> Option<&Record> {

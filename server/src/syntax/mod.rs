@@ -21,7 +21,7 @@ pub(crate) use body::{
     BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator,
 };
 pub(crate) use cache::ParseCache;
-pub(crate) use cut::{Item, ItemKind};
+pub(crate) use cut::ItemKind;
 pub(crate) use declaration::{
     Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
     Record, Specifiers, TemplateParameter, TypeSpecifier,

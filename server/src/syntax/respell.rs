@@ -174,14 +174,18 @@ impl Speller<'_> {
             || first > start
             || matches!(previous, word::TYPEDEF | word::COLON);
         // `unsigned` is a type by itself.
-        if first > start
-            && !(self.is_name(first + 1)
-                || self.is(first + 1, word::LESS)
-                || self.is(first + 1, word::SCOPE)
-                || self.is(first, word::SCOPE))
-            && !self.tokens.get(first).is_some_and(|token| builtin_numeric(token.symbol).is_some())
-            && !self.is(first + 1, word::CLOSE_PAREN)
-        {
+        let names_type = || {
+            self.is_name(first + 1)
+                || self.is(first, word::SCOPE)
+                || [word::LESS, word::SCOPE, word::CLOSE_PAREN]
+                    .iter()
+                    .any(|next| self.is(first + 1, *next))
+                || self
+                    .tokens
+                    .get(first)
+                    .is_some_and(|token| builtin_numeric(token.symbol).is_some())
+        };
+        if first > start && !names_type() {
             return (first, Spelling::As("int"));
         }
         let path_end = self.path_end(first, may_declare).min(self.tokens.len());

@@ -8,6 +8,6 @@ mod vulkan;
 
 pub(crate) use d3d::{Placement, Request, Table, requests};
 pub(crate) use dxil::{DxilView, record_ids};
-pub(crate) use signature::{Applied, Signature, SignatureOrigin, Signatures};
+pub(crate) use signature::{Signature, SignatureOrigin, Signatures};
 pub(crate) use spirv::{DescriptorType, Image, SpirvType, image_format};
 pub(crate) use vulkan::{Descriptor, DescriptorRole, PlacedBy, descriptors};

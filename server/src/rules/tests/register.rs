@@ -60,7 +60,7 @@ float4 main() : SV_Target { return a.Load(0) + b.Load(0) + c.Load(0); }
     let last = findings(&Fixture::parse(text)).pop().unwrap();
     let related: Vec<_> =
         last.related.iter().map(|related| (related.location.text(), &*related.message)).collect();
-    assert_eq!(related, [("t1", "spelled here"), ("t1", "`a` takes t1")]);
+    assert_eq!(related, [("t1", "spelled here"), ("t1", "`a` takes t1"), ("1", "`b` takes t1")]);
 }
 
 #[test]

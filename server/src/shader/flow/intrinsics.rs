@@ -370,14 +370,16 @@ impl Flow<'_, '_> {
 
     fn split(&mut self, operand: &Typed, key: u64, arguments: Arguments<'_>) -> Typed {
         let ty = as_float(scalar_type(operand));
-        let folds: [Option<fn(f64) -> f64>; 3] = if key == const { Symbol::of("sincos").bits() } {
-            [None, Some(f64::sin), Some(f64::cos)]
-        } else {
-            [None; 3]
+        let folds: [fn(f64) -> f64; 2] = [f64::sin, f64::cos];
+        let fold = |index: usize| {
+            folds
+                .get(index.checked_sub(1)?)
+                .copied()
+                .filter(|_| key == const { Symbol::of("sincos").bits() })
         };
         let part = |this: &mut Self, index: usize| {
             this.each_component([operand], ty, |_, [scalar]| {
-                mapped(scalar, folds[index.min(2)], Bounds::ANY, ty, mix(key, index as u64))
+                mapped(scalar, fold(index), Bounds::ANY, ty, mix(key, index as u64))
             })
         };
         for (index, target) in arguments.written.iter().enumerate().skip(1) {

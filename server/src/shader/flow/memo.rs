@@ -5,7 +5,9 @@
 //! out of that text, so the edits that this tool is about never rerun the analysis.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use rustc_hash::FxHashMap;
 
@@ -71,13 +73,7 @@ impl FlowCache {
         program: &Program<'_>,
         resources: &[Resource],
     ) -> Option<Vec<Usage>> {
-        let memo = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .find(|memo| memo.subject == subject)
-            .cloned()?;
+        let memo = self.0.lock().iter().find(|memo| memo.subject == subject).cloned()?;
         if fingerprint(program, &memo.names) != memo.fingerprint {
             return None;
         }
@@ -104,7 +100,7 @@ impl FlowCache {
             resources,
             usages: usages.to_vec(),
         };
-        let mut memos = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memos = self.0.lock();
         memos.retain(|older| older.subject != subject);
         memos.truncate(CAPACITY - 1);
         memos.push_front(Arc::new(memo));

@@ -236,7 +236,7 @@ fn what_an_optimiser_might_fold_is_only_possible() {
     );
     check_body(
         "cbuffer C { float c; } float one() { return sin(c); } float two() { return sin(c); }",
-        "return maybe[0] > 0 ? one() : two();",
+        "return no[0] > 0 ? one() : two();",
     );
     check_body("", "float a[4] = { yes1[0], yes2[0], maybe[0], 0 }; return a[i & 1];");
 }

@@ -149,13 +149,7 @@ impl<'a> Program<'a> {
         let value = declarator.value.as_ref().map(|tokens| site.tokens(tokens));
         let name = self.source.text_at(site.base + declarator.name_token);
         let type_name = self.source.text_at(site.base + specifiers.type_tokens.start);
-        if let Some(subobject) = Subobject::read(
-            self.source,
-            &type_name,
-            &name,
-            site.base + declarator.name_token,
-            value.clone(),
-        ) {
+        if let Some(subobject) = Subobject::read(self.source, &type_name, &name, value.clone()) {
             return self.subobjects.push(subobject);
         }
         let Some(scope) = self.lookup_scopes(site.scope, &declarator.name) else { return };
@@ -266,6 +260,12 @@ impl<'a> Program<'a> {
             declarator.annotations.iter().map(|annotation| site.tokens(&annotation.tokens))
         {
             match source.tokens[tokens.start].symbol {
+                // It is still being typed, which the cut reports.
+                _ if tokens.len() > 1
+                    && source.tokens[tokens.end - 1].symbol != word::CLOSE_PAREN =>
+                {
+                    global.unknown_annotation = Some(tokens.end - 1)
+                }
                 word::REGISTER => global.registers.push(register::register(source, tokens)),
                 word::PACKOFFSET => global.packoffset = Some(register::packoffset(source, tokens)),
                 _ if tokens.len() > 1 || !source.problems.is_empty() => {

@@ -1,0 +1,162 @@
+//! What must hold for any text at all. The fuzz targets and the seeded tests below both call this.
+
+use text_size::{TextRange, TextSize};
+
+use crate::fixture::Fixture;
+use crate::ide::View;
+use crate::options::{Profile, RootSignatureVersion, ShaderModel};
+use crate::rootsig::{RootSignature, Scope, expected_at};
+use crate::source::{Cancel, Location};
+
+const FLAGS: [&str; 6] = [
+    "",
+    "-T ps_6_0 -flegacy-macro-expansion",
+    "-T lib_6_x -auto-binding-space 1",
+    "-spirv",
+    "-spirv -fspv-flatten-resource-arrays -fvk-t-shift 4294967295 all",
+    "-T rootsig_1_1 -E RS",
+];
+
+/// The length of the text picks the flags.
+fn fixture(text: &str) -> Fixture {
+    Fixture::parse(&format!("// flags: {}\n{text}", FLAGS[text.len() % FLAGS.len()]))
+}
+
+fn assert_in_text(text: &str, range: TextRange) {
+    assert!(text.get(std::ops::Range::from(range)).is_some(), "{range:?} is not in the text");
+}
+
+fn assert_in_file(location: &Location) {
+    assert_in_text(location.file.text(), location.range);
+}
+
+/// A few character boundaries, spread over the text.
+fn offsets(text: &str) -> impl Iterator<Item = TextSize> {
+    text.char_indices().step_by(text.len() / 5 + 1).map(|(offset, _)| TextSize::new(offset as u32))
+}
+
+/// Every token and problem has a place in a file.
+pub fn preprocess(text: &str) {
+    let fixture = fixture(text);
+    let source = crate::preprocess::preprocess(
+        fixture.root(),
+        &fixture.options,
+        Profile::Library(ShaderModel::DEFAULT),
+        &fixture,
+        &Cancel::default(),
+    );
+    let source = source.expect("nothing cancels it");
+    source.tokens.iter().take(10_000).for_each(|token| assert_in_file(&source.site(token)));
+    source.problems.iter().for_each(|problem| assert_in_file(&problem.location));
+}
+
+/// Every fault and suggestion lies in the text.
+pub fn root_signature(text: &str) {
+    for version in [RootSignatureVersion::V1_0, RootSignatureVersion::V1_2] {
+        let signature = RootSignature::parse(text, version, Scope::Either);
+        signature.faults.iter().for_each(|fault| assert_in_text(text, fault.range));
+        for offset in offsets(text) {
+            signature
+                .describe(offset)
+                .iter()
+                .for_each(|description| assert_in_text(text, description.range));
+            assert_in_text(text, expected_at(text, offset, version).replaces);
+        }
+    }
+}
+
+/// Every finding, hover and edit lies in a file.
+pub fn analysis(text: &str) {
+    let analysis = fixture(text).analyze();
+    let findings = crate::rules::check(&analysis);
+    for finding in &findings {
+        assert_in_file(&finding.location);
+        finding.related.iter().for_each(|related| assert_in_file(&related.location));
+    }
+    let (view, text) = (
+        View { analysis: &analysis, file: &analysis.root, entry: None, others: &[] },
+        analysis.root.text(),
+    );
+    view.inlay_hints().iter().for_each(|hint| assert_in_text(text, TextRange::empty(hint.offset)));
+    view.symbols().iter().for_each(|symbol| assert_in_text(text, symbol.range));
+    view.binding_map()
+        .iter()
+        .flat_map(|map| &map.unplaced)
+        .for_each(|resource| assert_in_file(&resource.location));
+    let marked = findings
+        .iter()
+        .filter(|finding| finding.location.is_in(&analysis.root))
+        .map(|finding| finding.location.range.start());
+    for offset in offsets(text).chain(marked.take(3)) {
+        view.hover(offset).iter().for_each(|hover| assert_in_text(text, hover.range));
+        view.completions(offset)
+            .iter()
+            .for_each(|completion| assert_in_text(text, completion.replaces));
+        view.references(offset).iter().for_each(assert_in_file);
+        view.actions(TextRange::empty(offset), &findings)
+            .iter()
+            .flat_map(|action| &action.edits)
+            .for_each(|edit| assert_in_file(&edit.location));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    const PIECES: [&str; 24] = [
+        "(",
+        ")",
+        "{",
+        "}",
+        "[",
+        "]",
+        "<",
+        ">>",
+        ";",
+        ",",
+        ":",
+        "::",
+        "#",
+        "##",
+        "\"",
+        "\\\n",
+        "\n#if ",
+        "\n#define A(x) ",
+        "/*",
+        "é",
+        "🌊",
+        " register",
+        " struct ",
+        "4294967295",
+    ];
+
+    /// The examples of the rules, each damaged in a few places.
+    fn damaged_examples() -> impl Iterator<Item = String> {
+        let examples = crate::rules::RULES
+            .iter()
+            .filter_map(|rule| rule.documentation.split("```").nth(1)?.strip_prefix("hlsl\n"));
+        examples.filter(|example| !example.contains("__FILE__")).zip(0..).flat_map(
+            |(example, seed)| {
+                let mut random = fastrand::Rng::with_seed(seed);
+                let damage = move || {
+                    let mut letters: Vec<char> = example.chars().collect();
+                    for _ in 0..random.usize(1..4) {
+                        let start = random.usize(..=letters.len());
+                        let end = (start + random.usize(..6)).min(letters.len());
+                        letters.splice(start..end, PIECES[random.usize(..PIECES.len())].chars());
+                    }
+                    letters.into_iter().collect()
+                };
+                std::iter::repeat_with(damage).take(40)
+            },
+        )
+    }
+
+    #[test]
+    fn damaged_shaders_keep_the_invariants() {
+        for text in damaged_examples() {
+            super::preprocess(&text);
+            super::analysis(&text);
+            text.split('"').for_each(super::root_signature);
+        }
+    }
+}
