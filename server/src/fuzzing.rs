@@ -13,7 +13,7 @@ const FLAGS: [&str; 6] = [
     "-T ps_6_0 -flegacy-macro-expansion",
     "-T lib_6_x -auto-binding-space 1",
     "-spirv",
-    "-spirv -fspv-flatten-resource-arrays -fvk-t-shift 4294967295 all",
+    "-spirv -fspv-flatten-resource-arrays -fvk-t-shift 2147483647 all",
     "-T rootsig_1_1 -E RS",
 ];
 

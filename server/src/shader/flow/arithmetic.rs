@@ -148,6 +148,8 @@ impl Flow<'_, '_> {
         operand: Scalar,
         ty: ScalarType,
     ) -> Scalar {
+        let operand =
+            if operator == UnaryOperator::Not { self.on_this_path(operand) } else { operand };
         let identity = mix(operand.identity, !(operator as u64));
         let bounds = match (operand.known, operator) {
             (Known::Constant(value), _) => return Scalar::folded(fold::unary(operator, value, ty)),
@@ -260,6 +262,16 @@ impl Flow<'_, '_> {
         let edge = self.graph.union(left.edge, right.edge);
         let Known::Varying(mut bounds) = left.known else { return Scalar::foldable(edge) };
         bounds = bounds.as_type(ty);
+        let is_extreme = |value: f64| match ty {
+            ScalarType::Int => value.abs() >= f64::from(i32::MAX),
+            _ => {
+                value.is_infinite()
+                    || ty.is_unsigned() && fold::convert(value, ty) == fold::convert(-1.0, ty)
+            }
+        };
+        if right.as_constant().is_some_and(is_extreme) && !matches!(relation, Equal | NotEqual) {
+            return Scalar::foldable(edge);
+        }
         // Two varying numbers are compared by their difference.
         let (subject, exact) = match right.known {
             Known::Constant(value) => (left.identity, fold::convert(value, ty).unwrap_or(value)),

@@ -41,6 +41,14 @@ impl Flow<'_, '_> {
                     ..scalar
                 }
             }
+            // The high bits are cut off, and they may be all that there is of an operand.
+            Known::Varying(Bounds { zeros, ones, packed, .. })
+                if to > ScalarType::LiteralInt
+                    && to < ScalarType::Int
+                    && (packed || (zeros | ones) & 1 == 1) =>
+            {
+                Scalar::foldable(scalar.edge)
+            }
             Known::Varying(bounds) if to.is_unsigned() => {
                 Scalar { known: Known::Varying(bounds.as_type(to)), ..scalar }
             }

@@ -3,6 +3,7 @@
 use super::Flow;
 use super::call::{Arguments, Receiver};
 use super::graph::Edge;
+use super::place::Step;
 use super::state::Choice;
 use super::value::{Scalar, Typed, Value};
 use crate::shader::fold;
@@ -281,6 +282,17 @@ impl Flow<'_, '_> {
     fn index(&mut self, [object, index]: &[Expression; 2]) -> Typed {
         let (base, position) = (self.evaluate(object), self.evaluate(index));
         match (base.ty, self.index_step(base.ty, position.component(0))) {
+            // If DXC unrolls the loop that filled the array, it knows which element is which.
+            (_, Some((step @ Step::Part { .. }, ty)))
+                if matches!(base.value, Value::Every(_)) && !self.is_group_shared(object) =>
+            {
+                Typed {
+                    value: self
+                        .read_step(&base.value, step)
+                        .map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar }),
+                    ty,
+                }
+            }
             (_, Some((step, ty))) => Typed { value: self.read_step(&base.value, step), ty },
             (Type::Resource(_), _) => self.load(&base, &position),
             (Type::Record(_), _) => {

@@ -99,9 +99,9 @@ static INTRINSICS: &[(&str, Intrinsic)] = {
         ("asfloat16", cast(Scalar::Half, None)), ("asint16", cast(Scalar::Int16, None)), ("asuint16", cast(Scalar::Uint16, None)),
         ("atan2", Zip(Some(|x| x[0].atan2(x[1])))), ("fmod", Zip(Some(|x| x[0] % x[1]))), ("ldexp", Zip(Some(|x| x[0] * x[1].exp2()))),
         ("smoothstep asdouble", Zip(None)),
-        ("reflect refract faceforward dst EvaluateAttributeAtSample EvaluateAttributeCentroid EvaluateAttributeSnapped GetAttributeAtVertex", Blend(None)),
+        ("reflect refract faceforward EvaluateAttributeAtSample EvaluateAttributeCentroid EvaluateAttributeSnapped GetAttributeAtVertex", Blend(None)),
         ("determinant dot2add RayTMin RayTCurrent", Blend(FLOAT)),
-        ("lit", Blend(vector(Scalar::Float, 4))), ("D3DCOLORtoUBYTE4 unpack_s8s32 unpack_s8s16", Blend(vector(Scalar::Int, 4))),
+        ("lit dst", Blend(vector(Scalar::Float, 4))), ("D3DCOLORtoUBYTE4 unpack_s8s32 unpack_s8s16", Blend(vector(Scalar::Int, 4))),
         ("msad4 unpack_u8u32 unpack_u8u16", Blend(vector(Scalar::Uint, 4))), ("AddUint64", Blend(None)),
         ("dot4add_u8packed dot4add_i8packed pack_u8 pack_s8 pack_clamp_u8 pack_clamp_s8 GetRenderTargetSampleCount \
           InstanceIndex InstanceID GeometryIndex PrimitiveIndex RayFlags HitKind WaveGetLaneCount WaveGetLaneIndex \
@@ -141,7 +141,8 @@ static METHODS: &[(&str, Method)] = {
         ("SampleCmp SampleCmpLevelZero SampleCmpLevel SampleCmpBias SampleCmpGrad CalculateLevelOfDetail CalculateLevelOfDetailUnclamped", Compare),
         ("Gather GatherRed GatherGreen GatherBlue GatherAlpha GatherRaw GatherCmp GatherCmpRed GatherCmpGreen GatherCmpBlue GatherCmpAlpha", Gather),
         ("GetDimensions", Dimensions), ("GetSamplePosition", Query),
-        ("Store Store2 Store3 Store4 WriteSamplerFeedback WriteSamplerFeedbackBias WriteSamplerFeedbackGrad WriteSamplerFeedbackLevel", Store),
+        ("Store", Store(None)), ("Store2", Store(Some(2))), ("Store3", Store(Some(3))), ("Store4", Store(Some(4))),
+        ("WriteSamplerFeedback WriteSamplerFeedbackBias WriteSamplerFeedbackGrad WriteSamplerFeedbackLevel", Store(None)),
         ("InterlockedAdd InterlockedAnd InterlockedOr InterlockedXor InterlockedMin InterlockedMax InterlockedExchange \
           InterlockedAdd64 InterlockedAnd64 InterlockedOr64 InterlockedXor64 InterlockedMin64 InterlockedMax64 \
           InterlockedExchange64 InterlockedExchangeFloat", Atomic(2)),

@@ -189,10 +189,12 @@ impl Flow<'_, '_> {
             value.value.for_each(&mut |scalar| scalars.push(scalar));
         }
         let first = values.first().map_or(Type::Unknown, |first| first.ty);
-        Typed::whole(
-            self.mixture(&scalars, key),
-            result.map_or(first, |(scalar, shape)| Type::numeric(scalar, shape)),
-        )
+        let mut mixed = self.mixture(&scalars, key);
+        // Where the result has another shape than the arguments, each part of it may need only some.
+        let is_even = result.is_none()
+            && values.iter().all(|value| value.width() == 1 || value.width() == values[0].width());
+        mixed.edge = mixed.edge.weak_if(!is_even && scalars.len() > 1);
+        Typed::whole(mixed, result.map_or(first, |(scalar, shape)| Type::numeric(scalar, shape)))
     }
 
     fn extreme(&mut self, a: &Typed, b: &Typed, greatest: bool) -> Typed {

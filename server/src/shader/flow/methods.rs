@@ -23,7 +23,8 @@ pub(super) enum Method {
     Compare,
     Gather,
     Dimensions,
-    Store,
+    /// The number is how many words it writes, where the name says.
+    Store(Option<u8>),
     /// The number is how many arguments it reads. One more takes the old value.
     Atomic(usize),
     Increment,
@@ -125,13 +126,27 @@ impl Flow<'_, '_> {
         let has_mip = resource.kind.is_texture()
             && resource.flavor == Flavor::Plain
             && !resource.kind.is_multisampled();
+        let coordinate_is_second =
+            matches!(method, Method::Sample | Method::Compare | Method::Gather);
         let coordinate = match method {
             Method::Load(_) => values.first_mut().zip(Some(usize::from(has_mip))),
-            Method::Sample | Method::Compare | Method::Gather => values.get_mut(1).zip(Some(0)),
-            _ => None,
+            _ => values.get_mut(1).filter(|_| coordinate_is_second).zip(Some(0)),
         };
         if let Some((coordinate, more)) = coordinate {
             *coordinate = self.truncated(coordinate, resource.kind.coordinates() + more);
+        }
+        if let (Method::Store(Some(words)), Some(stored)) = (method, values.get_mut(1)) {
+            *stored = self.truncated(stored, words.into());
+        }
+        // Which later components of a gradient, an offset or a level count depends on the method.
+        for extra in values
+            .iter_mut()
+            .skip(2)
+            .filter(|extra| coordinate_is_second && matches!(extra.value, Value::Parts(_)))
+        {
+            let (first, rest) = (extra.value.first(), self.blur(&extra.value));
+            extra.value =
+                Value::Whole(Scalar { edge: self.graph.union(first.edge, rest.edge), ..first });
         }
         if let (Method::Append, Some(element)) = (method, values.first_mut()) {
             element.value = self.convert(element, resource.element);
@@ -141,7 +156,7 @@ impl Flow<'_, '_> {
         let mut result = Scalar::varying(edge, mix(identity, name.name.bits()));
         if matches!(
             method,
-            Method::Store
+            Method::Store(_)
                 | Method::Atomic(_)
                 | Method::Increment
                 | Method::Decrement
@@ -239,7 +254,9 @@ impl Flow<'_, '_> {
                 .map_or(Type::Unknown, |texel| Type::numeric(texel.scalar, Shape::Vector(4))),
             Method::Increment | Method::Decrement => Type::scalar(ScalarType::Uint),
             Method::Query => Type::Unknown,
-            Method::Dimensions | Method::Store | Method::Atomic(_) | Method::Append => Type::Void,
+            Method::Dimensions | Method::Store(_) | Method::Atomic(_) | Method::Append => {
+                Type::Void
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Flow;
+use super::bounds::Bounds;
 use super::call::{Arguments, Receiver};
 use super::graph::Edge;
 use super::state::{Choice, Jumps, THIS};
@@ -35,6 +36,12 @@ pub(super) enum Step {
     Part {
         index: usize,
         of: usize,
+    },
+    /// A field that shares its bits with others.
+    Bits {
+        index: usize,
+        of: usize,
+        width: u32,
     },
     /// An element at an index that is not constant.
     Any(Scalar),
@@ -82,7 +89,15 @@ impl Flow<'_, '_> {
                 .map_or(ty, |block| block.element),
         );
         let index = fields.iter().rposition(|field| field.name == name)?;
-        Some((Step::Part { index, of: fields.len() }, fields[index].ty))
+        let of = fields.len();
+        Some((
+            fields[index].bits.map_or(Step::Part { index, of }, |width| Step::Bits {
+                index,
+                of,
+                width,
+            }),
+            fields[index].ty,
+        ))
     }
 
     /// The step to an element of an array, a vector or a matrix, and its type.
@@ -111,6 +126,16 @@ impl Flow<'_, '_> {
     pub(super) fn read_step(&mut self, value: &Value, step: Step) -> Value {
         match (step, value) {
             (Step::Part { index, .. }, _) => value.part(index),
+            (Step::Bits { index, width, .. }, Value::Whole(scalar))
+                if scalar.known == Known::Varying(Bounds::ANY) =>
+            {
+                let bounds = Bounds::between(-(width as f32).exp2(), (width as f32).exp2() - 1.0);
+                Value::Whole(Scalar {
+                    known: Known::Varying(bounds),
+                    ..scalar.derived(index as u64)
+                })
+            }
+            (Step::Bits { index, .. }, _) => Value::Whole(self.blur(&value.part(index))),
             (Step::Components { indices, count, of }, Value::Whole(scalar))
                 if count > 1 && (of > 1 || !scalar.known.is_varying()) =>
             {
@@ -174,7 +199,7 @@ impl Flow<'_, '_> {
     fn write_steps(&mut self, value: &mut Value, steps: &[Step], new: Value) {
         let Some((step, rest)) = steps.split_first() else { return *value = new };
         match *step {
-            Step::Part { index, of }
+            Step::Part { index, of } | Step::Bits { index, of, .. }
                 if of <= MAX_ELEMENTS * 4 || matches!(value, Value::Parts(_)) =>
             {
                 if let Some(part) = self.parts_of(value, of).get_mut(index) {
@@ -192,7 +217,9 @@ impl Flow<'_, '_> {
                     }
                 }
             }
-            Step::Part { .. } => self.write_any(value, Scalar::FOLDABLE, rest, new),
+            Step::Part { .. } | Step::Bits { .. } => {
+                self.write_any(value, Scalar::FOLDABLE, rest, new)
+            }
             Step::Any(index) => self.write_any(value, index, rest, new),
         }
     }
@@ -389,6 +416,14 @@ impl Flow<'_, '_> {
             let written = self.graph.union(new.edge, control).weak_if(!sure);
             Scalar::varying(self.graph.union(old.edge, written), old.identity).derived(new.identity)
         })
+    }
+
+    pub(super) fn is_group_shared(&mut self, mut expression: &Expression) -> bool {
+        while let Expression::Index(parts) = expression {
+            expression = &parts[0];
+        }
+        let Expression::Name(path) = expression else { return false };
+        matches!(self.program.lookup(self.frame.scope, path), Some(Entity::Variable(id)) if self.program.variable(id).storage == Storage::GroupShared)
     }
 
     pub(super) fn is_memory(place: &Place) -> bool {

@@ -263,12 +263,14 @@ fn widened(old: Known, new: Known, choice: Choice, counted: bool, is_widened: bo
     if !choice.sure[1] && !old.is_varying() {
         return Known::Foldable;
     }
+    // The bits below a counter's stride stay known. Once they change too, all are given up.
+    let changed = first.zeros & !next.zeros | first.ones & !next.ones;
+    let kept = if changed != 0 && is_widened { 0 } else { changed.wrapping_sub(1) & !changed };
     Known::Varying(Bounds {
         low: if next.low < first.low { f32::NEG_INFINITY } else { first.low },
         high: if next.high > first.high { f32::INFINITY } else { first.high },
-        // Bits that change at all are soon all lost, so they are given up at once.
-        zeros: if first.zeros & !next.zeros == 0 { first.zeros } else { 0 },
-        ones: if first.ones & !next.ones == 0 { first.ones } else { 0 },
+        zeros: first.zeros & kept,
+        ones: first.ones & kept,
         sparse: false,
         packed: first.packed || next.packed,
         counter: counted && first.counter && next.counter,

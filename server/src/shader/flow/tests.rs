@@ -242,6 +242,29 @@ fn what_an_optimiser_might_fold_is_only_possible() {
 }
 
 #[test]
+fn what_is_narrowed_on_the_way_is_not_certain() {
+    check_body(
+        "struct M { uint a : 4; uint b : 4; };",
+        "M m = (M)1u; if (m.b) return maybe[0]; return 0;",
+    );
+    check_body(
+        "",
+        "float a[4]; for (int k = 0; k < 4; k++) a[k] = k == 3 ? maybe[0] : x; return a[0];",
+    );
+    check_body("", "for (int k = 0; k < 4; k += 2) { if (k & 1) x += maybe[0]; } return x;");
+    check_body("", "return lit(maybe1[0], x, x).x + determinant(float2x2(1, maybe2[0], 0, 1));");
+    check_body("RWByteAddressBuffer raw;", "raw.Store2(0, uint3(1, yes[0], no[0])); return 0;");
+    check_body(
+        "Texture2D t; SamplerState s;",
+        "return t.SampleGrad(s, float3(x, yes1[0], no[0]), float3(yes2[0], x, maybe[0]), x);",
+    );
+    check_body(
+        "",
+        "bool b = x > 0; if (b && !b || (uint)i > 0xffffffff) return maybe1[0]; return (min16uint)(uint(maybe2[0]) << 16);",
+    );
+}
+
+#[test]
 fn chains_of_tests_on_one_value_stay_certain() {
     check_body(
         "",
