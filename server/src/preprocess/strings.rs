@@ -10,6 +10,8 @@ pub(crate) struct JoinedText {
     pub(crate) text: String,
     /// In the order of the text, and covering all of it.
     runs: Vec<Run>,
+    /// The names that `#` quoted and that are no macros. A define might have changed them.
+    pub(crate) undefined: Vec<(TextRange, Token)>,
 }
 
 #[derive(Clone)]
@@ -52,7 +54,18 @@ impl JoinedText {
                             false,
                         );
                     }
-                    joined.push(&source.text(piece), location, false);
+                    let text = source.text(piece);
+                    if piece.is_name()
+                        && !source.is_macro(piece.symbol)
+                        && pieces.len() == 1
+                        && token.kind == TokenKind::String
+                    {
+                        joined.undefined.push((
+                            TextRange::at(TextSize::of(&joined.text), TextSize::of(&*text)),
+                            *piece,
+                        ));
+                    }
+                    joined.push(&text, location, false);
                 }
             }
         }

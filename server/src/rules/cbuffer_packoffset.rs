@@ -1,5 +1,5 @@
 use super::Context;
-use crate::shader::{Global, Member, Origin, Resource, Role, Type, Unreadable};
+use crate::shader::{Global, Member, Origin, ROW, Resource, Role, Type, Unreadable};
 use crate::syntax::Shape;
 
 declare_rule! {
@@ -71,56 +71,95 @@ fn misplaced(global: &Global) -> Option<(usize, String)> {
     Some((annotation.tokens.end - 2, message))
 }
 
+/// A member whose offset is written on it, and its bytes.
+#[derive(Clone, Copy)]
+struct Extent<'a> {
+    global: &'a Global,
+    start: u64,
+    end: u64,
+    /// The end if it had no padding at all.
+    unpadded_end: u64,
+}
+
+impl<'a> Extent<'a> {
+    fn of(context: &Context<'a>, member: &Member) -> Option<Self> {
+        let (shader, start) = (&context.unit.shader, member.offset.filter(|_| member.placed)?);
+        let global = &shader.globals[member.global];
+        let measure = shader.types.measure(global.ty).filter(|measure| measure.size > 0)?;
+        let is_aggregate = global.ty.as_numeric().is_none_or(|numeric| {
+            matches!(numeric.shape, Shape::Matrix { rows: 2.., columns: 2.. })
+        });
+        let size = match &context.analysis.options.vulkan {
+            Some(flags) if flags.tight_layout => measure.stride,
+            // Vulkan's default layout pads the tail of an array, a struct or a matrix.
+            Some(_) if is_aggregate => measure.size.checked_next_multiple_of(ROW)?,
+            _ => measure.size,
+        };
+        let unpadded = if measure.alignment == 4 || !is_aggregate { measure.stride } else { 0 };
+        Some(Self {
+            global,
+            start,
+            end: start.saturating_add(size),
+            unpadded_end: start.saturating_add(unpadded),
+        })
+    }
+
+    fn token(self) -> usize {
+        let register = || {
+            self.global
+                .readable_registers()
+                .filter_map(|register| register.slot)
+                .next_back()
+                .map(|slot| slot.token)
+        };
+        self.global
+            .packoffset
+            .as_ref()
+            .map(|annotation| annotation.tokens.start + 2)
+            .or_else(register)
+            .unwrap_or(self.global.name_token)
+    }
+}
+
 fn check_overlaps(context: &mut Context<'_>, buffer: &Resource) {
-    let (shader, source) = (&context.unit.shader, &context.unit.source);
-    let extent = |member: &Member| {
-        let (global, start) =
-            (&shader.globals[member.global], member.offset.filter(|_| member.placed)?);
-        Some((start, start.saturating_add(shader.types.measure(global.ty)?.size), global))
-            .filter(|(start, end, _)| start < end)
-    };
-    let offset_token = |global: &Global| match &global.packoffset {
-        Some(annotation) => annotation.tokens.start + 2,
-        None => global
-            .readable_registers()
-            .filter_map(|register| register.slot)
-            .next_back()
-            .map_or(global.name_token, |slot| slot.token),
-    };
-    let mut extents: Vec<_> = buffer.members.iter().filter_map(extent).collect();
-    extents.sort_by_key(|(start, ..)| *start);
-    let mut furthest: Option<(u64, u64, &Global)> = None;
-    for (start, end, global) in extents {
-        if let Some((other_start, _, other)) = furthest.filter(|(_, reach, _)| start < *reach) {
-            let (earlier, later) = if other.name_token < global.name_token {
-                (other, global)
+    let is_vulkan = context.analysis.options.vulkan.is_some();
+    let mut extents: Vec<_> =
+        buffer.members.iter().filter_map(|member| Extent::of(context, member)).collect();
+    // For Vulkan, DXC wants the members of a block in the order of their offsets.
+    if !(is_vulkan && buffer.origin == Origin::Block) {
+        extents.sort_by_key(|extent| extent.start);
+    }
+    let mut furthest: Option<Extent<'_>> = None;
+    for extent in extents {
+        if let Some(other) = furthest.filter(|other| extent.start < other.end) {
+            let [earlier, later] = if other.global.name_token < extent.global.name_token {
+                [other, extent]
             } else {
-                (global, other)
+                [extent, other]
+            };
+            let (name, other_name) = (&later.global.name, &earlier.global.name);
+            let message = match extent.end <= other.start {
+                true => format!(
+                    "`{name}` is placed before `{other_name}`, so for Vulkan it must be declared before it too"
+                ),
+                false => format!(
+                    "`{name}` overlaps `{other_name}` at byte {} of `{}`",
+                    extent.start.max(other.start),
+                    buffer.name
+                ),
             };
             // For Direct3D, DXC misses equal offsets and measures members without their padding.
-            let unpadded = shader
-                .types
-                .measure(other.ty)
-                .filter(|measure| measure.alignment == 4 || other.ty.as_numeric().is_some());
-            let is_noticed = other_start < start
-                && unpadded.is_some_and(|measure| start - other_start < measure.stride);
-            let is_rejected = buffer.origin == Origin::Block && is_noticed
-                || context.analysis.options.vulkan.is_some();
+            let is_noticed = buffer.origin == Origin::Block
+                && other.start < extent.start
+                && extent.start < other.unpadded_end;
+            let place = context.unit.source.site_at(earlier.token());
             context
-                .report(
-                    &CBUFFER_PACKOFFSET,
-                    offset_token(later),
-                    format!(
-                        "`{}` overlaps `{}` at byte {start} of `{}`",
-                        later.name, earlier.name, buffer.name
-                    ),
+                .report(&CBUFFER_PACKOFFSET, later.token(), message)
+                .error_if(
+                    (is_noticed || is_vulkan) && !earlier.global.doubtful && !later.global.doubtful,
                 )
-                .error_if(is_rejected && !earlier.doubtful && !later.doubtful)
-                .note(
-                    source.site_at(offset_token(earlier)),
-                    format!("`{}` is placed here", earlier.name),
-                );
+                .note(place, format!("`{other_name}` is placed here"));
         }
-        furthest = furthest.filter(|(_, reach, _)| *reach >= end).or(Some((start, end, global)));
+        furthest = furthest.filter(|other| other.end >= extent.end).or(Some(extent));
     }
 }

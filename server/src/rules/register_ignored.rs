@@ -90,8 +90,12 @@ fn ignored(
         (Role::InBlock(_), _) if !is_vulkan => {
             format!("`{name}` is in a block, where DXC often loses {written}; declare it outside")
         }
+        (Role::Loose, Type::Numeric(_)) if is_vulkan && slot.letter != 'c' => {
+            format!("`{name}` is no buffer, so {written} does nothing")
+        }
         (Role::Loose, Type::Numeric(_) | Type::Record(_))
-            if slot.letter != 'c'
+            if !is_vulkan
+                && slot.letter != 'c'
                 && is_numeric_letter
                 && global.buffer.is_some()
                 && !global.bypasses_descriptors() =>

@@ -154,33 +154,43 @@ fn inferred(program: &mut Program<'_>) -> Vec<Candidate> {
     };
     let mut all = functions(program, stands_out);
     all.retain(|facts| stands_out(&(facts.first_token..facts.name_token), facts.name_token));
+    let patch_functions: FxHashSet<_> =
+        all.iter().filter_map(|facts| facts.text_argument(program, "patchconstantfunc")).collect();
+    let (mut certain, mut likely) = (Vec::new(), Vec::new());
+    for facts in all.into_iter().filter(|facts| !patch_functions.contains(&facts.name)) {
+        let is_export = facts.qualifiers.has(Qualifiers::EXPORT);
+        match facts.stage_by_attributes(program).or(is_export.then_some(Stage::Export)) {
+            Some(stage) => certain.push((facts, stage)),
+            None => likely.extend(facts.stage_by_signature(program).map(|stage| (facts, stage))),
+        }
+    }
+    drop_called(program, &mut likely);
+    certain
+        .into_iter()
+        .chain(likely)
+        .map(|(facts, stage)| facts.into_candidate(program, stage))
+        .collect()
+}
+
+/// A function that is called is a helper, whatever its semantics.
+fn drop_called(program: &Program<'_>, functions: &mut Vec<(Facts, Stage)>) {
+    let tokens = &program.source.tokens;
+    // A technique names its shaders as if it called them.
+    if functions.iter().all(|(facts, _)| facts.name == "main")
+        || tokens.iter().any(|token| token.symbol == word::PASS)
+    {
+        return;
+    }
     // A name that is called stands before a parenthesis more often than it is declared.
     let mut calls: FxHashMap<Symbol, isize> = FxHashMap::default();
-    for facts in &all {
+    for (facts, _) in functions.iter() {
         *calls.entry(Symbol::of(&facts.name)).or_default() -=
             program.declarations_of(facts.function).len() as isize;
     }
-    let is_effect = source.tokens.iter().any(|token| token.symbol == word::PASS);
-    for pair in source.tokens.windows(2).filter(|pair| pair[1].symbol == word::OPEN_PAREN) {
+    for pair in tokens.windows(2).filter(|pair| pair[1].symbol == word::OPEN_PAREN) {
         calls.entry(pair[0].symbol).and_modify(|count| *count += 1);
     }
-    let patch_functions: FxHashSet<_> =
-        all.iter().filter_map(|facts| facts.text_argument(program, "patchconstantfunc")).collect();
-    let mut entries = Vec::new();
-    for facts in all {
-        // A technique names its shaders as if it called them.
-        let is_helper = calls[&Symbol::of(&facts.name)] > 0 && !is_effect
-            || patch_functions.contains(&facts.name);
-        let stage = facts
-            .stage_by_attributes(program)
-            .or_else(|| if is_helper { None } else { facts.stage_by_signature(program) });
-        if let Some(stage) =
-            stage.or(facts.qualifiers.has(Qualifiers::EXPORT).then_some(Stage::Export))
-        {
-            entries.push(facts.into_candidate(program, stage));
-        }
-    }
-    entries
+    functions.retain(|(facts, _)| calls[&Symbol::of(&facts.name)] <= 0);
 }
 
 /// The stage that a name such as `VSMain`, `blur_ps` or `sky.frag` suggests.

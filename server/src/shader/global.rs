@@ -21,6 +21,8 @@ pub(crate) struct Global {
     pub(crate) packoffset: Option<Annotated<PackOffset>>,
     /// An annotation that can only be a macro that is not defined, as in `: BIND_AT(3)`.
     pub(crate) unknown_annotation: Option<usize>,
+    /// It has a semantic, which may also be a macro for a register that is not defined.
+    pub(crate) has_semantic: bool,
     pub(crate) attributes: Vec<VulkanAttribute>,
     pub(crate) has_value: bool,
     pub(crate) has_siblings: bool,

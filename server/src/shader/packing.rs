@@ -141,30 +141,38 @@ impl Types {
 pub(super) struct RowPacker<'a> {
     types: &'a Types,
     end: u64,
-    /// Whether the last scalar or vector had minimum precision, which shares no row with full.
-    minimum_precision: Option<bool>,
+    /// Whether the last member had minimum precision.
+    minimum_precision: bool,
 }
 
 impl<'a> RowPacker<'a> {
     pub(super) fn new(types: &'a Types, start: u64) -> Self {
-        Self { types, end: start, minimum_precision: None }
+        Self { types, end: start, minimum_precision: false }
     }
 
-    pub(super) fn place(&mut self, ty: Type) -> Option<u64> {
+    /// Directly in a block, though not in a struct, minimum and full precision share no row.
+    pub(super) fn place_in_block(&mut self, ty: Type) -> Option<u64> {
+        let is_minimum = !self.types.native_16_bit
+            && self
+                .types
+                .innermost(ty)
+                .0
+                .as_numeric()
+                .is_some_and(|numeric| numeric.scalar.is_minimum_precision());
+        if std::mem::replace(&mut self.minimum_precision, is_minimum) != is_minimum {
+            self.end = round_up(self.end, ROW);
+        }
+        self.place(ty)
+    }
+
+    fn place(&mut self, ty: Type) -> Option<u64> {
         let Measure { size, alignment, .. } = self.types.measure(ty)?;
         if size == 0 {
             return Some(self.end);
         }
         let mut offset = round_up(self.end, alignment);
         let vector = ty.as_numeric().filter(|numeric| numeric.vectors().0 == 1);
-        let precision = self
-            .types
-            .innermost(ty)
-            .0
-            .as_numeric()
-            .map(|numeric| numeric.scalar.is_minimum_precision() && !self.types.native_16_bit);
-        let before = std::mem::replace(&mut self.minimum_precision, precision.or(Some(false)));
-        if vector.is_none() || offset % ROW + size > ROW || before != precision {
+        if vector.is_none() || offset % ROW + size > ROW {
             offset = round_up(offset, ROW);
         }
         self.end = offset.saturating_add(size);

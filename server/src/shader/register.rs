@@ -254,7 +254,7 @@ impl<'a> Reader<'a> {
             Some(token) if token.symbol == word::OPEN_PAREN => {
                 Err(self.fault(self.rest.start - 1, String::new()))
             }
-            Some(token) => Err(malformed(
+            Some(token) => Err(self.fault(
                 self.rest.start,
                 format!("expected `)` before `{}`", self.source.text(token)),
             )),

@@ -94,7 +94,7 @@ pub(super) fn collect(
             Role::InBlock(block) if holds_data || contents.resources == 0 => {
                 members[block].push(index)
             }
-            Role::Loose if holds_data => {
+            Role::Loose if contents.numbers > 0 || holds_data && contents.open => {
                 implicit_block.get_or_insert_with(|| {
                     collector.push(
                         "$Globals".to_owned(),
@@ -158,7 +158,7 @@ impl Collector<'_> {
             (_, Role::Loose) => global
                 .readable_registers()
                 .filter_map(|register| register.slot)
-                .next_back()
+                .rfind(|slot| slot.letter == 'c' || !self.vulkan)
                 .map(|slot| 16 * u64::from(slot.number)),
             _ => None,
         };
@@ -171,7 +171,7 @@ impl Collector<'_> {
         ));
         for &member in members {
             let global = &mut globals[member];
-            let offset = written(global).or_else(|| packer.as_mut()?.place(global.ty));
+            let offset = written(global).or_else(|| packer.as_mut()?.place_in_block(global.ty));
             packer = packer.filter(|_| offset.is_some());
             self.resources[buffer].members.push(Member {
                 global: member,

@@ -166,6 +166,11 @@ impl Cutter<'_> {
     fn item(&mut self, start: usize) -> usize {
         let (mut header, mut at) = (Header::default(), start);
         loop {
+            if let Some(end) = self.trailing_macro_end(at, &header) {
+                self.damage.push(Damage::UnknownMacro(at + 1));
+                self.push(start..at + 1, ItemKind::Other, ";");
+                return end;
+            }
             let Some(token) =
                 self.tokens.get(at).filter(|_| at == start || !self.starts_next(at, &header))
             else {
@@ -242,6 +247,23 @@ impl Cutter<'_> {
             }
             at = next;
         }
+    }
+
+    /// The end of `name REGISTER(4);`, where the macro that brings the colon is not defined.
+    fn trailing_macro_end(&self, at: usize, header: &Header) -> Option<usize> {
+        let is_declarator = header.names == 1
+            && !header.is_function
+            && !header.has_value
+            && !header.annotated
+            && self.is_name(at)
+            && !self.tokens[at].starts_line();
+        let close = (is_declarator
+            && self.is_name(at + 1)
+            && self.is(at + 2, word::OPEN_PAREN)
+            && !is_keyword(self.tokens[at].symbol))
+        .then(|| self.brackets.closer(at + 2))??;
+        (self.is(close + 1, word::SEMICOLON) && !self.is(at + 1, word::OPERATOR))
+            .then_some(close + 2)
     }
 
     fn template_header_end(&self, open: usize) -> Option<usize> {

@@ -90,7 +90,9 @@ fn request(shader: &Shader, resource: &Resource, options: &Options) -> Request {
                 token,
             },
         },
-        None if options.binding_table => Request::Unknown,
+        None if options.binding_table || global.doubtful && resource.origin == Origin::Variable => {
+            Request::Unknown
+        }
         None => Request::Automatic { space },
     }
 }
@@ -148,7 +150,12 @@ impl Table {
         let is_predictable = |resource: &usize| match requests[*resource] {
             Request::Automatic { .. } => {
                 is_exact(*resource)
-                    && !matches!(shader.resources[*resource].origin, Origin::Leaf { .. })
+                    && match shader.resources[*resource].origin {
+                        Origin::Leaf { .. } => false,
+                        origin => {
+                            origin == Origin::Globals || !shader.global_of(*resource).has_semantic
+                        }
+                    }
             }
             request => is_exact(*resource) && request.slot().is_some(),
         };

@@ -157,15 +157,22 @@ impl Finder<'_> {
         name: Option<String>,
         site: Location,
         sure: bool,
-    ) -> usize {
+    ) -> Option<usize> {
         let version = if let Some(Profile::RootSignature(version)) = self.options.profile {
             version
         } else {
             self.options.root_signature_version
         };
         let parsed = RootSignature::parse(&text.text, version, scope);
+        let is_faulty = |range: TextRange| {
+            parsed.faults.iter().any(|fault| fault.range.intersect(range).is_some())
+        };
+        if let Some((_, name)) = text.undefined.iter().find(|(range, _)| is_faulty(*range)) {
+            self.is_text(&[*name]);
+            return None;
+        }
         self.found.all.push(Signature { text, parsed, origin, name, site, sure });
-        self.found.all.len() - 1
+        Some(self.found.all.len() - 1)
     }
 
     fn host(&mut self) -> Option<usize> {
@@ -177,7 +184,7 @@ impl Finder<'_> {
         // TOML can spread a string over lines, which the language itself does not allow.
         let mut text = JoinedText::at(&host.text, site.clone());
         text.text = text.text.replace(['\n', '\r', '\t'], " ");
-        Some(self.add(text, SignatureOrigin::Host, Scope::Either, None, site, false))
+        self.add(text, SignatureOrigin::Host, Scope::Either, None, site, false)
     }
 
     fn define(&mut self) -> Option<usize> {
@@ -192,14 +199,14 @@ impl Finder<'_> {
             Scope::Global
         };
         let (text, site) = (JoinedText::of(self.source, tokens), self.source.site(name));
-        Some(self.add(
+        self.add(
             text,
             SignatureOrigin::Define,
             scope,
             Some(self.source.text(name).into_owned()),
             site,
             self.source.problems.is_empty(),
-        ))
+        )
     }
 
     fn written(&mut self, range: &Tokens, origin: SignatureOrigin, scope: Scope) -> Option<usize> {
@@ -220,7 +227,8 @@ impl Finder<'_> {
             .all(|letter| letter.is_alphanumeric() || letter == '_')
             .then(|| site.text().to_owned());
         let sure = !self.source.is_doubtful(&(range.start - 1..range.end + 1));
-        let index = self.add(JoinedText::of(self.source, tokens), origin, scope, name, site, sure);
+        let index =
+            self.add(JoinedText::of(self.source, tokens), origin, scope, name, site, sure)?;
         if origin == SignatureOrigin::Attribute {
             self.by_spelling.insert(spelling, index);
         }

@@ -144,6 +144,7 @@ fn members_are_packed_in_rows() {
         ("float a; float b[2]; float c;", json!([0, 16, 36])),
         ("float3x2 a; float b; row_major float3x2 c; float d;", json!([0, 28, 32, 72])),
         ("float a; double b; min16float c; float d;", json!([0, 8, 16, 32])),
+        ("struct { float a; min16float b; } s; float c;", json!([0, 8])),
         ("struct { float a; } s; float b; static float c; float d;", json!([0, 4, 8])),
     ] {
         let offsets: Vec<_> = binding(&format!("cbuffer C {{ {members} }}"), "C")["members"]

@@ -68,3 +68,19 @@ static const float scale = 3;
 ",
     );
 }
+
+#[test]
+fn vulkan_pads_tails_wants_rising_offsets_and_ignores_other_letters() {
+    check(
+        "
+// flags: -spirv
+cbuffer A { float a[2] : packoffset(c0); float b : packoffset(c1.y); } //~ error cbuffer-packoffset [c1] overlaps
+cbuffer B { float c : packoffset(c1); float d : packoffset(c0); } //~ error cbuffer-packoffset [c0] before
+float4 e : register(c0);
+int4 f : register(i0); //~ warning register-ignored [i0]
+",
+    );
+    check(
+        "// flags: -spirv -fvk-use-scalar-layout\ncbuffer A { float a[4] : packoffset(c0); float b : packoffset(c1); }",
+    );
+}

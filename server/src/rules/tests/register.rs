@@ -158,6 +158,7 @@ fn what_a_define_could_mend_is_unknown_and_no_error() {
 Texture2D a : register(MY_SLOT); //~ warning source-preprocessor [MY_SLOT] `MY_SLOT` is not defined
 Texture2D b : BIND_AT(3); //~ warning source-preprocessor [BIND_AT] `BIND_AT` is not defined
 Texture2D c : register(t1, MY_SPACE); //~ warning source-preprocessor [MY_SPACE]
+Texture2D g : register(t9 SPACE(1)); //~ warning source-preprocessor [SPACE]
 TEXTURE(d, tile); //~ warning source-preprocessor [tile] `tile` is not defined
 Texture2D e[COUNT] : register(t5); //~ warning source-preprocessor [COUNT] length of `e`
 Texture2D f : register(t5); //~ warning register-overlap [t5]

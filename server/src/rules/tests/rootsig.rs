@@ -142,3 +142,25 @@ struct Payload { uint value; };
 "#,
     );
 }
+
+#[test]
+fn a_quoted_name_that_a_define_would_replace_is_no_error() {
+    check(
+        r#"
+#define QUOTE(text) #text
+#define VALUE(name) QUOTE(name)
+[RootSignature("DescriptorTable(SRV(t0, numDescriptors = " VALUE(COUNT) "))")] //~ warning source-preprocessor [COUNT]
+float4 main() : SV_Target { return 0; }
+"#,
+    );
+}
+
+#[test]
+fn a_semantic_might_be_a_macro_for_the_register() {
+    check(
+        r#"
+Texture2D a : REGISTER; //~ warning rootsig-unbound [a] t0
+[RootSignature("")] float4 main() : SV_Target { return a.Load(0); }
+"#,
+    );
+}

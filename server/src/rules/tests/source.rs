@@ -19,6 +19,7 @@ fn half_typed_code_elsewhere_hides_nothing() {
         "struct S { float x; } //~ warning source-syntax [}] `;`",
         "} //~ warning source-syntax [}]",
         "DECLARE(c, 3) //~ warning source-syntax [DECLARE]",
+        "Texture2D c REGISTER(4); //~ warning source-syntax [REGISTER]",
         "#include //~ warning source-include [include]",
         "#define //~ warning source-preprocessor [define]",
         "#define TWO(a, b) a\nTWO(1, //~ warning source-preprocessor [TWO] no `)`",

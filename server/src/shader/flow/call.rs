@@ -45,7 +45,19 @@ impl Flow<'_, '_> {
         if let (word::SIZEOF, [operand]) = (callee.last.name, written) {
             return self.size_of(operand);
         }
+        let (intrinsic, declared) = (
+            super::intrinsic_table::intrinsic(callee),
+            self.program.lookup(self.frame.scope, callee),
+        );
+        let names_function = intrinsic.is_some() || matches!(declared, Some(Entity::Functions(_)));
+        let ty =
+            if names_function { None } else { self.program.resolve_path(callee, self.frame.scope) };
+        // An unknown name may be a macro that drops its arguments.
+        let (is_known, sure) =
+            (intrinsic.is_some() || declared.is_some() || ty.is_some(), self.frame.state.sure);
+        self.frame.state.sure &= is_known;
         let values: Vec<_> = written.iter().map(|argument| self.evaluate(argument)).collect();
+        self.frame.state.sure |= sure && !is_known;
         let arguments = Arguments { written, values: &values };
         if let Some((slot, None, ty)) = self.local(callee) {
             let object = Typed { value: self.frame.variable(slot), ty };
@@ -56,12 +68,12 @@ impl Flow<'_, '_> {
                 arguments,
             );
         }
-        if let Some(Entity::Functions(overloads)) = self.program.lookup(self.frame.scope, callee) {
+        if let Some(Entity::Functions(overloads)) = declared {
             let this = Typed { value: self.frame.variable(THIS), ty: self.frame.locals[THIS].ty };
             let name = Expression::Name(Path::of(word::THIS));
             let receiver = Receiver { value: &this, expression: Some(&name) };
-            let intrinsic = super::intrinsic_table::intrinsic(callee)
-                .filter(|_| values.iter().all(|value| value.ty.as_numeric().is_some()));
+            let intrinsic =
+                intrinsic.filter(|_| values.iter().all(|value| value.ty.as_numeric().is_some()));
             if let Some(result) = self.call_overloaded(
                 overloads,
                 &callee.last,
@@ -76,10 +88,10 @@ impl Flow<'_, '_> {
                 self.possible_effect(edge);
             }
         }
-        if let Some(intrinsic) = super::intrinsic_table::intrinsic(callee) {
+        if let Some(intrinsic) = intrinsic {
             return self.intrinsic(intrinsic, callee.last.name, arguments);
         }
-        match (self.program.resolve_path(callee, self.frame.scope), &values[..]) {
+        match (ty, &values[..]) {
             (Some(ty), [only]) => Typed { value: self.convert(only, ty), ty },
             (Some(ty), _) => Typed { value: self.assemble(&values, ty), ty },
             (None, _) => {

@@ -79,6 +79,7 @@ impl Flow<'_, '_> {
                     self.callers.pop().unwrap_or_else(Frame::placeholder),
                 );
                 self.initial_effects = self.graph.union(self.initial_effects, frame.effects);
+                self.frame.notes.counter_needs.extend(frame.notes.counter_needs);
                 let ty = self.with_length_of(ty, &value);
                 self.program.set_type(id, ty);
                 value

@@ -393,7 +393,8 @@ impl Flow<'_, '_> {
                     value = self.share(&old, &value);
                 }
                 self.set_static(id, value);
-                false
+                // DXC often keeps a store to shared memory that nothing reads.
+                self.program.variable(id).storage == Storage::GroupShared
             }
             Root::Memory(_) | Root::Unknown(_) => true,
         };

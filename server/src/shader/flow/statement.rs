@@ -25,7 +25,15 @@ impl Flow<'_, '_> {
             Statement::Block(statements) => {
                 self.scoped(|this| statements.iter().for_each(|statement| this.execute(statement)))
             }
-            Statement::Expression(expression) => _ = self.evaluate(expression),
+            Statement::Expression(expression) => {
+                // A lone unknown name is a macro, and may stand for a `return`.
+                if self.evaluate(expression).ty == Type::Unknown
+                    && matches!(expression, Expression::Name(_))
+                {
+                    self.frame.state.sure = false;
+                    self.frame.jumps.returns += 1;
+                }
+            }
             Statement::Locals(name, locals) => self.declare_locals(name, locals),
             Statement::Typedef(name, locals) => {
                 self.frame.scope = self.program.new_scope(self.frame.scope);
@@ -114,7 +122,12 @@ impl Flow<'_, '_> {
             .instance
             .map_or(0, |instance| self.program.instance(instance).parameters.len());
         current.variables.resize(parameters + 2, Value::UNDEFINED);
-        current.variables[RESULT] = value.unwrap_or(Value::UNDEFINED);
+        current.variables[RESULT] = match value {
+            Some(value) if !current.sure => {
+                value.map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar })
+            }
+            other => other.unwrap_or(Value::UNDEFINED),
+        };
         self.frame.returned = self.merge(earlier, current);
     }
 

@@ -183,9 +183,9 @@ fn side_effects_count_wherever_they_stand() {
 }
 
 #[test]
-fn group_shared_memory_counts_only_when_it_is_read() {
+fn group_shared_memory_is_certain_only_when_it_is_read() {
     check("groupshared float read[4], unread[4]; RWBuffer<float> yes1;
-           [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) { read[i] = yes2[0]; unread[i] = no[0]; yes1[i] = read[3 - i]; }");
+           [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) { read[i] = yes2[0]; unread[i] = maybe[0]; yes1[i] = read[3 - i]; }");
 }
 
 #[test]
@@ -261,6 +261,14 @@ fn what_is_narrowed_on_the_way_is_not_certain() {
     check_body(
         "",
         "bool b = x > 0; if (b && !b || (uint)i > 0xffffffff) return maybe1[0]; return (min16uint)(uint(maybe2[0]) << 16);",
+    );
+}
+
+#[test]
+fn an_undefined_macro_may_drop_its_arguments_or_return() {
+    check_body(
+        "RWBuffer<float> maybe1;",
+        "DEBUG(maybe1[0] = 1); clip(yes[0]); LEAVE; return maybe2[0];",
     );
 }
 

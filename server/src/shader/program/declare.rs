@@ -248,6 +248,7 @@ impl<'a> Program<'a> {
             registers: Vec::new(),
             packoffset: None,
             unknown_annotation: None,
+            has_semantic: false,
             attributes: vulkan.map(|attribute| self.vulkan_attribute(attribute, site)).collect(),
             has_value: declarator.value.is_some(),
             has_siblings: false,
@@ -271,7 +272,7 @@ impl<'a> Program<'a> {
                 _ if tokens.len() > 1 || !source.problems.is_empty() => {
                     global.unknown_annotation = Some(tokens.start)
                 }
-                _ => {}
+                _ => global.has_semantic = true,
             }
         }
         self.globals.push(global);

@@ -21,7 +21,7 @@ const OUTPUT_PATCH: Symbol = Symbol::of("OutputPatch");
 
 /// Built-in types that take no register and no room in a buffer.
 const OBJECTS: &str = "RayQuery PointStream LineStream TriangleStream string \
-    texture Texture texture1D texture2D texture3D textureCUBE sampler1D sampler2D sampler3D samplerCUBE \
+    texture Texture \
     BlendState DepthStencilState RasterizerState DepthStencilView RenderTargetView VertexShader PixelShader \
     GeometryShader HullShader DomainShader ComputeShader vertexshader pixelshader \
     StateObjectConfig RaytracingShaderConfig RaytracingPipelineConfig RaytracingPipelineConfig1";
