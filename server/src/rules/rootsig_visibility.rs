@@ -32,6 +32,7 @@ pub(super) fn check(context: &mut Context<'_>) {
                 let location = signature.locate(clause.visibility_range.unwrap_or(clause.range));
                 context
                     .report_match(&ROOTSIG_VISIBILITY, found, message)
+                    .error_if(!found.header.stage_is_guess)
                     .note(location, "visible to this stage only");
             }
             (Coverage::Covered(_), Some(flag)) => {
@@ -43,7 +44,7 @@ pub(super) fn check(context: &mut Context<'_>) {
                 finding
                     .about(&unit.shader.resources[found.resource].name)
                     .under(entry)
-                    .error_if(found.proven);
+                    .error_if(found.proven && !found.header.stage_is_guess);
                 finding
                     .note(
                         unit.source.site_at(unit.register_token(found.resource)),

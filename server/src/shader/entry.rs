@@ -22,6 +22,8 @@ pub(super) struct Candidate {
 pub(crate) struct Header {
     pub(crate) name: String,
     pub(crate) stage: Stage,
+    /// Only a name suggests the stage, or nothing at all.
+    pub(crate) stage_is_guess: bool,
     pub(crate) name_token: usize,
     /// Its first attribute, or else its type.
     pub(crate) first_token: usize,
@@ -397,6 +399,10 @@ impl Facts {
             .text_argument(program, "patchconstantfunc")
             .filter(|_| stage == Stage::Hull)
             .and_then(|name| defined(program, &name));
+        let is_decisive = |name: &String| name.starts_with("SV_");
+        let stage_is_guess = program.options.profile.is_none()
+            && self.stage_by_attributes(program).is_none()
+            && !self.semantics(program).outputs.iter().any(is_decisive);
         let clip_planes = self.attribute(program, "clipplanes").cloned().flatten().map(|first| {
             let length = program.source.tokens[first.start..]
                 .iter()
@@ -411,6 +417,7 @@ impl Facts {
             header: Header {
                 name,
                 stage,
+                stage_is_guess,
                 name_token,
                 first_token,
                 root_signature,

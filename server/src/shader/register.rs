@@ -238,7 +238,13 @@ impl<'a> Reader<'a> {
         let mut component = 0;
         if self.eat(word::DOT) {
             let (token, text) = self.name("a component such as `x`")?;
-            let position = "xyzwrgba".find(&text).filter(|_| text.len() == 1);
+            if text.len() > 1 && text.chars().all(|letter| "xyzwrgba".contains(letter)) {
+                return Err(malformed(
+                    token,
+                    format!("an offset names only its first component, so write `.{}`", &text[..1]),
+                ));
+            }
+            let position = "xyzwrgba".find(&text);
             component = position
                 .ok_or_else(|| self.fault(token, format!("`{text}` is not `x`, `y`, `z` or `w`")))?
                 as u32

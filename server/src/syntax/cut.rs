@@ -349,7 +349,11 @@ impl Cutter<'_> {
                 && header.names > 1
                 && !header.annotated;
             (declares || has_attribute)
-                && if is_brace { token.gap == Gap::Margin } else { token.starts_line() && !in_list }
+                && if is_brace {
+                    token.gap == Gap::Margin
+                } else {
+                    token.gap == Gap::Margin || token.starts_line() && !in_list
+                }
         };
         let end = (open + 1..self.tokens.len()).find(starts_item).unwrap_or(self.tokens.len());
         let (missing, ending) = match self.tokens[open].symbol {

@@ -8,6 +8,7 @@ cbuffer A {
     float2 a : packoffset(c0.w); //~ error cbuffer-packoffset [w] cross
     float b[2] : packoffset(c2.y); //~ error cbuffer-packoffset [y] must start a row
     float c : packoffset(c5.q); //~ error cbuffer-packoffset [q]
+    float2 g : packoffset(c8.xy); //~ error cbuffer-packoffset [xy] write `.x`
     float4 d : packoffset(c6);
     float e : packoffset(c6.w); //~ error cbuffer-packoffset [c6] overlaps `d` at byte 108
 }

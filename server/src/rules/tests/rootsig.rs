@@ -164,3 +164,13 @@ Texture2D a : REGISTER; //~ warning rootsig-unbound [a] t0
 "#,
     );
 }
+
+#[test]
+fn a_guessed_stage_proves_nothing_about_visibility() {
+    check(
+        r#"
+RWByteAddressBuffer result : register(u0); //~ warning rootsig-visibility [u0]
+[RootSignature("UAV(u0, visibility = SHADER_VISIBILITY_VERTEX)")] void main() { result.Store(0, 1); }
+"#,
+    );
+}

@@ -13,6 +13,7 @@ fn half_typed_code_elsewhere_hides_nothing() {
     for broken in [
         "void unfinished() { if (true) { //~ warning source-syntax [{]",
         "void unfinished( //~ warning source-syntax [(]",
+        "void unfinished(float a, //~ warning source-syntax [(]",
         "Texture2D c : register(t //~ warning source-syntax [(]",
         "Texture2D c : register(t7) //~ warning source-syntax [)] `;`",
         "Textu //~ warning source-syntax [Textu]",

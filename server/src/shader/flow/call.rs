@@ -351,7 +351,9 @@ impl Flow<'_, '_> {
         for (parameter, value) in parameters.iter().zip(&values[1..]) {
             let value = self.as_input(&mut frame, value);
             outputs.extend(parameter.is_output.then(|| (frame.locals.len(), value.clone())));
-            frame.declare(Local { name: parameter.name, ty: parameter.ty, persists: false }, value);
+            // DXC keeps every store to an output of the stage, even one that is overwritten.
+            let persists = parameter.is_output && self.frame.stores_outputs;
+            frame.declare(Local { name: parameter.name, ty: parameter.ty, persists }, value);
         }
         let is_sure = frame.state.sure;
         self.callers.push(std::mem::replace(&mut self.frame, frame));

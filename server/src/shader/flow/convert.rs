@@ -49,6 +49,9 @@ impl Flow<'_, '_> {
             {
                 Scalar::foldable(scalar.edge)
             }
+            Known::Varying(bounds) if to.is_float() => {
+                Scalar { known: Known::Varying(bounds.as_type(from)), ..scalar }
+            }
             Known::Varying(bounds) if to.is_unsigned() => {
                 Scalar { known: Known::Varying(bounds.as_type(to)), ..scalar }
             }

@@ -122,7 +122,7 @@ impl Flow<'_, '_> {
             }
             (Intrinsic::Terminate, _) => {
                 self.effect(Edge::NONE);
-                self.frame.state.sure = false;
+                self.leave_function(None);
                 Typed::UNKNOWN
             }
             _ => self.unknown_call(Edge::NONE, arguments),

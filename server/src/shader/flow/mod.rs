@@ -240,6 +240,8 @@ impl Flow<'_, '_> {
         for function in [*function].into_iter().chain(*patch_constants) {
             self.frame = Frame::root(FILE_SCOPE);
             self.frame.statics_persist = header.stage == Stage::Export;
+            self.frame.stores_outputs =
+                header.stage.is_graphics() && self.program.options.vulkan.is_none();
             let instance = self.program.instantiate_function(function, &[], &[]);
             self.run_as_entry(instance);
             clip_planes.iter().for_each(|planes| self.mention_tokens(planes.clone()));

@@ -35,7 +35,7 @@ pub(super) struct State {
 pub(super) struct Local {
     pub(super) name: Option<Symbol>,
     pub(super) ty: Type,
-    /// It is static, so a later call may read what this one writes.
+    /// What is written to it may be seen outside, as with a static local.
     pub(super) persists: bool,
 }
 
@@ -75,6 +75,8 @@ pub(super) struct Frame {
     pub(super) blurred: bool,
     /// Other exports of the library may write and read the static variables.
     pub(super) statics_persist: bool,
+    /// It calls the entry point of a Direct3D graphics stage.
+    pub(super) stores_outputs: bool,
     pub(super) notes: Notes,
 }
 
@@ -128,6 +130,7 @@ impl Frame {
             statics_found: Vec::new(),
             blurred: false,
             statics_persist: false,
+            stores_outputs: false,
             notes: Notes::default(),
         }
     }

@@ -113,7 +113,7 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn leave_function(&mut self, value: Option<&Expression>) {
+    pub(super) fn leave_function(&mut self, value: Option<&Expression>) {
         let value = value.map(|value| self.initializer(value, self.frame.locals[RESULT].ty));
         self.frame.jumps.returns += 1;
         let (earlier, mut current) = (take(&mut self.frame.returned), take(&mut self.frame.state));

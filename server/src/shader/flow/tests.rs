@@ -273,6 +273,15 @@ fn an_undefined_macro_may_drop_its_arguments_or_return() {
 }
 
 #[test]
+fn outputs_leave_where_dxc_stores_them() {
+    check("void main(out float4 color : SV_Target) { color = maybe[0]; color = yes[0]; }");
+    check(
+        r#"struct Data { float a; };
+        [shader("anyhit")] void main(inout Data payload, Data hit) { payload.a = yes[0]; IgnoreHit(); payload.a = no[0]; }"#,
+    );
+}
+
+#[test]
 fn chains_of_tests_on_one_value_stay_certain() {
     check_body(
         "",
