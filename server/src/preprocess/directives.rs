@@ -82,7 +82,7 @@ impl Preprocessor<'_> {
         };
         if name.symbol == word::ENDIF {
             if let Some(start) = conditional.doubtful_from {
-                self.doubt_from(start);
+                self.output.doubts.push(start..self.output.tokens.len());
             }
             return true;
         }
@@ -228,10 +228,6 @@ impl Preprocessor<'_> {
     pub(super) fn in_doubt(&self) -> bool {
         !self.output.problems.is_empty()
             && self.conditionals.iter().take(64).any(|open| open.doubtful_from.is_some())
-    }
-
-    pub(super) fn doubt_from(&mut self, start: usize) {
-        self.output.doubts.push(start..self.output.tokens.len());
     }
 
     /// The path in `"path"` or `<path>`, or in what a macro makes of the operands.

@@ -197,7 +197,8 @@ impl Preprocessor<'_> {
         }
         self.output.reads_stage |= name.symbol == predefined::TARGET_STAGE;
         if definition.doubtful {
-            self.doubt_from(self.output.tokens.len());
+            let next = self.output.tokens.len();
+            self.output.doubts.push(next..next + 1);
         }
         let expansion = self.record_expansion(name, last);
         let mut replacement = match definition.body.clone() {

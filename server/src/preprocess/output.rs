@@ -228,6 +228,10 @@ impl Preprocessed {
         later.iter().any(|doubt| doubt.start < tokens.end)
     }
 
+    pub(crate) fn has_doubts(&self) -> bool {
+        !self.doubts.is_empty()
+    }
+
     /// What `#pragma pack_matrix` asks for at a token: `true` for rows.
     pub(crate) fn packs_rows_at(&self, token: usize) -> Option<bool> {
         self.matrix_packing.iter().rfind(|(start, _)| *start <= token).map(|(_, rows)| *rows)

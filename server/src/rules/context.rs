@@ -108,9 +108,14 @@ impl<'a> Context<'a> {
         &mut self,
         rule: &'static Rule,
         resource: usize,
-        message: String,
+        mut message: String,
     ) -> &mut Finding {
         let unit = self.unit;
+        if self.analysis.options.profile.is_none()
+            && unit.shader.global_of(resource).is_placed_for_vulkan()
+        {
+            message += "; if this shader is only for Vulkan, add `-spirv` to its flags";
+        }
         self.report(rule, unit.register_token(resource), message)
             .about(&unit.shader.resources[resource].name)
     }

@@ -113,7 +113,8 @@ pub(super) fn check(context: &mut Context<'_>) {
                 context
                     .report_resource(&REGISTER_UNSTABLE, resource, message)
                     .against(unit, other, taken)
-                    .under(entry);
+                    .under(entry)
+                    .about(&unit.shader.resources[resource].name);
             }
         }
     }

@@ -103,6 +103,13 @@ impl Global {
         })
     }
 
+    /// Whether it says where Vulkan binds it, and nothing of Direct3D.
+    pub(crate) fn is_placed_for_vulkan(&self) -> bool {
+        self.registers.is_empty()
+            && (self.bypasses_descriptors()
+                || self.attribute(VulkanAttributeKind::Binding).is_some())
+    }
+
     pub(crate) fn readable_registers(&self) -> impl DoubleEndedIterator<Item = &Register> {
         self.registers.iter().filter_map(|annotation| annotation.value.as_ref().ok())
     }

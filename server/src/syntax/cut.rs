@@ -7,6 +7,7 @@ use super::brackets::{Brackets, MAX_DEPTH};
 use super::path::{Qualifiers, template_arguments_end};
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, word};
 
+const STATIC_ASSERT: Symbol = Symbol::of("_Static_assert");
 const TECHNIQUES: [Symbol; 3] =
     [Symbol::of("technique"), Symbol::of("technique10"), Symbol::of("technique11")];
 
@@ -188,7 +189,10 @@ impl Cutter<'_> {
                     let declares = !header.annotated && !header.has_value;
                     if token.symbol == word::OPEN_PAREN && declares {
                         if header.names == 1 && !header.is_function && self.is_name(at - 1) {
-                            self.damage.push(Damage::UnknownMacro(at - 1));
+                            self.damage.extend(
+                                (!self.is(at - 1, STATIC_ASSERT))
+                                    .then_some(Damage::UnknownMacro(at - 1)),
+                            );
                             return next;
                         }
                         header.is_function = true;

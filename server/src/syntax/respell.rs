@@ -106,6 +106,10 @@ impl Speller<'_> {
             // These have the precedence of the originals, but cannot be part of a type.
             word::STAR => Spelling::As("/"),
             word::LESS | word::GREATER => Spelling::As("<="),
+            // A macro such as `UNROLL` that is not defined can only be an attribute.
+            _ if token.is_name() && self.precedes_statement(self.call_end(at)) => {
+                return (self.call_end(at), Spelling::Omitted);
+            }
             _ if token.is_name() || token.symbol == word::SCOPE => {
                 return self.name(at, previous, starts_statement);
             }
@@ -148,6 +152,15 @@ impl Speller<'_> {
             }
         }
         STATEMENTS_WITH_ATTRIBUTES.iter().any(|keyword| self.is(at, *keyword))
+    }
+
+    /// The index after a name and its arguments, if it has any.
+    fn call_end(&self, name: usize) -> usize {
+        self.brackets
+            .closer(name + 1)
+            .filter(|_| self.is(name + 1, word::OPEN_PAREN))
+            .unwrap_or(name)
+            + 1
     }
 
     fn statement_end(&self, mut at: usize) -> usize {

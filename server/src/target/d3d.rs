@@ -152,6 +152,11 @@ impl Table {
                 is_exact(*resource)
                     && match shader.resources[*resource].origin {
                         Origin::Leaf { .. } => false,
+                        _ if options.profile.is_none()
+                            && shader.global_of(*resource).is_placed_for_vulkan() =>
+                        {
+                            false
+                        }
                         origin => {
                             origin == Origin::Globals || !shader.global_of(*resource).has_semantic
                         }
@@ -164,7 +169,8 @@ impl Table {
             .filter(|resource| !is_predictable(resource))
             .map(|resource| shader.resources[*resource].ty.class())
             .collect();
-        let settled = Class::ALL.map(|class| complete && !unsettled.contains(&class));
+        let settled =
+            Class::ALL.map(|class| complete && !usage.is_open() && !unsettled.contains(&class));
         let placement = |resource: usize| match requests[resource] {
             Request::Fixed { slot, .. } => Placement::At { slot, sure: is_exact(resource) },
             Request::Automatic { .. } if is_library && options.auto_binding_space.is_none() => {
@@ -259,8 +265,17 @@ impl Allocator<'_> {
             return FxHashMap::default();
         }
         let mut lanes: FxHashMap<(Class, u32), Occupancy> = FxHashMap::default();
-        let reserved =
-            self.requests.iter().filter(|_| self.options.legacy_resource_reservation).copied();
+        let reserves = |resource: &Resource| {
+            self.options.legacy_resource_reservation
+                && !matches!(resource.origin, Origin::Leaf { .. })
+        };
+        let reserved = self
+            .shader
+            .resources
+            .iter()
+            .zip(self.requests)
+            .filter(|(resource, _)| reserves(resource))
+            .map(|(_, request)| *request);
         for slot in alive()
             .map(|resource| self.requests[resource])
             .chain(reserved)

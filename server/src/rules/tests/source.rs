@@ -95,3 +95,30 @@ fn a_missing_entry_point_is_named() {
         "{all:?}"
     );
 }
+
+#[test]
+fn doubt_spreads_through_constants_and_macros() {
+    check(
+        r#"
+#include "config.h" //~ warning source-include ["config.h"]
+#if !LARGE
+static const int COUNT = 8;
+#define TEXTURE Texture2D
+#endif
+Texture2D a[COUNT] : register(t0);
+Texture2D b : register(t4); //~ warning register-overlap [t4]
+TEXTURE<float> c : register(u9); //~ warning register-wrong-class [u9]
+float4 main() : SV_Target { return a[0].Load(0) + b.Load(0); }
+"#,
+    );
+}
+
+#[test]
+fn an_undeclared_call_may_move_implicit_registers() {
+    check(
+        r#"
+Texture2D a; //~ warning rootsig-unbound [a]
+[RootSignature("")] float4 main() : SV_Target { return LOAD_EXTRA(0) + a.Load(0); }
+"#,
+    );
+}

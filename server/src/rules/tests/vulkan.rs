@@ -113,3 +113,14 @@ struct Draw { float3 points[8]; float last; };
 ",
     );
 }
+
+#[test]
+fn a_shader_for_vulkan_alone_gets_no_error_without_flags() {
+    check(
+        "
+[[vk::binding(0)]] Texture2D a[];
+[[vk::binding(1)]] Texture2D b[]; //~ warning register-exhausted [b] add `-spirv`
+float4 main() : SV_Target { return a[0].Load(0) + b[0].Load(0); }
+",
+    );
+}

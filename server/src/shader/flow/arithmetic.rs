@@ -131,12 +131,15 @@ impl Flow<'_, '_> {
         }
     }
 
+    /// Only a loop's plain counter, inside the loop, is known to take every value of its bounds.
+    fn may_be_unrolled(&self, bounds: Bounds) -> bool {
+        bounds.counter && (bounds.sparse || self.frame.loops == 0)
+    }
+
     /// A number as a condition to branch on.
     pub(super) fn truth(&mut self, scalar: Scalar, ty: ScalarType) -> Scalar {
         match scalar.known {
-            Known::Varying(Bounds { counter: true, .. }) if self.frame.loops == 0 => {
-                Scalar::foldable(scalar.edge)
-            }
+            Known::Varying(bounds) if self.may_be_unrolled(bounds) => Scalar::foldable(scalar.edge),
             _ if ty == ScalarType::Bool => self.on_this_path(scalar),
             _ => self.compare(NotEqual, scalar, Scalar::constant(0.0), ty),
         }
@@ -310,7 +313,7 @@ impl Flow<'_, '_> {
                 Scalar::foldable(edge)
             };
         }
-        if counter && self.frame.loops == 0 {
+        if self.may_be_unrolled(bounds) {
             return Scalar::foldable(edge);
         }
         let identity = mix(mix(subject, relation as u64), value.to_bits().into());

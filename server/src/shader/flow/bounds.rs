@@ -96,7 +96,8 @@ impl Bounds {
             high,
             zeros,
             ones,
-            sparse: a.sparse && b.sparse,
+            sparse: a.sparse && b.sparse
+                || a.counter && b.counter && !matches!(operator, Add | Subtract),
             packed: !ty.is_float()
                 && (a.packed
                     || b.packed

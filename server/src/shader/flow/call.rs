@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Flow;
 use super::graph::Edge;
 use super::state::{Frame, Local, RESULT, THIS};
 use super::summary::{Summary, shape};
 use super::value::{Known, Scalar, Typed, Value};
+use super::{Flow, Source};
 use crate::preprocess::ProblemKind;
 use crate::shader::program::{Entity, InstanceId};
 use crate::shader::types::Type;
@@ -95,7 +95,11 @@ impl Flow<'_, '_> {
             (Some(ty), [only]) => Typed { value: self.convert(only, ty), ty },
             (Some(ty), _) => Typed { value: self.assemble(&values, ty), ty },
             (None, _) => {
-                let edge = self.mentioned(vec![callee.last.name], Vec::new());
+                let (named, anything) = (
+                    self.mentioned(vec![callee.last.name], Vec::new()),
+                    self.graph.source(Source::Undeclared),
+                );
+                let edge = self.graph.union(named, anything);
                 self.unknown_call(edge, arguments)
             }
         }

@@ -176,6 +176,21 @@ impl Flow<'_, '_> {
         });
         let left = Typed::whole(condition, Type::scalar(ScalarType::Bool));
         match arms.into_iter().flatten().flatten().next() {
+            // Where the left operand is expected to decide nothing, the right one stays either way.
+            Some(right)
+                if right.width() == 1
+                    && !condition.known.is_varying()
+                    && condition.keeps(goes_on) =>
+            {
+                let right_alone = right.value.first();
+                Typed::whole(
+                    Scalar {
+                        edge: self.graph.union(condition.edge, right_alone.edge),
+                        ..right_alone
+                    },
+                    right.ty,
+                )
+            }
             Some(right) => self.operate(operator, &left, &right),
             None => left,
         }

@@ -121,7 +121,7 @@ impl Usage {
             Source::Resource(index) => short(index).map(Source::Resource),
             Source::Increment(index) => short(index).map(Source::Increment),
             Source::Decrement(index) => short(index).map(Source::Decrement),
-            heap => Some(heap),
+            other => Some(other),
         };
         let list =
             |indices: &[usize]| indices.iter().map(|index| number(*index)).collect::<Option<_>>();

@@ -91,6 +91,8 @@ enum Source {
     Decrement(u32),
     ResourceHeap,
     SamplerHeap,
+    /// Whatever a name that is not declared may stand for.
+    Undeclared,
 }
 
 impl Usage {
@@ -120,6 +122,11 @@ impl Usage {
         } else {
             Source::SamplerHeap
         })
+    }
+
+    /// Whether it calls something that is not declared, which may use any resource.
+    pub(crate) fn is_open(&self) -> bool {
+        self.source(Source::Undeclared) != Use::No
     }
 
     /// The resources that are certainly or possibly used, in order.

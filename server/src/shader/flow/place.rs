@@ -162,10 +162,14 @@ impl Flow<'_, '_> {
                             self.graph.union(scalar.edge, depends(scalar)),
                         );
                     }
-                    let known = if scalar.as_constant().is_some() && last.2 != Edge::NONE {
-                        Known::Foldable
-                    } else {
-                        scalar.known
+                    let known = match (scalar.known, index.known) {
+                        (Known::Constant(_), _) if last.2 != Edge::NONE => Known::Foldable,
+                        (Known::Varying(element), Known::Varying(Bounds { counter, .. }))
+                            if element.sparse =>
+                        {
+                            Known::Varying(Bounds { counter, ..element })
+                        }
+                        (known, _) => known,
                     };
                     Scalar { edge: last.2, known, ..scalar.derived(index.identity) }
                 })

@@ -228,6 +228,11 @@ fn what_an_optimiser_might_fold_is_only_possible() {
     check_body("", "if (i > 5) { if (i < 3) return maybe[0]; } return 0;");
     check_body("", "if ((i & 1) == 2 || (uint)i < 0) return maybe[0]; return 0;");
     check_body("", "for (int k = 0; k < 4; k++) { if (k == 7) x += maybe[0]; } return x;");
+    check_body("", "for (int k = 0; k < 3; k++) { if (0x10 & (1 << k)) x += maybe[0]; } return x;");
+    check_body(
+        "static const bool ON[2] = { true, false };",
+        "for (int k = 0; k < 2; k++) { if (ON[k] && k > 0) x += maybe[0]; } return x;",
+    );
     check_body("", "float a = maybe[0]; return a - a;");
     check_body("", "uint packed = (uint)yes[0] << 16 | ((uint)x & 0xffff); return packed;");
     check_body(
@@ -299,7 +304,7 @@ fn statement_attributes_casts_and_awkward_names_parse() {
     check_body(
         "typedef float Real;",
         "float sample = 1.0.x, line = (Real)-1, point = (x) - 1; unsigned int n = 2;
-         [unroll(2)] [fastopt] while (n-- > 0) [branch] if (x < i && i > (n)) sample += yes1[0];
+         [unroll(2)] [fastopt] while (n-- > 0) [branch] if (x < i) UNDEFINED_BRANCH if (x < i && i > (n)) sample += yes1[0];
          vector<float, 2> v = (float2)(yes2[0]); struct { int unused; } local;
          return sample + v.x;",
     );

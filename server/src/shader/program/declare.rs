@@ -8,8 +8,8 @@ use crate::shader::subobject::Subobject;
 use crate::shader::types::Type;
 use crate::source::{Tokens, word};
 use crate::syntax::{
-    Attribute, Buffer, Declaration, Declarator, Enumeration, Literal, Qualifiers, Scalar,
-    Specifiers, TypeSpecifier,
+    Attribute, Buffer, Declaration, Declarator, Enumeration, Expression, Literal, Qualifiers,
+    Scalar, Specifiers, TypeSpecifier,
 };
 
 impl<'a> Program<'a> {
@@ -236,6 +236,15 @@ impl<'a> Program<'a> {
                     .tokens
                     .get(head.end - 1)
                     .is_none_or(|next| next.symbol != word::OPEN_BRACE));
+        // A constant or a type that it names may itself have been chosen by a missing header.
+        let type_name =
+            source.tokens.get(site.base + specifiers.type_tokens.start).map(|token| token.symbol);
+        let names_others = declarator
+            .dimensions
+            .iter()
+            .flatten()
+            .any(|length| !matches!(length, Expression::Literal(_)))
+            || type_name.is_some_and(|name| self.names.contains_key(&(FILE_SCOPE, name)));
         let vulkan =
             specifiers.attributes.iter().filter(|attribute| attribute.namespace == Some(word::VK));
         let mut global = Global {
@@ -252,7 +261,10 @@ impl<'a> Program<'a> {
             attributes: vulkan.map(|attribute| self.vulkan_attribute(attribute, site)).collect(),
             has_value: declarator.value.is_some(),
             has_siblings: false,
-            doubtful: damaged || site.repaired || source.is_doubtful(&head),
+            doubtful: damaged
+                || site.repaired
+                || source.is_doubtful(&head)
+                || names_others && source.has_doubts(),
             resources: 0..0,
             buffer: None,
             tokens,
