@@ -22,9 +22,9 @@ fn names_a_limit(text: &str, limit: &str) {
 #[test]
 fn macros_that_double_at_each_level() {
     let macros = levels(60, |level, below| format!("#define M{level} M{below} M{below}"));
-    names_a_limit(&format!("{macros}M60"), "8000000 tokens");
+    names_a_limit(&format!("{macros}M60"), "4000000 tokens");
     let pastes = levels(60, |level, below| format!("#define P{level}(x) P{below}(x##x)"));
-    names_a_limit(&format!("{pastes}P60(a)"), "8000000 tokens");
+    names_a_limit(&format!("{pastes}P60(a)"), "4000000 tokens");
 }
 
 #[test]

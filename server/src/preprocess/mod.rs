@@ -29,7 +29,7 @@ use crate::options::{Options, Profile};
 use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Symbol, Token};
 
 /// How many tokens and directives one unit may read, move through macros and put out.
-const MAX_WORK: usize = 8_000_000;
+const MAX_WORK: usize = 4_000_000;
 const USUAL_TOKENS: usize = 100_000;
 
 /// Preprocesses `root` as DXC would for `profile`, which stands in for that of the options.

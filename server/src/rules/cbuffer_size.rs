@@ -1,4 +1,5 @@
 use super::Context;
+use crate::options::ShaderModel;
 use crate::shader::{Kind, Usage, Use};
 
 declare_rule! {
@@ -35,7 +36,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         if let Some(size) = size.filter(|size| *size > limit) {
             let is_checked = options.vulkan.is_none()
                 && !options.skip_validation
-                && context.unit.model != crate::options::ShaderModel::OFFLINE;
+                && context.unit.model != ShaderModel::OFFLINE;
             context
                 .report(
                     &CBUFFER_SIZE,

@@ -65,6 +65,7 @@ pub(crate) use vk_binding_conflict::{VK_BINDING_CONFLICT, conflicts_among};
 
 use self::context::Context;
 use crate::analysis::{Analysis, Role};
+use crate::source::Symbol;
 
 /// How many findings one shader may have.
 const MAX_FINDINGS: usize = 1000;
@@ -185,7 +186,7 @@ fn each_once(findings: Vec<Finding>) -> Vec<Finding> {
             rule.name,
             location.file.path().to_owned(),
             location.range,
-            crate::source::Symbol::of(subject),
+            Symbol::of(subject),
         )) {
             Entry::Vacant(vacant) => {
                 vacant.insert(kept.len());

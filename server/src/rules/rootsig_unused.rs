@@ -1,6 +1,6 @@
 use super::Context;
 use crate::binding::SlotIndex;
-use crate::target::SignatureOrigin;
+use crate::target::{SignatureOrigin, Table};
 
 declare_rule! {
     /// No entry point reads a parameter of a root signature that is written in this file.
@@ -18,9 +18,8 @@ declare_rule! {
 
 pub(super) fn check(context: &mut Context<'_>) {
     let (analysis, unit) = (context.analysis, context.unit);
-    let is_placed = |table: &crate::target::Table| {
-        table.used.iter().all(|resource| table.slot(*resource).is_some())
-    };
+    let is_placed =
+        |table: &Table| table.used.iter().all(|resource| table.slot(*resource).is_some());
     if unit.signatures.all.is_empty()
         || unit.shader.entries.is_empty()
         || !unit.is_complete()

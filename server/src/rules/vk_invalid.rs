@@ -4,7 +4,7 @@ use super::Context;
 use crate::binding::Class;
 use crate::options::Stage;
 use crate::shader::VulkanAttributeKind::{self, *};
-use crate::shader::{Flavor, Global, Kind, Origin, Role, Type, Usage, Use};
+use crate::shader::{Entry, Flavor, Global, Kind, Origin, Role, Type, Usage, Use};
 use crate::syntax::{Scalar, Shape};
 use crate::target::{Descriptor, DescriptorRole, PlacedBy, image_format};
 
@@ -203,9 +203,8 @@ fn unusable(
         .as_numeric()
         .filter(|_| resource.ty.kind.is_typed())
         .map(|texel| texel.scalar);
-    let is_other_stage = |entry: &crate::shader::Entry| {
-        entry.header.stage != Stage::Pixel && entry.usage.of(index) == Use::Certain
-    };
+    let is_other_stage =
+        |entry: &Entry| entry.header.stage != Stage::Pixel && entry.usage.of(index) == Use::Certain;
     let dimensions = std::iter::successors(shader.types.array(global.ty), |(element, _)| {
         shader.types.array(*element)
     })

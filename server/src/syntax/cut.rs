@@ -102,12 +102,10 @@ pub(super) fn effect_annotation_end(tokens: &[Token], open: usize) -> Option<usi
     tokens[open..].windows(2).take(1000).position(closes).map(|offset| open + offset + 2)
 }
 
-fn is_keyword(symbol: Symbol) -> bool {
-    const SHARED: Symbol = Symbol::of("shared");
-    const ACCESS: [Symbol; 3] =
-        [Symbol::of("public"), Symbol::of("protected"), Symbol::of("private")];
+/// Whether the braces after this keyword hold declarations.
+pub(super) fn has_members(keyword: Symbol) -> bool {
     matches!(
-        symbol,
+        keyword,
         word::STRUCT
             | word::CLASS
             | word::INTERFACE
@@ -115,13 +113,17 @@ fn is_keyword(symbol: Symbol) -> bool {
             | word::ENUM
             | word::CBUFFER
             | word::TBUFFER
-            | word::TYPEDEF
-            | word::USING
             | word::NAMESPACE
-            | word::TEMPLATE
-            | word::OPERATOR
-            | SHARED
-    ) || Qualifiers::of(symbol).is_some()
+    )
+}
+
+fn is_keyword(symbol: Symbol) -> bool {
+    const SHARED: Symbol = Symbol::of("shared");
+    const ACCESS: [Symbol; 3] =
+        [Symbol::of("public"), Symbol::of("protected"), Symbol::of("private")];
+    has_members(symbol)
+        || matches!(symbol, word::TYPEDEF | word::USING | word::TEMPLATE | word::OPERATOR | SHARED)
+        || Qualifiers::of(symbol).is_some()
         || ACCESS.contains(&symbol)
 }
 
@@ -225,15 +227,7 @@ impl Cutter<'_> {
                 word::SCOPE => header.complex |= header.names > 1 && !header.has_value,
                 word::OPERATOR => (header.is_function, header.complex) = (true, true),
                 word::STATIC => header.is_static = true,
-                word::STRUCT
-                | word::CLASS
-                | word::INTERFACE
-                | word::UNION
-                | word::ENUM
-                | word::CBUFFER
-                | word::TBUFFER
-                | word::TYPEDEF
-                | word::USING => {
+                symbol if has_members(symbol) || matches!(symbol, word::TYPEDEF | word::USING) => {
                     header.keyword.get_or_insert(token.symbol);
                 }
                 _ if token.is_name()

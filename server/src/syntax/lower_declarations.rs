@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::body::Expression;
 use super::brackets::Brackets;
-use super::cut::effect_annotation_end;
+use super::cut::{effect_annotation_end, has_members};
 use super::declaration::{
     Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
     Record, Specifiers, TemplateParameter, TypeSpecifier,
@@ -54,14 +54,7 @@ fn skeleton(source: &Preprocessed, tokens: &[Token], brackets: &Brackets) -> (St
         rows.push(at);
         let follows_colon = at >= 2 && tokens[at - 2].symbol == word::COLON;
         let skip = match token.symbol {
-            word::STRUCT
-            | word::CLASS
-            | word::INTERFACE
-            | word::UNION
-            | word::ENUM
-            | word::CBUFFER
-            | word::TBUFFER
-            | word::NAMESPACE => {
+            symbol if has_members(symbol) => {
                 (opens_members, in_value) = (Some(token.symbol), false);
                 false
             }

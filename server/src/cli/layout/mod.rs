@@ -1,5 +1,6 @@
 //! Prints the binding table of each entry point.
 
+mod collect;
 mod model;
 mod tables;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::graph::Edge;
+use super::intrinsic_table::intrinsic;
 use super::state::{Frame, Local, RESULT, THIS};
 use super::summary::{Summary, shape};
 use super::value::{Known, Scalar, Typed, Value};
@@ -10,7 +11,7 @@ use super::{Flow, Source};
 use crate::preprocess::ProblemKind;
 use crate::shader::program::{Entity, InstanceId};
 use crate::shader::types::Type;
-use crate::source::word;
+use crate::source::{Symbol, Tokens, word};
 use crate::syntax::{Expression, MAX_NESTING, Path, Scalar as ScalarType, Segment, Unparsed};
 
 /// A function gets this many summaries, and more while they have taken fewer than so many steps.
@@ -45,10 +46,8 @@ impl Flow<'_, '_> {
         if let (word::SIZEOF, [operand]) = (callee.last.name, written) {
             return self.size_of(operand);
         }
-        let (intrinsic, declared) = (
-            super::intrinsic_table::intrinsic(callee),
-            self.program.lookup(self.frame.scope, callee),
-        );
+        let (intrinsic, declared) =
+            (intrinsic(callee), self.program.lookup(self.frame.scope, callee));
         let names_function = intrinsic.is_some() || matches!(declared, Some(Entity::Functions(_)));
         let ty =
             if names_function { None } else { self.program.resolve_path(callee, self.frame.scope) };
@@ -162,11 +161,7 @@ impl Flow<'_, '_> {
         receiver: Receiver<'_>,
         arguments: Arguments<'_>,
     ) -> Typed {
-        self.call_member(
-            &Segment { name: crate::source::Symbol::of(name), arguments: None },
-            receiver,
-            arguments,
-        )
+        self.call_member(&Segment { name: Symbol::of(name), arguments: None }, receiver, arguments)
     }
 
     /// Calls a method of a struct.
@@ -397,7 +392,7 @@ impl Flow<'_, '_> {
     }
 
     /// Ends a function whose text cannot be trusted: it may use all that it names and is given.
-    fn assume_anything(&mut self, tokens: crate::source::Tokens, outputs: &[(usize, Value)]) {
+    fn assume_anything(&mut self, tokens: Tokens, outputs: &[(usize, Value)]) {
         let variables = Value::Parts(self.frame.state.variables.iter().cloned().collect());
         let (given, named) = (self.gather(&variables), self.mentioned(Vec::new(), vec![tokens]));
         let edge = self.graph.union(given, named);

@@ -45,7 +45,7 @@ use crate::preprocess::ProblemKind;
 use crate::source::{Cancel, word};
 
 /// Operations on values and the graph that one unit may take.
-const MAX_STEPS: usize = 20_000_000;
+const MAX_STEPS: usize = 10_000_000;
 /// Calls, statements and expressions inside each other.
 const MAX_DEPTH: usize = 3000;
 

@@ -1,0 +1,305 @@
+//! Fills the layout from an analysis.
+
+use rustc_hash::FxHashMap;
+
+use super::model::{
+    Binding, Dxil, Entry, Facts, Feed, Layout, Member, Parameter, Place, Range, RootSignature,
+    Spirv, SpirvImage,
+};
+use crate::analysis::{Analysis, Unit};
+use crate::binding::Slot;
+use crate::options::Stage;
+use crate::rootsig::{Clause, ClauseSource, Coverage};
+use crate::shader::{Coherence, Flavor, Kind, Length, Origin, Resource, Type, Usage, Use};
+use crate::target::{
+    Descriptor, DescriptorRole, DxilView, Image, Request, Signature, SpirvType, record_ids,
+};
+
+impl Layout {
+    pub(super) fn of(analyses: &[(Option<String>, Analysis)]) -> Self {
+        let mut entries = Vec::new();
+        for (variant, analysis) in analyses {
+            let views =
+                analysis.entries().map(|(unit, entry)| View { analysis, unit, entry: Some(entry) });
+            let without_entry =
+                analysis.units.first().filter(|_| analysis.entries().next().is_none());
+            let views = views.chain(without_entry.map(|unit| View { analysis, unit, entry: None }));
+            entries.extend(views.map(|view| view.entry(variant.clone())));
+        }
+        Self { entries }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct View<'a> {
+    analysis: &'a Analysis,
+    unit: &'a Unit,
+    entry: Option<usize>,
+}
+
+impl<'a> View<'a> {
+    fn entry(self, variant: Option<String>) -> Entry {
+        let (unit, nothing) = (self.unit, Usage::default());
+        let entry = self.entry.map(|entry| &unit.shader.entries[entry]);
+        let usage = entry.map_or(&nothing, |entry| &entry.usage);
+        let bindings = if self.analysis.options.vulkan.is_some() {
+            unit.descriptors.iter().map(|descriptor| self.descriptor(descriptor, usage)).collect()
+        } else {
+            let table = self.entry.and_then(|entry| unit.table_of(entry));
+            let ids: FxHashMap<_, _> = table
+                .map(|table| record_ids(&unit.shader, &table.used))
+                .into_iter()
+                .flatten()
+                .collect();
+            (0..unit.shader.resources.len())
+                .map(|resource| self.register(resource, usage, ids.get(&resource).copied()))
+                .collect()
+        };
+        let stage = |stage: Stage| {
+            if Stage::WITH_PROFILE.contains(&stage) { stage.prefix() } else { stage.name() }
+        };
+        let [global, local] = self.signatures();
+        Entry {
+            name: entry.map(|entry| entry.header.name.clone()),
+            stage: entry.map(|entry| stage(entry.header.stage)),
+            variant,
+            bindings,
+            root_signature: global.map(root_signature),
+            local_root_signature: local.map(root_signature),
+        }
+    }
+
+    /// The global and the local one.
+    fn signatures(self) -> [Option<&'a Signature>; 2] {
+        let signatures = &self.unit.signatures;
+        match self.entry.and_then(|entry| signatures.applied.get(entry)) {
+            Some(applied) => {
+                [applied.global, applied.local].map(|index| signatures.all.get(index?))
+            }
+            None => [signatures.all.first(), None],
+        }
+    }
+
+    fn register(self, index: usize, usage: &Usage, id: Option<u32>) -> Binding {
+        let (resource, request, slot) = (
+            &self.unit.shader.resources[index],
+            self.unit.requests[index],
+            self.unit.slot(index, self.entry),
+        );
+        let (space, register) = match (slot, request) {
+            (Some(slot), _) | (_, Request::Overflow { first: slot, .. }) => {
+                (slot.space, Some(slot.range.lower()))
+            }
+            (_, Request::Automatic { space }) => (space, None),
+            _ => (0, None),
+        };
+        let place = Place::Direct3d {
+            class: resource.ty.class().letter(),
+            space,
+            register,
+            count: count(resource),
+            implicit: matches!(request, Request::Automatic { .. }),
+            unknown: request == Request::Unknown || resource.length == Length::Unknown,
+            root_parameter: slot.and_then(|slot| self.feed(slot)),
+            dxil: id.map(|id| self.dxil(index, id, slot, usage)),
+        };
+        let level = usage.of(index);
+        Binding {
+            name: resource.name.clone(),
+            place,
+            used: level != Use::No,
+            certainty: certainty(level),
+            facts: Some(self.facts(index, usage)),
+        }
+    }
+
+    fn feed(self, slot: Slot) -> Option<Feed> {
+        let stage = self.unit.shader.entries[self.entry?].header.stage;
+        self.signatures().into_iter().zip([false, true]).find_map(|(signature, local)| {
+            let parsed = &signature?.parsed;
+            let Coverage::Covered(clause) = parsed.coverage(slot, stage) else { return None };
+            let clause = &parsed.clauses[clause];
+            let registers_in = slot.range.lower() - clause.slot.range.lower();
+            let description =
+                format!("{}{}", if local { "local " } else { "" }, clause.position(registers_in));
+            Some(Feed {
+                index: clause.parameter(),
+                table_offset: table_offset(clause).map(|offset| offset + u64::from(registers_in)),
+                local,
+                description,
+            })
+        })
+    }
+
+    fn dxil(self, index: usize, id: u32, slot: Option<Slot>, usage: &Usage) -> Dxil {
+        let (unit, resource) = (self.unit, &self.unit.shader.resources[index]);
+        let in_library =
+            self.entry.and_then(|entry| unit.table_of(entry)).is_some_and(|table| table.is_library);
+        let view = DxilView::of(
+            &unit.shader,
+            resource,
+            unit.model,
+            in_library,
+            usage.counter(index) != Use::No,
+        );
+        let res_bind = |Slot { range, space, .. }| {
+            [
+                range.lower().into(),
+                if range.is_unbounded() { -1 } else { range.upper().into() },
+                space.into(),
+                view.class.into(),
+            ]
+        };
+        Dxil {
+            id,
+            class: view.class,
+            kind: resource.ty.kind as u8,
+            component_type: view.component_type,
+            operation: view.operation.0,
+            opcode: view.operation.1,
+            res_bind: slot.map(res_bind),
+            properties: view.properties,
+            load_types: view.load_types,
+        }
+    }
+
+    fn descriptor(self, descriptor: &Descriptor, usage: &Usage) -> Binding {
+        let (shader, options) = (&self.unit.shader, &self.analysis.options);
+        let ty = SpirvType::of(descriptor, &self.unit.source, shader, options);
+        let image = ty.image().map(
+            |Image { dimension, arrayed, multisampled, sampled, format, .. }| SpirvImage {
+                dimension,
+                depth: Image::DEPTH,
+                arrayed,
+                multisampled,
+                sampled,
+                format,
+            },
+        );
+        let resource = descriptor.resource().map(|resource| &shader.resources[resource]);
+        let place = Place::Vulkan {
+            set: descriptor.place.map(|place| place.set),
+            binding: descriptor.place.map(|place| place.binding),
+            descriptor_type: format!("VK_DESCRIPTOR_TYPE_{}", ty.descriptor_type().name()),
+            descriptor_count: resource.and_then(count),
+            spirv: Spirv {
+                type_name: ty.to_string(),
+                storage_class: ty.storage_class(),
+                writable: ty.is_writable(),
+                image,
+            },
+        };
+        let preserves = options.unoptimized
+            || options.vulkan.as_ref().is_some_and(|flags| flags.preserve_bindings);
+        let is_kept = preserves
+            && self.entry.is_some()
+            && resource.is_some_and(|resource| !matches!(resource.origin, Origin::Leaf { .. }));
+        let (level, own) = (
+            descriptor.use_in(usage),
+            descriptor
+                .resource()
+                .filter(|_| !matches!(descriptor.role, DescriptorRole::Counter(_))),
+        );
+        let facts = own.map(|resource| self.facts(resource, usage));
+        Binding {
+            name: descriptor.name.clone(),
+            place,
+            used: level != Use::No || is_kept,
+            certainty: certainty(level),
+            facts,
+        }
+    }
+
+    fn facts(self, index: usize, usage: &Usage) -> Facts {
+        let (shader, resource) = (&self.unit.shader, &self.unit.shader.resources[index]);
+        // Vulkan packs buffers by other rules, so Direct3D's offsets would mislead there.
+        let (ty, is_packed_so) = (resource.ty, self.analysis.options.vulkan.is_none());
+        let measure = shader
+            .types
+            .measure(ty.element)
+            .filter(|_| ty.kind == Kind::StructuredBuffer && is_packed_so);
+        let member = |(token, member_type, offset)| Member {
+            name: self.unit.source.text_at(token).into_owned(),
+            type_name: shader.types.name(member_type),
+            offset,
+            size: shader.types.measure(member_type).map(|measure| measure.size),
+        };
+        Facts {
+            type_name: shader.type_name(resource),
+            kind: format!("{:?}", ty.kind),
+            element_type: Some(ty.element)
+                .filter(|element| *element != Type::Unknown)
+                .map(|element| shader.types.name(element)),
+            element_count: ty.kind.is_typed().then(|| shader.types.contents(ty.element).numbers),
+            sample_count: ty.kind.is_multisampled().then_some(ty.parameter),
+            feedback_type: ty.kind.is_feedback().then_some(if ty.parameter == 0 {
+                "MIN_MIP"
+            } else {
+                "MIP_REGION_USED"
+            }),
+            sampler_type: (ty.kind == Kind::Sampler)
+                .then_some(if ty.flavor == Flavor::Comparison { "comparison" } else { "default" }),
+            rasterizer_ordered: ty.flavor == Flavor::RasterizerOrdered,
+            coherence: ty.coherence.map(|coherence| {
+                if coherence == Coherence::Global { "globallycoherent" } else { "reordercoherent" }
+            }),
+            stride: measure.map(|measure| measure.stride),
+            alignment: measure.map(|measure| measure.alignment),
+            counter: match (usage.increments(index), usage.decrements(index)) {
+                (Use::No, Use::No) => None,
+                (_, Use::No) => Some("increment"),
+                (Use::No, _) => Some("decrement"),
+                _ => Some("both"),
+            },
+            size: shader.buffer_size(resource).filter(|_| is_packed_so),
+            members: if is_packed_so {
+                shader.members(resource).into_iter().map(member).collect()
+            } else {
+                Vec::new()
+            },
+        }
+    }
+}
+
+fn certainty(level: Use) -> &'static str {
+    match level {
+        Use::No => "no",
+        Use::Possible => "possible",
+        Use::Certain => "certain",
+    }
+}
+
+fn count(resource: &Resource) -> Option<u32> {
+    if let Length::Known(length) = resource.length { Some(length) } else { None }
+}
+
+fn table_offset(clause: &Clause) -> Option<u64> {
+    if let ClauseSource::Table { offset, .. } = clause.source { offset } else { None }
+}
+
+fn root_signature(Signature { parsed, .. }: &Signature) -> RootSignature {
+    let range = |clause: &Clause| {
+        let slot @ Slot { class, space, range } = clause.slot;
+        Range {
+            class: class.letter(),
+            space,
+            register: range.lower(),
+            count: range.count().get(),
+            table_offset: table_offset(clause),
+            slot,
+        }
+    };
+    let parameters = parsed.parameters.iter().enumerate().map(|(index, parameter)| Parameter {
+        index,
+        kind: parameter.label(),
+        visibility: parameter.visibility.name(),
+        cost: parameter.cost(),
+        ranges: parsed.clauses[parameter.clauses.clone()].iter().map(range).collect(),
+    });
+    let static_samplers = parsed.clauses.iter().filter(|clause| clause.parameter().is_none());
+    RootSignature {
+        cost: parsed.cost(),
+        parameters: parameters.collect(),
+        static_samplers: static_samplers.map(range).collect(),
+    }
+}
