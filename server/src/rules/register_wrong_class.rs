@@ -92,9 +92,10 @@ fn check_letter(
                 }
             }
         }
-        (_, Type::Numeric(_)) if !matches!(letter, 'b' | 'c' | 'i') => {
-            (format!("`{name}` is no resource, so it cannot take a `{letter}` register"), true)
-        }
+        (_, Type::Numeric(_)) if !matches!(letter, 'b' | 'c' | 'i') => (
+            format!("`{name}` is no resource, so it cannot take a `{letter}` register"),
+            !global.is_enumeration,
+        ),
         _ => return,
     };
     context

@@ -95,6 +95,15 @@ fn misused(
         PushConstant | ShaderRecord if global.attribute(Binding).is_some() => {
             (true, "is not a descriptor, so it cannot have `vk::binding`")
         }
+        // DXC takes the resource types that have no template arguments for structs.
+        PushConstant
+            if !is_array
+                && is_kind(|kind| {
+                    matches!(kind, Kind::Sampler | Kind::RawBuffer | Kind::AccelerationStructure)
+                }) =>
+        {
+            return None;
+        }
         PushConstant => (
             global.role == Role::Block || !is_constant_buffer && types.record(global.ty).is_none(),
             "must be a struct or a `ConstantBuffer` to hold push constants",
@@ -164,7 +173,8 @@ fn unsupported(context: &Context<'_>, global: &Global) -> Option<&'static str> {
     }
     let (ty, format) =
         (held.first()?.ty, image_format(&context.unit.source, shader, global.resources.start));
-    let scalar = ty.element.as_numeric().filter(|_| ty.kind.is_typed())?.scalar;
+    let is_translated = !(ty.kind.is_multisampled() && ty.flavor == Flavor::Writable);
+    let scalar = ty.element.as_numeric().filter(|_| ty.kind.is_typed() && is_translated)?.scalar;
     let suits = |format: &str| {
         format.ends_with('i') != scalar.is_float() && format.ends_with("ui") == scalar.is_unsigned()
     };
@@ -176,7 +186,7 @@ fn unsupported(context: &Context<'_>, global: &Global) -> Option<&'static str> {
             Some(NARROW_TEXELS)
         }
         _ => format
-            .is_some_and(|format| !suits(format))
+            .is_some_and(|format| !suits(format) && element == global.ty)
             .then_some("has a `vk::image_format` that does not suit the type of its texels"),
     }
 }

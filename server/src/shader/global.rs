@@ -24,6 +24,8 @@ pub(crate) struct Global {
     /// It has a semantic, which may also be a macro for a register that is not defined.
     pub(crate) has_semantic: bool,
     pub(crate) attributes: Vec<VulkanAttribute>,
+    /// Its type is an enum, which is otherwise taken for the integer that it is stored as.
+    pub(crate) is_enumeration: bool,
     pub(crate) has_value: bool,
     pub(crate) has_siblings: bool,
     /// It was half typed, or a missing header could have changed it. Nothing on it is an error.

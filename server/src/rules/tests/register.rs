@@ -124,6 +124,7 @@ static float c : register(t2); //~ error register-wrong-class [t2] no resource
 Texture2D d : register(s3); //~ warning register-wrong-class [s3] binds it to t3
 SamplerState e : register(t4); //~ warning register-wrong-class [t4] binds it to s4
 RaytracingAccelerationStructure f : register(u5); //~ warning register-wrong-class [u5]
+enum Mode { Fast } mode : register(t7); //~ warning register-wrong-class [t7]
 Texture2D g : register(T6);
 ",
     );

@@ -82,7 +82,8 @@ fn some_types_are_errors_only_when_used() {
     check(
         "
 // flags: -spirv
-RWTexture2DMS<float4> idle;
+RWTexture2DMS<bool> idle;
+[[vk::image_format(\"r32f\")]] RWBuffer<int> unchecked[2];
 Texture2D spare[2][2];
 Texture2D grid[2][2]; //~ error vk-invalid [grid] array of arrays
 float4 main() : SV_Target { return grid[0][0].Load(0); }

@@ -186,7 +186,7 @@ impl Flow<'_, '_> {
             }
             let (ended, is_constant) = self.test(condition);
             let again = take(&mut self.frame.state);
-            let counted = *counted.get_or_insert(is_constant && self.frame.jumps == round.jumps);
+            let counted = *counted.get_or_insert(is_constant);
             if !again.reached
                 || self.is_exhausted()
                 || !self.widen(&mut start, &again, first_node, counted)

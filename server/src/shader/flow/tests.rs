@@ -233,6 +233,10 @@ fn what_an_optimiser_might_fold_is_only_possible() {
         "static const bool ON[2] = { true, false };",
         "for (int k = 0; k < 2; k++) { if (ON[k] && k > 0) x += maybe[0]; } return x;",
     );
+    check_body(
+        "",
+        "float a[2] = { yes[0], maybe[0] }; for (int k = 0; k < 2; k++) { if (i) return a[k]; } return 0;",
+    );
     check_body("", "float a = maybe[0]; return a - a;");
     check_body("", "uint packed = (uint)yes[0] << 16 | ((uint)x & 0xffff); return packed;");
     check_body(

@@ -245,6 +245,12 @@ impl<'a> Program<'a> {
             .flatten()
             .any(|length| !matches!(length, Expression::Literal(_)))
             || type_name.is_some_and(|name| self.names.contains_key(&(FILE_SCOPE, name)));
+        let is_enumeration = match &specifiers.specifier {
+            TypeSpecifier::Named(name) => {
+                matches!(self.lookup(site.scope, &name.path), Some(Entity::Enumeration(..)))
+            }
+            other => matches!(other, TypeSpecifier::Enumeration(_)),
+        };
         let vulkan =
             specifiers.attributes.iter().filter(|attribute| attribute.namespace == Some(word::VK));
         let mut global = Global {
@@ -259,6 +265,7 @@ impl<'a> Program<'a> {
             unknown_annotation: None,
             has_semantic: false,
             attributes: vulkan.map(|attribute| self.vulkan_attribute(attribute, site)).collect(),
+            is_enumeration,
             has_value: declarator.value.is_some(),
             has_siblings: false,
             doubtful: damaged
