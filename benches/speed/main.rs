@@ -63,9 +63,9 @@ fn main() -> Result<()> {
 }
 
 fn measure(folder: &Path, shader: &Path, edited: &Path, edits: usize) -> Result<()> {
-    report("check of the shader", time_check(folder, shader, None, 21)?);
-    report("check of the folder, one thread", time_check(folder, folder, Some(1), 3)?);
-    report("check of the folder", time_check(folder, folder, None, 3)?);
+    report("check of the shader", time_check(folder, shader, 21)?);
+
+    report("check of the folder", time_check(folder, folder, 3)?);
 
     let mut server = Server::start(folder)?;
     let mut documents = vec![Document::open(&mut server, shader)?];
@@ -106,15 +106,10 @@ fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
     work().map(|()| start.elapsed())
 }
 
-fn time_check(
-    folder: &Path,
-    path: &Path,
-    threads: Option<usize>,
-    runs: usize,
-) -> Result<Vec<Duration>> {
+fn time_check(folder: &Path, path: &Path, runs: usize) -> Result<Vec<Duration>> {
     let mut command = Command::new(BINARY);
     command.arg("check").arg(path).current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
-    command.envs(threads.map(|threads| ("RAYON_NUM_THREADS", threads.to_string())));
+
     (0..runs).map(|_| timed(|| Ok(command.status().map(drop)?))).collect()
 }
 

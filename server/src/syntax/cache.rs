@@ -9,9 +9,10 @@ use rustc_hash::FxBuildHasher;
 use super::body::{Expression, Statement};
 use super::lower_body::Unparsed;
 use super::lower_declarations::Parsed;
-use crate::source::{Token, mix};
+use crate::source::{Token, Tokens, mix};
 
-/// A table may take in this many tokens, or as many as it kept, before it is swept again.
+/// Between two sweeps a table takes in at least this many tokens, as many as it kept, and twice the
+/// unit. With less, a large unit would lose its first bodies before it came back to them.
 const SWEEP_TOKENS: usize = 100_000;
 
 /// It bounds its own size: what nobody asked for between two sweeps is dropped.
@@ -41,14 +42,22 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
-    pub(super) fn get(&self, tokens: &[Token], parse: impl FnOnce() -> T) -> Arc<T> {
+    pub(super) fn get(
+        &self,
+        unit: &[Token],
+        range: Tokens,
+        parse: impl FnOnce(&[Token]) -> T,
+    ) -> Arc<T> {
+        let tokens = &unit[range];
         let key = tokens.iter().fold(0, |hash, token| mix(hash, token.symbol.bits()));
         if let Some(entry) = self.entries.get(&key) {
             entry.wanted.store(true, Relaxed);
             return Arc::clone(&entry.value);
         }
-        let value = Arc::new(parse());
-        if self.added.fetch_add(tokens.len(), Relaxed) > SWEEP_TOKENS.max(self.kept.load(Relaxed)) {
+        let value = Arc::new(parse(tokens));
+        if self.added.fetch_add(tokens.len(), Relaxed)
+            > SWEEP_TOKENS.max(self.kept.load(Relaxed)).max(2 * unit.len())
+        {
             self.sweep();
         }
         self.entries.insert(
@@ -66,5 +75,33 @@ impl<T> Table<T> {
         self.added.store(0, Relaxed);
         self.entries.retain(|_, entry| entry.wanted.swap(false, Relaxed));
         self.kept.store(self.entries.iter().map(|entry| entry.tokens).sum(), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::lex;
+
+    #[test]
+    fn a_large_unit_is_parsed_once_and_dropped_when_nobody_asks() {
+        let unit = |name: &str| {
+            lex(&String::from_iter((0..3 * SWEEP_TOKENS).map(|number| format!("{name}{number} "))))
+                .tokens
+        };
+        let table = Table::default();
+        let parses = |unit: &[Token]| {
+            let mut count = 0;
+            for start in (0..unit.len()).step_by(1000) {
+                table.get(unit, start..start + 1000, |_| count += 1);
+            }
+            count
+        };
+        let first = unit("a");
+        assert_eq!([parses(&first), parses(&first)], [300, 0]);
+        for other in ["b", "c", "d", "e", "f"] {
+            parses(&unit(other));
+        }
+        assert_eq!(parses(&first), 300);
     }
 }

@@ -113,11 +113,10 @@ impl<'a> Outline<'a> {
     pub(crate) fn declarations(&self, item: usize) -> &[Declaration] {
         let parsed = self.parsed[item].get_or_init(|| {
             let Item { tokens: range, ending, .. } = &self.items[item];
-            let tokens = &self.source.tokens[range.clone()];
-            let parsed = self
-                .cache
-                .items
-                .get(tokens, || lower_declarations::item(self.source, tokens, ending));
+
+            let parsed = self.cache.items.get(&self.source.tokens, range.clone(), |tokens| {
+                lower_declarations::item(self.source, tokens, ending)
+            });
             if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
                 let message =
                     "this declaration cannot be read, so what it binds may be missed".to_owned();
@@ -129,12 +128,14 @@ impl<'a> Outline<'a> {
     }
 
     pub(crate) fn body(&self, tokens: Tokens) -> Arc<Result<Statement, Unparsed>> {
-        let tokens = &self.source.tokens[tokens];
-        self.cache.bodies.get(tokens, || lower_body::body(self.source, tokens))
+        self.cache
+            .bodies
+            .get(&self.source.tokens, tokens, |tokens| lower_body::body(self.source, tokens))
     }
 
     pub(crate) fn expression(&self, tokens: Tokens) -> Arc<Result<Expression, Unparsed>> {
-        let tokens = &self.source.tokens[tokens];
-        self.cache.expressions.get(tokens, || lower_body::expression(self.source, tokens))
+        self.cache
+            .expressions
+            .get(&self.source.tokens, tokens, |tokens| lower_body::expression(self.source, tokens))
     }
 }
