@@ -86,6 +86,9 @@ pub(crate) fn descriptors(shader: &Shader, options: &Options) -> Vec<Descriptor>
         default_set: options.auto_binding_space.unwrap_or(0),
         sets: FxHashMap::default(),
     };
+    if let Some(SetBinding { set, binding }) = flags.counter_heap {
+        numbering.sets.entry(set).or_default().insert(RegisterRange::single(binding));
+    }
     let mut runs = numbering.runs(&usage);
     if options.vulkan.is_none() {
         runs.retain(|run| {

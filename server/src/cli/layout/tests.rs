@@ -118,6 +118,12 @@ float4 main() : SV_Target { Texture2D t = ResourceDescriptorHeap[0]; SamplerStat
 }
 
 #[test]
+fn the_counter_heap_keeps_implicit_resources_off_its_binding() {
+    let shader = "Texture2D a; float4 main() : SV_Target { return a.Load(0); }";
+    check(&format!("// flags: -spirv -fvk-bind-counter-heap 0 0\n{shader}"), "a=1/0");
+}
+
+#[test]
 fn spirv_types_follow_the_texel_and_the_target() {
     for (declaration, expected) in [
         ("Texture2DMSArray<int2> r", "OpTypeImage %int 2D 2 1 1 1 Unknown"),
