@@ -169,3 +169,16 @@ fn shader_tools_files_are_read_where_there_is_no_configuration() {
     tree.write(CONFIG, "");
     assert_eq!(tree.run("check game/src/m.hlsl").code, 0);
 }
+
+#[test]
+fn silenced_findings_do_not_count_towards_the_limit() {
+    let faults = String::from_iter((0..1001).map(|it| format!("Buffer b{it} : register(x0);\n")));
+    let text = format!("{faults}Texture2D last : register(u0);\n{MAIN}");
+    let tree = Tree::new(&[
+        ("comment/a.hlsl", &format!("{text}// hlsl-bindings: allow-file(register-syntax)")),
+        ("level/a.hlsl", &text),
+        ("level/hlsl-bindings.toml", "rules.register-syntax = 'off'"),
+    ]);
+    assert_eq!(tree.check("comment"), ["comment/a.hlsl:1002 register-wrong-class"]);
+    assert_eq!(tree.check("level"), ["level/a.hlsl:1002 register-wrong-class"]);
+}

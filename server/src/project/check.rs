@@ -8,10 +8,10 @@ use text_size::TextRange;
 
 use super::config::Config;
 use super::includes::{Inputs, Resolver};
-use super::{Changes, Project, describe, suppress};
+use super::{Changes, Project, describe, sift};
 use crate::analysis::{self, Analysis, Host, Role};
 use crate::options::{Options, Profile};
-use crate::rules::{self, Finding, Footprint, Severity};
+use crate::rules::{self, Finding, Footprint, SOURCE_LIMIT, SOURCE_SYNTAX};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
 
 /// A variant's name, or `None` when no variant is configured.
@@ -88,11 +88,11 @@ impl Project {
             let files =
                 Resolver::new(self, &root, checked.config.include_map(), &options.include_folders);
             let host = Host { files: &files, cache: &self.cache, cancel };
-            let outcome = survive(path, || run(&root, role, &options, host)).transpose()?;
+            let outcome =
+                survive(path, || run(&root, role, &options, &checked.config, host)).transpose()?;
             checked.failed |= outcome.is_none();
             let (mut unit, analysis) =
                 outcome.map_or((Unit::default(), None), |(unit, analysis)| (unit, Some(analysis)));
-            unit.findings = checked.config.apply_levels(unit.findings);
             unit.inputs = files.into_inputs();
             unit.variant.clone_from(&variant);
             checked.units.push(unit);
@@ -106,12 +106,13 @@ fn run(
     root: &Arc<SourceFile>,
     role: Role,
     options: &Options,
+    config: &Config,
     host: Host<'_>,
 ) -> Result<(Unit, Analysis), Cancelled> {
     let analysis = analysis::analyze(root, role, options, host)?;
     host.cancel.check()?;
     let unit = Unit {
-        findings: suppress::apply(rules::check(&analysis)),
+        findings: sift::sift(rules::check(&analysis), config),
         footprint: Arc::new(Footprint::of(&analysis)),
         is_program: matches!(options.profile, Some(Profile::RootSignature(_)))
             || has_entry_point(&analysis),
@@ -132,22 +133,13 @@ pub(crate) fn survive<T>(path: &Path, work: impl FnOnce() -> T) -> Option<T> {
 
 /// Says that a root file was skipped. One that has just been deleted needs no word.
 fn unread(path: &Path, error: &IncludeError) -> Vec<Finding> {
-    let name = match error {
+    let rule = match error {
         IncludeError::NotFound => return Vec::new(),
-        IncludeError::TooLarge => "source-limit",
-        _ => "source-syntax",
+        IncludeError::TooLarge => &SOURCE_LIMIT,
+        _ => &SOURCE_SYNTAX,
     };
-    let finding = rules::RULES.iter().find(|rule| rule.name == name).map(|rule| Finding {
-        rule,
-        severity: Severity::Warning,
-        message: format!("this file was not checked: {}", describe(error)),
-        location: Location::new(&SourceFile::new(path, ""), TextRange::default()),
-        related: Vec::new(),
-        subject: String::new(),
-        resource: None,
-        entry: None,
-    });
-    finding.into_iter().collect()
+    let location = Location::new(&SourceFile::new(path, ""), TextRange::default());
+    vec![Finding::new(rule, location, format!("this file was not checked: {}", describe(error)))]
 }
 
 #[cfg(test)]

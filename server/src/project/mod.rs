@@ -16,6 +16,7 @@ mod lookup;
 mod merge;
 pub(crate) mod paths;
 mod results;
+mod sift;
 mod stamp;
 mod suppress;
 mod workspace;

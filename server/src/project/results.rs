@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::merge::{Witness, merge};
-use super::{Changes, Checked, Reported, Variant, suppress, survive};
+use super::{Changes, Checked, Reported, Variant, sift, survive};
 use crate::analysis::Role;
 use crate::rules::{self, Finding, Footprint};
 
@@ -228,7 +228,7 @@ pub(crate) fn check_across(programs: &[Arc<Checked>]) -> Across {
     let mut across = Across::default();
     for ((folder, variant), (first, footprints)) in groups {
         let findings = survive(folder, || rules::check_across(&footprints)).unwrap_or_default();
-        for finding in first.config.apply_levels(suppress::apply(findings)) {
+        for finding in sift::wanted(findings, &first.config) {
             let in_file = across.0.entry(finding.location.file.path().to_owned()).or_default();
             let variant_count = first.units.len();
             in_file.push(AcrossFinding { finding, variant: variant.clone(), variant_count });

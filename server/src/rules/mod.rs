@@ -60,15 +60,12 @@ pub(crate) use rootsig_root_descriptor::ROOTSIG_ROOT_DESCRIPTOR;
 pub(crate) use rootsig_runtime::ROOTSIG_RUNTIME;
 pub(crate) use rootsig_unbound::ROOTSIG_UNBOUND;
 pub(crate) use rootsig_visibility::ROOTSIG_VISIBILITY;
-pub(crate) use source::SOURCE_LIMIT;
+pub(crate) use source::{SOURCE_LIMIT, SOURCE_SYNTAX};
 pub(crate) use vk_binding_conflict::{VK_BINDING_CONFLICT, conflicts_among};
 
 use self::context::Context;
 use crate::analysis::{Analysis, Role};
 use crate::source::Symbol;
-
-/// How many findings one shader may have.
-const MAX_FINDINGS: usize = 1000;
 
 pub(crate) static RULES: &[&Rule] = &[
     &REGISTER_OVERLAP,
@@ -98,7 +95,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &vk_push_constant_size::VK_PUSH_CONSTANT_SIZE,
     &source::SOURCE_INCLUDE,
     &source::SOURCE_PREPROCESSOR,
-    &source::SOURCE_SYNTAX,
+    &SOURCE_SYNTAX,
     &SOURCE_LIMIT,
     &source::SOURCE_PROFILE,
 ];
@@ -157,24 +154,7 @@ pub(crate) fn check(analysis: &Analysis) -> Vec<Finding> {
         checks.into_iter().flatten().for_each(|check| check(&mut context));
         findings.append(&mut context.findings);
     }
-    let mut findings = each_once(findings);
-    if findings.len() > MAX_FINDINGS {
-        findings.sort_by_key(|finding| {
-            (finding.rule != &SOURCE_LIMIT, std::cmp::Reverse(finding.severity))
-        });
-        let left_out = findings.split_off(MAX_FINDINGS);
-        let message = format!(
-            "this shader has more findings than the limit of {MAX_FINDINGS}, so {} are left out",
-            left_out.len()
-        );
-        findings.extend(
-            left_out
-                .into_iter()
-                .next()
-                .map(|first| Finding::new(&SOURCE_LIMIT, first.location, message)),
-        );
-    }
-    findings
+    each_once(findings)
 }
 
 /// Keeps the first of the most severe findings for each fault.

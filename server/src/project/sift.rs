@@ -1,0 +1,32 @@
+//! Decides which of a shader's findings the user gets to see.
+//!
+//! Invariant: the limit comes last and drops the least severe, so it never changes the exit code.
+
+use std::cmp::Reverse;
+
+use super::config::Config;
+use super::suppress;
+use crate::rules::{Finding, SOURCE_LIMIT};
+
+/// How many findings one shader may have.
+const MAX_FINDINGS: usize = 1000;
+
+pub(super) fn sift(findings: Vec<Finding>, config: &Config) -> Vec<Finding> {
+    let mut findings = wanted(findings, config);
+    if findings.len() > MAX_FINDINGS {
+        findings.sort_by_key(|finding| (Reverse(finding.severity), finding.rule != &SOURCE_LIMIT));
+        let left_out = findings.split_off(MAX_FINDINGS);
+        let message = format!(
+            "this shader has more findings than the limit of {MAX_FINDINGS}, so {} are left out",
+            left_out.len()
+        );
+        let notice = Finding::new(&SOURCE_LIMIT, left_out[0].location.clone(), message);
+        findings.extend(wanted(vec![notice], config));
+    }
+    findings
+}
+
+/// Applies suppression comments and the configured levels.
+pub(super) fn wanted(findings: Vec<Finding>, config: &Config) -> Vec<Finding> {
+    config.apply_levels(suppress::apply(findings))
+}
