@@ -137,7 +137,7 @@ impl<'a> View<'a> {
         signature: &Signature,
     ) -> impl Iterator<Item = EntryPoint<'a>> {
         self.entry_points()
-            .filter(|entry| entry.signatures().any(|own| own.text.text == signature.text.text))
+            .filter(|entry| entry.signatures().any(|own| own.fingerprint == signature.fingerprint))
     }
 
     /// The used resources that these clauses supply, in the order of their registers.

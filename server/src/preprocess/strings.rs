@@ -1,5 +1,7 @@
 //! Joins string literals into one text, and maps places in that text back into the literals.
 
+use std::ffi::OsStr;
+
 use text_size::{TextRange, TextSize};
 
 use super::Preprocessed;
@@ -10,6 +12,8 @@ pub(crate) struct JoinedText {
     pub(crate) text: String,
     /// In the order of the text, and covering all of it.
     runs: Vec<Run>,
+    /// The indices of the verbatim runs, in the order of their places.
+    by_place: Vec<usize>,
     /// The names that `#` quoted and that are no macros. A define might have changed them.
     pub(crate) undefined: Vec<(TextRange, Token)>,
 }
@@ -29,7 +33,7 @@ impl JoinedText {
     pub(crate) fn at(text: &str, location: Location) -> Self {
         let mut joined = Self::default();
         joined.push(text, location, true);
-        joined
+        joined.indexed()
     }
 
     /// Tokens other than string literals count with their own text, as in `-D RS=CBV(b0)`.
@@ -69,10 +73,32 @@ impl JoinedText {
                 }
             }
         }
-        if let Some(end) = joined.text.find('\0') {
-            joined.text.truncate(end);
-        }
-        joined
+        joined.cut_at_null();
+        joined.indexed()
+    }
+
+    /// DXC reads no further than a null character.
+    fn cut_at_null(&mut self) {
+        let Some(length) = self.text.find('\0') else { return };
+        self.text.truncate(length);
+        let end = TextSize::of(&self.text);
+        // Only an escape spells it, and that is a run of its own.
+        self.runs.retain(|run| run.range.end() <= end);
+        self.undefined.retain(|(range, _)| range.end() <= end);
+    }
+
+    fn indexed(mut self) -> Self {
+        self.by_place = (0..self.runs.len()).filter(|index| self.runs[*index].verbatim).collect();
+        self.by_place.sort_by_key(|index| end_of(&self.runs[*index].location));
+        self
+    }
+
+    /// The verbatim runs from the first that ends at or after the end of a place.
+    fn runs_from(&self, place: &Location) -> impl Iterator<Item = &Run> {
+        let run = |index: &usize| &self.runs[*index];
+        let before =
+            self.by_place.partition_point(|index| end_of(&run(index).location) < end_of(place));
+        self.by_place[before..].iter().map(run)
     }
 
     fn push(&mut self, text: &str, location: Location, quoted: bool) {
@@ -131,25 +157,26 @@ impl JoinedText {
 
     /// The text to replace for a range, if it is written in one piece and only once.
     pub(crate) fn locate_edit(&self, range: TextRange) -> Option<Location> {
-        let fits = |run: &&Run| run.verbatim && run.range.contains_range(range);
-        let run = self.runs.iter().filter(fits).find(|run| run.quoted)?;
-        let copies = self.runs.iter().filter(|other| other.location == run.location).count();
-        (copies == 1).then(|| run.locate(range))
+        let before = self.runs.partition_point(|run| run.range.end() < range.end());
+        let mut holders =
+            self.runs[before..].iter().take_while(|run| run.range.contains_range(range));
+        let run = holders.find(|run| run.verbatim && run.quoted)?;
+        let second = self.runs_from(&run.location).nth(1);
+        second.is_none_or(|other| other.location != run.location).then(|| run.locate(range))
     }
 
     /// The offset in the text of a position in a file.
     pub(crate) fn offset_of(&self, position: &Location) -> Option<TextSize> {
         let offset = position.range.start();
-        let holds = |run: &&Run| {
-            run.verbatim
-                && run.location.range.contains_inclusive(offset)
-                && run.location.is_in(&position.file)
-        };
-        self.runs
-            .iter()
-            .find(holds)
-            .map(|run| run.range.start() + (offset - run.location.range.start()))
+        let run =
+            self.runs_from(&Location::new(&position.file, TextRange::empty(offset))).next()?;
+        let inside = offset.checked_sub(run.location.range.start())?;
+        run.location.is_in(&position.file).then(|| run.range.start() + inside)
     }
+}
+
+fn end_of(location: &Location) -> (&OsStr, TextSize) {
+    (location.file.path().as_os_str(), location.range.end())
 }
 
 impl Run {

@@ -29,9 +29,8 @@ pub(super) struct Witness<'a> {
 pub(super) fn merge<'a>(witnesses: impl Iterator<Item = Witness<'a>>) -> Vec<Reported> {
     let mut faults = BTreeMap::<_, Vec<Witness<'_>>>::new();
     for witness in witnesses {
-        let Finding { rule, location, subject, severity, .. } = witness.finding;
-        let key = (location.range.start(), location.range.end(), rule.name, subject);
-        let gravest = faults.entry(key).or_default();
+        let severity = &witness.finding.severity;
+        let gravest = faults.entry(witness.finding.key()).or_default();
         match gravest.first().map(|first| first.finding.severity) {
             Some(known) if known > *severity => {}
             Some(known) if known == *severity => gravest.push(witness),

@@ -22,6 +22,13 @@ pub(crate) struct TextEdit {
     pub(crate) text: String,
 }
 
+/// How a signature is made to cover a slot, the smaller change first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cover {
+    WiderRange,
+    NewTable,
+}
+
 impl TextEdit {
     fn replace(range: TextRange, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
@@ -34,13 +41,18 @@ impl TextEdit {
 
 impl RootSignature {
     /// Widens the range that ends in or right before `slot`, or else adds a table for it.
-    pub(crate) fn cover(&self, slot: Slot, stage: Stage) -> Option<Vec<TextEdit>> {
+    pub(crate) fn cover(&self, slot: Slot, stage: Stage) -> Option<(Cover, Vec<TextEdit>)> {
         if matches!(self.coverage(slot, stage), Coverage::Covered(_)) {
             return None;
         }
         let visibilities = [Some(Visibility::All), Visibility::only(stage)].into_iter().flatten();
-        let tables = visibilities.map(|visibility| self.append_table(slot, visibility));
-        self.widen(slot, stage).into_iter().chain(tables).find_map(|edit| self.if_sound(vec![edit]))
+        let tables =
+            visibilities.map(|visibility| (Cover::NewTable, self.append_table(slot, visibility)));
+        let widened = self.widen(slot, stage).map(|edit| (Cover::WiderRange, edit));
+        widened
+            .into_iter()
+            .chain(tables)
+            .find_map(|(cover, edit)| Some((cover, self.if_sound(vec![edit])?)))
     }
 
     /// Shows the clause to all stages, since the one that sees it now may need it too.

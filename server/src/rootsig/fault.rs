@@ -46,14 +46,21 @@ pub(super) fn quoted(text: &str) -> String {
 
 /// How to mend a `word` that is none of `names`: the one that was probably meant, or the choice.
 pub(super) fn advice(word: &str, names: &[&str]) -> String {
+    correction(word, names).unwrap_or_else(|| choice(names))
+}
+
+pub(super) fn correction(word: &str, names: &[&str]) -> Option<String> {
+    nearest(word, names).map(|name| format!("did you mean `{name}`?"))
+}
+
+pub(super) fn choice(names: &[&str]) -> String {
     const LONGEST_LIST: usize = 8;
-    match (nearest(word, names), names) {
-        (Some(name), _) => format!("did you mean `{name}`?"),
-        (None, [only]) => format!("write `{only}`"),
-        (None, [most @ .., last]) if names.len() <= LONGEST_LIST => {
+    match names {
+        [only] => format!("write `{only}`"),
+        [most @ .., last] if names.len() <= LONGEST_LIST => {
             format!("write `{}` or `{last}`", most.join("`, `"))
         }
-        (None, _) => format!("write a name such as `{}`", names.first().unwrap_or(&"")),
+        _ => format!("write a name such as `{}`", names.first().unwrap_or(&"")),
     }
 }
 

@@ -26,8 +26,7 @@ mod vocabulary;
 
 pub(crate) use complete::expected_at;
 pub(crate) use coverage::Coverage;
-
-pub(crate) use edit::TextEdit;
+pub(crate) use edit::{Cover, TextEdit};
 pub(crate) use fault::FaultKind;
 pub(crate) use generate::{Need, generate};
 pub(crate) use model::{

@@ -10,11 +10,15 @@ declare_rule! {
     /// cbuffer Light { float3 direction : packoffset(c0); float2 range : packoffset(c0.w); };
     /// ```
     ///
-    /// A row is 16 bytes. A vector must fit in its row, and an array, a struct or a matrix must
-    /// start one. Loose constants that overlap by `register(cN)` are an error only with `-spirv`.
-    /// An overlap that DXC misses is a warning, as is placing some members but not others.
+    /// A row is 16 bytes. A vector must fit in its row, where DXC counts four components whatever
+    /// their size, and an array, a struct or a matrix must start one. Loose constants that overlap by
+    /// `register(cN)` are an error only with `-spirv`. An overlap that DXC misses is a warning, as is
+    /// placing some members but not others. So is one that `-enable-16bit-types` might end, unless a
+    /// profile is given.
     CBUFFER_PACKOFFSET = "cbuffer-packoffset", Error
 }
+
+const COMPONENTS_IN_ROW: u64 = 4;
 
 pub(super) fn check(context: &mut Context<'_>) {
     let shader = &context.unit.shader;
@@ -59,9 +63,9 @@ fn misplaced(global: &Global) -> Option<(usize, String)> {
     };
     let message = match global.ty {
         Type::Numeric(numeric) if !matches!(numeric.shape, Shape::Matrix { .. }) => {
-            // DXC counts components here, so it lets a `double` cross.
-            (component + numeric.shape.components() as u64 > 4)
-                .then(|| format!("`{name}` would cross from one 16-byte row into the next"))?
+            // DXC counts components here and not bytes, so a `double` may cross and a `half` must fit.
+            let (count, room) = (numeric.shape.components() as u64, COMPONENTS_IN_ROW - component);
+            (count > room).then(|| format!("`{name}` has {count} components, but DXC allows only {room} from here to the end of the row"))?
         }
         Type::Numeric(_) | Type::Array(_) | Type::Record(_) => {
             format!("`{name}` must start a row, so its offset cannot name a component")
@@ -79,6 +83,8 @@ struct Extent<'a> {
     end: u64,
     /// The end if it had no padding at all.
     unpadded_end: u64,
+    /// What it certainly reaches even if it is made of 16-bit numbers.
+    narrow_end: u64,
 }
 
 impl<'a> Extent<'a> {
@@ -101,6 +107,7 @@ impl<'a> Extent<'a> {
             start,
             end: start.saturating_add(size),
             unpadded_end: start.saturating_add(unpadded),
+            narrow_end: start.saturating_add(if is_aggregate { 1 } else { measure.stride / 2 }),
         })
     }
 
@@ -153,8 +160,10 @@ fn check_overlaps(context: &mut Context<'_>, buffer: &Resource) {
                 && other.start < extent.start
                 && extent.start < other.unpadded_end;
             let place = context.unit.source.site_at(earlier.token());
+            let flag = context.likely_flags.for_size_of(other.global.ty);
             context
                 .report(&CBUFFER_PACKOFFSET, later.token(), message)
+                .unless(flag.filter(|_| other.narrow_end <= extent.start))
                 .error_if(
                     (is_noticed || is_vulkan) && !earlier.global.doubtful && !later.global.doubtful,
                 )

@@ -37,6 +37,8 @@ pub(super) fn check(context: &mut Context<'_>) {
             let is_checked = options.vulkan.is_none()
                 && !options.skip_validation
                 && context.unit.model != ShaderModel::OFFLINE;
+            let likely = &mut context.likely_flags;
+            let (target, width) = (likely.for_resource(index), likely.for_size_of_buffer(resource));
             context
                 .report(
                     &CBUFFER_SIZE,
@@ -46,6 +48,8 @@ pub(super) fn check(context: &mut Context<'_>) {
                         context.unit.title(index)
                     ),
                 )
+                .unless(target)
+                .unless(width)
                 .error_if(is_checked && usage.of(index) == Use::Certain && !global.doubtful);
         }
     }

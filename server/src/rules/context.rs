@@ -1,9 +1,12 @@
 //! What a rule is given, and how it reports.
 
-use super::{Finding, Related, Rule, Severity};
+use rustc_hash::FxHashSet;
+
+use super::likely_flags::LikelyFlags;
+use super::{Finding, Rule};
 use crate::analysis::{Analysis, Unit};
 use crate::binding::Slot;
-use crate::rootsig::{Clause, Coverage, FaultKind};
+use crate::rootsig::{Clause, Coverage, FaultKind, Visibility};
 use crate::shader::Header;
 use crate::source::Location;
 use crate::target::{Signature, Table};
@@ -12,6 +15,7 @@ pub(super) struct Context<'a> {
     pub(super) analysis: &'a Analysis,
     pub(super) unit: &'a Unit,
     pub(super) findings: Vec<Finding>,
+    pub(super) likely_flags: LikelyFlags<'a>,
     /// Each used resource of each entry point that has a readable root signature.
     pub(super) matches: Vec<Match<'a>>,
 }
@@ -56,7 +60,16 @@ impl<'a> Context<'a> {
                 .filter_map(|resource| Some((resource, table.slot(resource)?)))
             {
                 let coverage = signature.parsed.coverage(slot, header.stage);
-                let proven = applied.enforced && signature.sure && table.is_proven(resource);
+                let needs_stage = match coverage {
+                    Coverage::Covered(clause) | Coverage::Hidden(clause) => {
+                        signature.parsed.clauses[clause].visibility != Visibility::All
+                    }
+                    Coverage::Unbound { .. } => false,
+                };
+                let proven = applied.enforced
+                    && signature.sure
+                    && table.is_proven(resource)
+                    && !(needs_stage && header.stage_is_guess);
                 matches.push(Match {
                     entry,
                     header,
@@ -69,7 +82,8 @@ impl<'a> Context<'a> {
                 });
             }
         }
-        Self { analysis, unit, findings: Vec::new(), matches }
+        let likely_flags = LikelyFlags::new(&unit.shader, &analysis.options);
+        Self { analysis, unit, findings: Vec::new(), likely_flags, matches }
     }
 
     pub(super) fn report_at(
@@ -103,21 +117,39 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Reports on a resource's register. The same fault under another entry point is the same finding.
+    /// Reports a fault that only Direct3D has, on a resource's register. The same fault under another
+    /// entry point is the same finding.
     pub(super) fn report_resource(
         &mut self,
         rule: &'static Rule,
         resource: usize,
-        mut message: String,
+        message: String,
     ) -> &mut Finding {
-        let unit = self.unit;
-        if self.analysis.options.profile.is_none()
-            && unit.shader.global_of(resource).is_placed_for_vulkan()
-        {
-            message += "; if this shader is only for Vulkan, add `-spirv` to its flags";
-        }
+        let (unit, flag) = (self.unit, self.likely_flags.for_resource(resource));
         self.report(rule, unit.register_token(resource), message)
             .about(&unit.shader.resources[resource].name)
+            .unless(flag)
+    }
+
+    /// The same for a fault of two resources. It links the other, and the registers that it takes.
+    pub(super) fn report_pair(
+        &mut self,
+        rule: &'static Rule,
+        resource: usize,
+        (other, taken): (usize, Slot),
+        message: String,
+    ) -> &mut Finding {
+        let (unit, likely) = (self.unit, &self.likely_flags);
+        let flag = likely.for_resource(resource).or(likely.for_resource(other));
+        let [name, other_name] = [resource, other].map(|it| &unit.shader.resources[it].name);
+        self.report(rule, unit.register_token(resource), message)
+            .about(name)
+            .against(other_name)
+            .unless(flag)
+            .note(
+                unit.source.site_at(unit.register_token(other)),
+                format!("`{other_name}` takes {taken}"),
+            )
     }
 
     /// Reports on a resource's register, as a fault of one entry point's root signature.
@@ -131,16 +163,15 @@ impl<'a> Context<'a> {
             .report_resource(rule, found.resource, message)
             .error_if(found.proven)
             .under(&found.header.name);
-        finding.subject += &found.signature.text.text;
+        finding.subject.signature = Some(found.signature.fingerprint);
         finding
     }
 
     /// Reports the faults of one kind that the root signatures have by themselves.
     pub(super) fn report_faults(&mut self, rule: &'static Rule, kind: FaultKind) {
-        let signatures = &self.unit.signatures;
-        for (index, signature) in signatures.all.iter().enumerate() {
-            let is_checked = signature.sure
-                && (kind == FaultKind::Syntax || !signatures.replaced.contains(&index));
+        for signature in &self.unit.signatures.all {
+            let is_checked =
+                signature.sure && (kind == FaultKind::Syntax || !signature.is_replaced);
             for fault in signature.parsed.faults.iter().filter(|fault| fault.kind == kind) {
                 let finding = self
                     .report_at(rule, signature.locate(fault.range), fault.message.clone())
@@ -155,60 +186,26 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Makes warnings of the errors in a text that was preprocessed for a stage that is only a guess.
+    pub(super) fn doubt_guessed_stages(&mut self) {
+        if !self.unit.source.reads_stage || self.analysis.options.profile.is_some() {
+            return;
+        }
+        let headers = self.unit.shader.entries.iter().map(|entry| &entry.header);
+        let known: FxHashSet<_> =
+            headers.filter(|header| !header.stage_is_guess).map(|header| &header.name).collect();
+        for finding in &mut self.findings {
+            let is_known =
+                finding.entry.as_ref().map_or(!known.is_empty(), |entry| known.contains(entry));
+            finding.error_if(is_known);
+        }
+    }
+
     /// How a message names those who use a table's resources: "`main`" or "the library".
     pub(super) fn users(&self, table: &Table) -> String {
         match table.entries[..] {
             [only] => format!("`{}`", self.unit.shader.entries[only].header.name),
             _ => "the library".to_owned(),
         }
-    }
-}
-
-impl Finding {
-    pub(crate) fn new(rule: &'static Rule, location: Location, message: String) -> Self {
-        let subject = message.clone();
-        Self {
-            rule,
-            severity: rule.severity,
-            message,
-            location,
-            related: Vec::new(),
-            subject,
-            resource: None,
-            entry: None,
-        }
-    }
-
-    /// Makes an error a warning unless DXC is known to reject this.
-    pub(super) fn error_if(&mut self, proven: bool) -> &mut Self {
-        self.at_most(if proven { Severity::Error } else { Severity::Warning })
-    }
-
-    pub(super) fn at_most(&mut self, severity: Severity) -> &mut Self {
-        self.severity = self.severity.min(severity);
-        self
-    }
-
-    pub(super) fn note(&mut self, location: Location, message: impl Into<String>) -> &mut Self {
-        self.related.push(Related { location, message: message.into() });
-        self
-    }
-
-    pub(super) fn about(&mut self, resource: &str) -> &mut Self {
-        (self.subject, self.resource) = (resource.to_owned(), Some(resource.to_owned()));
-        self
-    }
-
-    pub(super) fn under(&mut self, entry: &str) -> &mut Self {
-        self.entry = Some(entry.to_owned());
-        self
-    }
-
-    /// Links the other resource of a pair, by its register.
-    pub(super) fn against(&mut self, unit: &Unit, other: usize, slot: Slot) -> &mut Self {
-        let (source, token) = (&unit.source, unit.register_token(other));
-        let name = &unit.shader.resources[other].name;
-        self.subject = format!("{} {name}", self.subject);
-        self.note(source.site_at(token), format!("`{name}` takes {slot}"))
     }
 }

@@ -41,10 +41,12 @@ pub(super) fn check(context: &mut Context<'_>) {
                 ),
                 _ => continue,
             };
+            let flag = context.likely_flags.for_resource(resource);
             context
                 .report(&COUNTER_DIRECTION, unit.shader.global_of(resource).name_token, message)
                 .about(&unit.shader.resources[resource].name)
                 .under(name)
+                .unless(flag)
                 .error_if(proven && is_validated && !in_library)
                 .note(unit.source.site_at(entry.header.name_token), "the entry point");
         }

@@ -1,6 +1,11 @@
 //! What a rule is, and what it reports.
 
-use crate::source::Location;
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::TextSize;
+
+use super::likely_flags::LikelyFlag;
+use crate::rootsig::RootFlag;
+use crate::source::{Location, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Severity {
@@ -29,9 +34,7 @@ pub(crate) struct Finding {
     pub(crate) message: String,
     pub(crate) location: Location,
     pub(crate) related: Vec<Related>,
-    /// What tells this fault from another of the same rule at the same place, whatever the entry
-    /// point, includer or variant. Findings equal in all three are reported once.
-    pub(crate) subject: String,
+    pub(crate) subject: Subject,
     /// The resource and the entry point that it is about, by name, so that a fix can be made from
     /// any analysis of the same file.
     pub(crate) resource: Option<String>,
@@ -42,4 +45,123 @@ pub(crate) struct Finding {
 pub(crate) struct Related {
     pub(crate) location: Location,
     pub(crate) message: String,
+}
+
+/// What tells a fault from another of the same rule at the same place, whatever the entry point,
+/// includer or variant.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Subject {
+    pub(super) resource: Option<String>,
+    /// The other resource of a pair.
+    pub(crate) other: Option<String>,
+    /// The fingerprint of the root signature that the resource is held against.
+    pub(super) signature: Option<Symbol>,
+    /// The root flag that is missing.
+    pub(crate) flag: Option<RootFlag>,
+    /// The entry point that a root flag shuts out.
+    pub(super) denied_entry: Option<String>,
+    /// The restriction that a declaration breaks, however many resources it holds.
+    pub(super) restriction: Option<&'static str>,
+}
+
+/// Findings in one file that have equal keys are one fault, and are reported once.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Key<'a> {
+    start: TextSize,
+    end: TextSize,
+    rule: &'static str,
+    subject: &'a Subject,
+    /// Only where the subject is empty.
+    message: Option<&'a str>,
+}
+
+impl Finding {
+    pub(crate) fn new(rule: &'static Rule, location: Location, message: String) -> Self {
+        Self {
+            rule,
+            severity: rule.severity,
+            message,
+            location,
+            related: Vec::new(),
+            subject: Subject::default(),
+            resource: None,
+            entry: None,
+        }
+    }
+
+    /// Keys sort by place.
+    pub(crate) fn key(&self) -> Key<'_> {
+        let Self { rule, location, subject, message, .. } = self;
+        Key {
+            start: location.range.start(),
+            end: location.range.end(),
+            rule: rule.name,
+            subject,
+            message: (*subject == Subject::default()).then_some(message),
+        }
+    }
+
+    /// Makes an error a warning unless DXC is known to reject this.
+    pub(super) fn error_if(&mut self, proven: bool) -> &mut Self {
+        self.at_most(if proven { Severity::Error } else { Severity::Warning })
+    }
+
+    pub(super) fn at_most(&mut self, severity: Severity) -> &mut Self {
+        self.severity = self.severity.min(severity);
+        self
+    }
+
+    /// Makes an error a warning that names the flag, if one that was not given might end the fault.
+    pub(super) fn unless(&mut self, flag: Option<LikelyFlag>) -> &mut Self {
+        self.message += match flag {
+            None => return self,
+            Some(LikelyFlag::Spirv) => {
+                "; if this shader is only for Vulkan, add `-spirv` to its flags"
+            }
+            Some(LikelyFlag::Enable16BitTypes) => {
+                "; if `half` is meant to have 16 bits, add `-enable-16bit-types` to the flags"
+            }
+        };
+        self.at_most(Severity::Warning)
+    }
+
+    pub(super) fn note(&mut self, location: Location, message: impl Into<String>) -> &mut Self {
+        self.related.push(Related { location, message: message.into() });
+        self
+    }
+
+    pub(super) fn about(&mut self, resource: &str) -> &mut Self {
+        self.resource = Some(resource.to_owned());
+        self.subject.resource = Some(resource.to_owned());
+        self
+    }
+
+    pub(super) fn against(&mut self, other: &str) -> &mut Self {
+        self.subject.other = Some(other.to_owned());
+        self
+    }
+
+    pub(super) fn lacking(&mut self, flag: RootFlag) -> &mut Self {
+        self.subject.flag = Some(flag);
+        self
+    }
+
+    pub(super) fn under(&mut self, entry: &str) -> &mut Self {
+        self.entry = Some(entry.to_owned());
+        self
+    }
+}
+
+/// Keeps the first of the most severe findings for each fault.
+pub(super) fn each_once(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut gravest = FxHashMap::default();
+    for (index, finding) in findings.iter().enumerate() {
+        let kept = gravest.entry((finding.location.file.path(), finding.key())).or_insert(index);
+        if findings[*kept].severity < finding.severity {
+            *kept = index;
+        }
+    }
+    let kept: FxHashSet<_> = gravest.into_values().collect();
+    let numbered = findings.into_iter().enumerate();
+    numbered.filter_map(|(index, finding)| kept.contains(&index).then_some(finding)).collect()
 }

@@ -21,6 +21,7 @@ mod context;
 mod counter_direction;
 mod finding;
 mod footprint;
+mod likely_flags;
 mod register_exhausted;
 mod register_ignored;
 mod register_overlap;
@@ -44,18 +45,14 @@ mod vk_binding_conflict;
 mod vk_invalid;
 mod vk_push_constant_size;
 
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
-
-pub(crate) use finding::{Finding, Related, Rule, Severity};
+pub(crate) use finding::{Finding, Rule, Severity};
 pub(crate) use footprint::Footprint;
 pub(crate) use register_overlap::REGISTER_OVERLAP;
 pub(crate) use register_shared::REGISTER_SHARED;
 pub(crate) use register_unstable::{REGISTER_UNSTABLE, check_across};
 pub(crate) use register_wrong_class::REGISTER_WRONG_CLASS;
 pub(crate) use rootsig_constants_size::ROOTSIG_CONSTANTS_SIZE;
-pub(crate) use rootsig_heap_flag::ROOTSIG_HEAP_FLAG;
+
 pub(crate) use rootsig_root_descriptor::ROOTSIG_ROOT_DESCRIPTOR;
 pub(crate) use rootsig_runtime::ROOTSIG_RUNTIME;
 pub(crate) use rootsig_unbound::ROOTSIG_UNBOUND;
@@ -64,8 +61,8 @@ pub(crate) use source::{SOURCE_LIMIT, SOURCE_SYNTAX};
 pub(crate) use vk_binding_conflict::{VK_BINDING_CONFLICT, conflicts_among};
 
 use self::context::Context;
+use self::finding::each_once;
 use crate::analysis::{Analysis, Role};
-use crate::source::Symbol;
 
 pub(crate) static RULES: &[&Rule] = &[
     &REGISTER_OVERLAP,
@@ -83,7 +80,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &rootsig_root_descriptor::ROOTSIG_ROOT_DESCRIPTOR,
     &rootsig_cost::ROOTSIG_COST,
     &ROOTSIG_CONSTANTS_SIZE,
-    &ROOTSIG_HEAP_FLAG,
+    &rootsig_heap_flag::ROOTSIG_HEAP_FLAG,
     &ROOTSIG_RUNTIME,
     &rootsig_unused::ROOTSIG_UNUSED,
     &counter_direction::COUNTER_DIRECTION,
@@ -152,31 +149,8 @@ pub(crate) fn check(analysis: &Analysis) -> Vec<Finding> {
     for unit in &analysis.units {
         let mut context = Context::new(analysis, unit);
         checks.into_iter().flatten().for_each(|check| check(&mut context));
+        context.doubt_guessed_stages();
         findings.append(&mut context.findings);
     }
     each_once(findings)
-}
-
-/// Keeps the first of the most severe findings for each fault.
-fn each_once(findings: Vec<Finding>) -> Vec<Finding> {
-    let (mut kept, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
-    for finding in findings {
-        let Finding { rule, location, subject, .. } = &finding;
-        match positions.entry((
-            rule.name,
-            location.file.path().to_owned(),
-            location.range,
-            Symbol::of(subject),
-        )) {
-            Entry::Vacant(vacant) => {
-                vacant.insert(kept.len());
-                kept.push(finding);
-            }
-            Entry::Occupied(earlier) if kept[*earlier.get()].severity < finding.severity => {
-                kept[*earlier.get()] = finding
-            }
-            Entry::Occupied(_) => {}
-        }
-    }
-    kept
 }

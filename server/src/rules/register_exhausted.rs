@@ -1,4 +1,7 @@
+use rustc_hash::FxHashMap;
+
 use super::Context;
+use crate::binding::{Class, Slot};
 use crate::options::ShaderModel;
 use crate::shader::{Length, Origin, Use};
 use crate::target::{Placement, Request, Table};
@@ -41,11 +44,26 @@ pub(super) fn check(context: &mut Context<'_>) {
         }
     }
     for table in &unit.tables {
-        table.used.iter().for_each(|resource| check_resource(context, table, *resource));
+        let highest = highest_in_each_space(table);
+        table.used.iter().for_each(|resource| check_resource(context, table, &highest, *resource));
     }
 }
 
-fn check_resource(context: &mut Context<'_>, table: &Table, resource: usize) {
+/// For each class and space, the resource that reaches furthest and its registers.
+type Highest = FxHashMap<(Class, u32), (usize, Slot)>;
+
+fn highest_in_each_space(table: &Table) -> Highest {
+    let mut highest = Highest::default();
+    for (resource, slot) in table.used.iter().filter_map(|it| Some((*it, table.slot(*it)?))) {
+        let known = highest.entry((slot.class, slot.space)).or_insert((resource, slot));
+        if known.1.range.upper() <= slot.range.upper() {
+            *known = (resource, slot);
+        }
+    }
+    highest
+}
+
+fn check_resource(context: &mut Context<'_>, table: &Table, highest: &Highest, resource: usize) {
     let unit = context.unit;
     let (is_certain, class) =
         (table.usage.of(resource) == Use::Certain, unit.shader.resources[resource].ty.class());
@@ -67,18 +85,14 @@ fn check_resource(context: &mut Context<'_>, table: &Table, resource: usize) {
                 class.letter(),
                 context.users(table)
             );
-            let placed = table.used.iter().filter_map(|other| Some((*other, table.slot(*other)?)));
-            let highest = placed
-                .filter(|(_, slot)| (slot.class, slot.space) == (class, space))
-                .take(1000)
-                .max_by_key(|(_, slot)| slot.range.upper());
-            let finding = context.report_resource(&REGISTER_EXHAUSTED, resource, message);
-            finding.error_if(
-                sure && is_certain && highest.is_some_and(|(other, _)| table.is_proven(other)),
-            );
-            if let Some((other, slot)) = highest {
-                finding.against(unit, other, slot);
-            }
+            match highest.get(&(class, space)) {
+                Some(&(other, taken)) => context
+                    .report_pair(&REGISTER_EXHAUSTED, resource, (other, taken), message)
+                    .error_if(sure && is_certain && table.is_proven(other)),
+                None => {
+                    context.report_resource(&REGISTER_EXHAUSTED, resource, message).error_if(false)
+                }
+            };
         }
         _ => {}
     }

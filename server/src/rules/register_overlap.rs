@@ -18,7 +18,8 @@ declare_rule! {
     /// ```
     ///
     /// Move one to a free register or another space, then update the host code to match. It is a
-    /// warning where DXC might optimise one of the two away.
+    /// warning where DXC might optimise one of the two away, and where no profile is given and
+    /// `vk::binding` suggests a shader for Vulkan alone.
     REGISTER_OVERLAP = "register-overlap", Error
 }
 
@@ -90,8 +91,7 @@ fn report(
         context.users(table)
     );
     context
-        .report_resource(&REGISTER_OVERLAP, later, message)
-        .against(unit, earlier, taken)
+        .report_pair(&REGISTER_OVERLAP, later, (earlier, taken), message)
         .under(&unit.shader.entries[table.entries[0]].header.name)
         .error_if(is_enforced && table.is_proven(earlier) && table.is_proven(later));
 }

@@ -34,7 +34,7 @@ pub(super) fn check(context: &mut Context<'_>) {
     declared.sort_by_key(|(resource, _)| !is_used(*resource));
     for mut pair in pairs(&declared).filter(|[_, (later, _)]| !is_used(*later)) {
         let reason = match unit.shader.entries.is_empty() {
-            true => "no entry point may use both".to_owned(),
+            true => "DXC rejects any entry point that uses both".to_owned(),
             false => format!("this compiles only while {} is unused", unit.title(pair[1].0)),
         };
         pair.sort_by_key(|(resource, _)| unit.shader.global_of(*resource).name_token);
@@ -43,16 +43,16 @@ pub(super) fn check(context: &mut Context<'_>) {
             unit.source.is_in_root(unit.shader.global_of(*resource).name_token)
         });
         context
-            .report_resource(
+            .report_pair(
                 &REGISTER_SHARED,
                 later,
+                (earlier, taken),
                 format!(
                     "{} ({slot}) overlaps {} ({taken}); {reason}",
                     unit.title(later),
                     unit.title(earlier)
                 ),
             )
-            .against(unit, earlier, taken)
             .at_most(if in_root { Severity::Warning } else { Severity::Hint });
     }
 }

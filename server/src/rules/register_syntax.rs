@@ -1,4 +1,5 @@
 use super::Context;
+use super::likely_flags::LikelyFlag;
 use crate::shader::{Global, Register, Role, Type, Unreadable};
 
 declare_rule! {
@@ -16,16 +17,23 @@ declare_rule! {
     REGISTER_SYNTAX = "register-syntax", Error
 }
 
+/// How many earlier registers of one declaration each is compared with.
+const MAX_COMPARED: usize = 16;
+
+/// The token to mark, the message, and the flag with which it would be no fault.
+type Fault = (usize, String, Option<LikelyFlag>);
+
 pub(super) fn check(context: &mut Context<'_>) {
     let unit = context.unit;
     for global in &unit.shader.globals {
         let mut earlier = Vec::new();
         for annotation in &global.registers {
-            let (token, message) = match &annotation.value {
+            let (token, message, flag) = match &annotation.value {
                 _ if global.role == Role::Field => (
                     annotation.tokens.start,
                     "a member of a struct cannot have a register; put it on the variable"
                         .to_owned(),
+                    None,
                 ),
                 Err(Unreadable::Malformed { token, message }) => {
                     let could_be_macro =
@@ -39,27 +47,25 @@ pub(super) fn check(context: &mut Context<'_>) {
                 Ok(register) => {
                     let fault = misplaced(context, global, register)
                         .or_else(|| conflict(context, &earlier, register));
-                    earlier.extend((earlier.len() < 16).then_some(register));
+                    earlier.extend((earlier.len() < MAX_COMPARED).then_some(register));
                     let Some(fault) = fault else { continue };
                     fault
                 }
             };
             context
                 .report(&REGISTER_SYNTAX, token, message)
+                .unless(flag)
                 .error_if(!global.doubtful && global.role != Role::Typedef);
         }
     }
 }
 
-fn misplaced(
-    context: &Context<'_>,
-    global: &Global,
-    register: &Register,
-) -> Option<(usize, String)> {
+fn misplaced(context: &Context<'_>, global: &Global, register: &Register) -> Option<Fault> {
     if let Some(profile) = register.profile.filter(|_| global.role == Role::Block) {
         return Some((
             profile,
             format!("the register of the block `{}` cannot name a profile", global.name),
+            None,
         ));
     }
     let is_data = matches!(
@@ -69,14 +75,11 @@ fn misplaced(
     let (_, token) = register.space.filter(|_| {
         is_data && global.role == Role::Loose && context.analysis.options.vulkan.is_none()
     })?;
-    Some((token, format!("`{}` is not itself a resource, so it cannot have a space", global.name)))
+    let message = format!("`{}` is not itself a resource, so it cannot have a space", global.name);
+    Some((token, message, context.likely_flags.for_global(global)))
 }
 
-fn conflict(
-    context: &Context<'_>,
-    earlier: &[&Register],
-    register: &Register,
-) -> Option<(usize, String)> {
+fn conflict(context: &Context<'_>, earlier: &[&Register], register: &Register) -> Option<Fault> {
     let (source, slot) = (&context.unit.source, register.slot?);
     let profile = |register: &Register| register.profile.map(|token| source.tokens[token].symbol);
     let meets = |other: &&&Register| {
@@ -93,5 +96,6 @@ fn conflict(
             source.text_at(slot.token),
             source.text_at(other.token)
         ),
+        None,
     ))
 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::finding::each_once;
 use super::{Context, Finding, Footprint};
 use crate::analysis::Unit;
 use crate::binding::{Slot, SlotIndex};
@@ -23,6 +24,9 @@ declare_rule! {
     /// signature read different resources from it, and when a library leaves it unassigned.
     REGISTER_UNSTABLE = "register-unstable", Warning
 }
+
+/// How many earlier readers of a register each one is compared with.
+const MAX_SHARERS: usize = 64;
 
 /// A register that DXC picked for one entry point.
 #[derive(Clone, Debug)]
@@ -66,7 +70,7 @@ pub(super) fn implicit_registers(unit: &Unit) -> Vec<Implicit> {
                 slot,
                 entry: header.name.clone(),
                 stage: header.stage,
-                shared_signature: is_shared.map(|signature| Symbol::of(&signature.text.text)),
+                shared_signature: is_shared.map(|signature| signature.fingerprint),
                 neighbors: Arc::clone(&neighbors),
             });
         }
@@ -110,11 +114,12 @@ pub(super) fn check(context: &mut Context<'_>) {
                     unit.title(other)
                 );
                 let entry = &unit.shader.entries[table.entries[0]].header.name;
+                // Whichever resource it lands on under each entry point, it is one fault.
+                let note = format!("`{}` takes {taken}", unit.shader.resources[other].name);
                 context
                     .report_resource(&REGISTER_UNSTABLE, resource, message)
-                    .against(unit, other, taken)
                     .under(entry)
-                    .about(&unit.shader.resources[resource].name);
+                    .note(unit.source.site_at(unit.register_token(other)), note);
             }
         }
     }
@@ -187,11 +192,11 @@ fn compare(all: &[(usize, &Implicit)], within_file: bool) -> Vec<Finding> {
             );
             findings.push(clash);
         }
-        if sharers.len() < 64 {
+        if sharers.len() < MAX_SHARERS {
             sharers.push((file, this));
         }
     }
-    super::each_once(findings)
+    each_once(findings)
 }
 
 fn finding(implicit: &Implicit, message: String) -> Finding {

@@ -30,6 +30,7 @@ pub(super) fn check(context: &mut Context<'_>) {
                 unit.title(found.resource),
                 found.signature.title()
             );
+            let flag = context.likely_flags.for_size_of_buffer(resource);
             context
                 .report_at(
                     &ROOTSIG_CONSTANTS_SIZE,
@@ -37,6 +38,7 @@ pub(super) fn check(context: &mut Context<'_>) {
                     message,
                 )
                 .about(&resource.name)
+                .unless(flag)
                 .under(&found.header.name)
                 .note(
                     unit.name_location(found.resource),

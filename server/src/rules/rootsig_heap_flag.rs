@@ -37,7 +37,7 @@ pub(super) fn check(context: &mut Context<'_>) {
                 );
                 context
                     .report_at(&ROOTSIG_HEAP_FLAG, signature.site.clone(), message)
-                    .about(heap.name())
+                    .lacking(flag)
                     .under(&entry.header.name)
                     .note(unit.source.site_at(entry.header.name_token), "the entry point");
             }

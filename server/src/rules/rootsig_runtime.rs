@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use super::Context;
 use super::context::Match;
 use crate::binding::{Audience, Claim, first_overlaps};
@@ -24,7 +26,7 @@ declare_rule! {
 pub(super) fn check(context: &mut Context<'_>) {
     context.report_faults(&ROOTSIG_RUNTIME, FaultKind::Runtime);
     context.matches.clone().iter().for_each(|found| check_match(context, found));
-    let unit = context.unit;
+    let (unit, mut compared) = (context.unit, FxHashSet::default());
     for (index, entry) in unit.shader.entries.iter().enumerate() {
         let Some(global) =
             unit.signature_of(index).filter(|signature| signature.parsed.is_complete())
@@ -46,9 +48,11 @@ pub(super) fn check(context: &mut Context<'_>) {
             context
                 .report_at(&ROOTSIG_RUNTIME, global.site.clone(), message)
                 .under(&entry.header.name)
-                .subject = flag.name().to_owned();
+                .lacking(flag);
         }
-        if let Some(local) = unit.signatures.applied[index].local {
+        if let Some(local) = unit.signatures.applied[index].local
+            && compared.insert((unit.signatures.applied[index].global, local))
+        {
             check_pair(context, global, &unit.signatures.all[local]);
         }
     }

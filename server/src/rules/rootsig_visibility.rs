@@ -32,25 +32,23 @@ pub(super) fn check(context: &mut Context<'_>) {
                 let location = signature.locate(clause.visibility_range.unwrap_or(clause.range));
                 context
                     .report_match(&ROOTSIG_VISIBILITY, found, message)
-                    .error_if(!found.header.stage_is_guess)
                     .note(location, "visible to this stage only");
             }
             (Coverage::Covered(_), Some(flag)) => {
                 let message = format!(
                     "this flag denies the {stage} shader `{entry}` every binding, but it uses {title}"
                 );
-                let finding =
-                    context.report_at(&ROOTSIG_VISIBILITY, signature.locate(flag), message);
-                finding
-                    .about(&unit.shader.resources[found.resource].name)
+                let place = unit.source.site_at(unit.register_token(found.resource));
+                let likely = context.likely_flags.for_resource(found.resource);
+                let finding = context
+                    .report_at(&ROOTSIG_VISIBILITY, signature.locate(flag), message)
                     .under(entry)
-                    .error_if(found.proven && !found.header.stage_is_guess);
-                finding
-                    .note(
-                        unit.source.site_at(unit.register_token(found.resource)),
-                        format!("{title} is bound here"),
-                    )
-                    .subject = entry.clone();
+                    .unless(likely)
+                    .error_if(found.proven && !found.header.stage_is_guess)
+                    .note(place, format!("{title} is bound here"));
+                // It is one fault however many resources the entry point uses.
+                finding.subject.denied_entry = Some(entry.clone());
+                finding.resource = Some(unit.shader.resources[found.resource].name.clone());
             }
             _ => {}
         }

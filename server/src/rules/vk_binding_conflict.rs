@@ -141,9 +141,12 @@ fn report(
         [later, earlier].into_iter().find_map(|party| missed_shift(flags?, party.descriptor)),
     );
     let location = context.unit.source.site_at(earlier.token);
-    let finding =
-        context.report(&VK_BINDING_CONFLICT, later.token, message).about(name).under(entry);
-    finding.note(location, format!("`{other}` is placed here")).subject += other;
+    context
+        .report(&VK_BINDING_CONFLICT, later.token, message)
+        .about(name)
+        .against(other)
+        .under(entry)
+        .note(location, format!("`{other}` is placed here"));
 }
 
 /// Says so where the register's letter is shifted, but only in other spaces.

@@ -76,7 +76,8 @@ pub(super) fn check(context: &mut Context<'_>) {
             context
                 .report(&VK_INVALID, global.name_token, format!("`{}` {message}", descriptor.name))
                 .error_if(proven && !global.doubtful)
-                .subject = message.to_owned();
+                .subject
+                .restriction = Some(message);
         }
     }
 }
@@ -213,8 +214,9 @@ fn unusable(
         .as_numeric()
         .filter(|_| resource.ty.kind.is_typed())
         .map(|texel| texel.scalar);
-    let is_other_stage =
-        |entry: &Entry| entry.header.stage != Stage::Pixel && entry.usage.of(index) == Use::Certain;
+    let is_other_stage = |Entry { header, usage }: &Entry| {
+        header.stage != Stage::Pixel && !header.stage_is_guess && usage.of(index) == Use::Certain
+    };
     let dimensions = std::iter::successors(shader.types.array(global.ty), |(element, _)| {
         shader.types.array(*element)
     })

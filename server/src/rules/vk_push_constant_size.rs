@@ -35,7 +35,8 @@ pub(super) fn check(context: &mut Context<'_>) {
                 "the push constants `{}` take {size} bytes, but devices need only offer {GUARANTEED_BYTES} (256 from Vulkan 1.4)",
                 global.name
             );
-            context.report(&VK_PUSH_CONSTANT_SIZE, global.name_token, message);
+            let flag = context.likely_flags.for_size_of(block);
+            context.report(&VK_PUSH_CONSTANT_SIZE, global.name_token, message).unless(flag);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where each resource is bound, for Direct3D 12 and for Vulkan. Nothing here judges the result.
 
+mod associations;
 mod d3d;
 mod dxil;
 mod signature;

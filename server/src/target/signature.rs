@@ -3,14 +3,17 @@
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
+use super::associations::Associations;
 use crate::options::{Options, Profile, Stage};
 use crate::preprocess::{JoinedText, Preprocessed, Problem, ProblemKind};
 use crate::rootsig::{RootSignature, Scope};
-use crate::shader::{Entry, Shader, SubobjectKind};
-use crate::source::{Location, Token, TokenKind, Tokens};
+use crate::shader::{Shader, SubobjectKind};
+use crate::source::{Location, Symbol, Token, TokenKind, Tokens};
 
 pub(crate) struct Signature {
     pub(crate) text: JoinedText,
+    /// The hash of the text.
+    pub(crate) fingerprint: Symbol,
     pub(crate) parsed: RootSignature,
     pub(crate) origin: SignatureOrigin,
     /// The name of its macro or subobject.
@@ -19,6 +22,8 @@ pub(crate) struct Signature {
     pub(crate) site: Location,
     /// DXC is sure to see this very text.
     pub(crate) sure: bool,
+    /// An attribute that `-rootsig-define` replaces. DXC parses it but does not validate it.
+    pub(crate) is_replaced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +50,6 @@ pub(crate) struct Signatures {
     pub(crate) all: Vec<Signature>,
     /// By entry point.
     pub(crate) applied: Vec<Applied>,
-    /// Attributes that `-rootsig-define` replaces. DXC parses them but does not validate them.
-    pub(crate) replaced: Vec<usize>,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -87,6 +90,8 @@ impl Signatures {
                 _ => None,
             })
             .collect();
+        let [globals, locals] =
+            [false, true].map(|local| Associations::of(&shader.subobjects, local));
         for entry in &shader.entries {
             let written = entry.header.root_signature.as_ref().filter(|_| {
                 !entry.header.stage.is_ray_tracing() && entry.header.stage != Stage::Export
@@ -95,13 +100,15 @@ impl Signatures {
                 finder.written(tokens, SignatureOrigin::Attribute, Scope::Global)
             });
             let own = define.filter(|_| !shader.is_library).or(attribute);
-            finder.found.replaced.extend(attribute.filter(|_| own != attribute));
-            let associated = |local| {
-                associated(shader, entry, local).and_then(|subobject| subobjects[subobject])
+            if let Some(replaced) = attribute.filter(|_| own != attribute) {
+                finder.found.all[replaced].is_replaced = true;
+            }
+            let associated = |associations: &Associations<'_>| {
+                subobjects[associations.subobject_for(&entry.header)?]
             };
             finder.found.applied.push(Applied {
-                global: own.or_else(|| associated(false)).or(host.filter(|_| written.is_none())),
-                local: associated(true),
+                global: own.or_else(|| associated(&globals)).or(host.filter(|_| written.is_none())),
+                local: associated(&locals),
                 enforced: own.is_some()
                     && !shader.is_library
                     && !options.skip_validation
@@ -110,34 +117,6 @@ impl Signatures {
         }
         finder.found
     }
-}
-
-/// The subobject that a ray tracing shader gets: by name, through its hit group, or by default.
-fn associated(shader: &Shader, entry: &Entry, want_local: bool) -> Option<usize> {
-    let is_kind = |index: &usize| matches!(shader.subobjects[*index].kind, SubobjectKind::RootSignature { local, .. } if local == want_local);
-    let candidates = || {
-        (0..shader.subobjects.len()).filter(is_kind).filter(|_| entry.header.stage.is_ray_tracing())
-    };
-    let reaches = |export: &String| {
-        *export == entry.header.name
-            || shader.subobjects.iter().any(|group| {
-                group.name == *export && matches!(&group.kind, SubobjectKind::HitGroup { shaders } if shaders.contains(&entry.header.name))
-            })
-    };
-    let export_lists = |index: usize| {
-        shader.subobjects.iter().filter_map(move |association| match &association.kind {
-            SubobjectKind::Association { subobject, exports }
-                if *subobject == shader.subobjects[index].name =>
-            {
-                Some(exports)
-            }
-            _ => None,
-        })
-    };
-    candidates()
-        .find(|index| export_lists(*index).flatten().any(reaches))
-        .or_else(|| candidates().find(|index| export_lists(*index).any(Vec::is_empty)))
-        .or_else(|| candidates().find(|index| export_lists(*index).next().is_none()))
 }
 
 struct Finder<'a> {
@@ -171,7 +150,17 @@ impl Finder<'_> {
             self.is_text(&[*name]);
             return None;
         }
-        self.found.all.push(Signature { text, parsed, origin, name, site, sure });
+        let fingerprint = Symbol::of(&text.text);
+        self.found.all.push(Signature {
+            text,
+            fingerprint,
+            parsed,
+            origin,
+            name,
+            site,
+            sure,
+            is_replaced: false,
+        });
         Some(self.found.all.len() - 1)
     }
 

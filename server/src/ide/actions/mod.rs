@@ -144,11 +144,9 @@ impl<'a> View<'a> {
         if is(&rules::VK_BINDING_CONFLICT) {
             return Vec::from_iter(self.rebind(finding));
         }
-        if is(&rules::ROOTSIG_HEAP_FLAG)
-            || is(&rules::ROOTSIG_RUNTIME) && finding.resource.is_none()
-        {
+        if let Some(flag) = finding.subject.flag {
             return Vec::from_iter(
-                self.entry_of(finding).and_then(|entry| self.add_flag(entry, finding)),
+                self.entry_of(finding).and_then(|entry| self.add_flag(entry, flag)),
             );
         }
         let Some(declared) = self.resource_of(finding) else { return Vec::new() };

@@ -23,6 +23,8 @@ struct Mover<'a> {
     space: u32,
     users: Vec<Binding<'a>>,
     vacancy: Vacancy,
+    /// The cursor is on another declaration, so titles must name this one.
+    is_elsewhere: bool,
 }
 
 impl<'a> Mover<'a> {
@@ -56,6 +58,7 @@ impl<'a> Mover<'a> {
             space,
             users,
             vacancy: view.registers_without(class, &names),
+            is_elsewhere: false,
         })
     }
 
@@ -98,8 +101,11 @@ impl<'a> Mover<'a> {
     fn move_to(&self, slot: Slot) -> Option<Action> {
         let is_there =
             self.declared.is_implicit() && self.users.iter().any(|user| user.slot() == Some(slot));
-        let title =
-            format!("{} to {}", if is_there { "Pin" } else { "Move" }, register_arguments(slot));
+        let verb = if is_there { "Pin" } else { "Move" };
+        let title = match self.is_elsewhere {
+            true => format!("{verb} `{}` to {}", self.declared.name(), register_arguments(slot)),
+            false => format!("{verb} to {}", register_arguments(slot)),
+        };
         let edits = set_register(self.declared, slot).filter(|edits| !edits.is_empty())?;
         Some(Action::new(title, edits))
     }
@@ -121,7 +127,7 @@ impl<'a> Mover<'a> {
         };
         let extending = free.into_iter().filter(is_better).find_map(|slot| {
             let mut action = self.move_to(slot)?;
-            let edits = self.view.cover_all(self.users.iter().map(|user| (*user, slot)))?;
+            let (_, edits) = self.view.cover_all(self.users.iter().map(|user| (*user, slot)))?;
             action.title += " and add it to the root signature";
             action.edits.extend(edits);
             Some(action)
@@ -153,11 +159,9 @@ impl<'a> View<'a> {
         else {
             return own;
         };
-        let name = |action: Action| Action {
-            title: action.title.replacen("Move", &format!("Move `{}`", other.name()), 1),
-            ..action
-        };
-        self.moves(other).into_iter().map(name).collect()
+        Mover::new(self, other)
+            .map(|mover| Mover { is_elsewhere: true, ..mover }.moves())
+            .unwrap_or_default()
     }
 
     pub(super) fn move_within_signature(self, declared: Declared<'a>) -> Option<Action> {

@@ -1,13 +1,14 @@
 //! Actions that change a root signature so that it fits the shader.
 
+use rustc_hash::FxHashMap;
+
 use super::Action;
 use crate::binding::Slot;
 use crate::ide::View;
 use crate::ide::declared::{Binding, EntryPoint};
 use crate::ide::rewrite::Edit;
 use crate::ide::vacancy::can_reach;
-use crate::rootsig::{ClauseSource, Coverage, RootFlag};
-use crate::rules::Finding;
+use crate::rootsig::{ClauseSource, Cover, Coverage, RootFlag};
 
 impl<'a> View<'a> {
     /// Covers the resource where it is: for all its users if one change does, or else for this one.
@@ -15,37 +16,35 @@ impl<'a> View<'a> {
         let slot = user.slot()?;
         let all =
             self.users(user.declared).into_iter().filter_map(|user| Some((user, user.slot()?)));
-        let edits = self.cover_all(all).or_else(|| self.cover_all([(user, slot)]))?;
-        let title = match edits.iter().any(|edit| edit.text.contains("DescriptorTable")) {
-            true => format!("Add a table for {slot} to the root signature"),
-            false => format!("Widen the root signature's range to cover {slot}"),
+        let (cover, edits) = self.cover_all(all).or_else(|| self.cover_all([(user, slot)]))?;
+        let title = match cover {
+            Cover::NewTable => format!("Add a table for {slot} to the root signature"),
+            Cover::WiderRange => format!("Widen the root signature's range to cover {slot}"),
         };
         Some(Action::new(title, edits))
     }
 
-    /// The edits that let each user reach its slot. `None` if two disagree on one signature.
+    /// The edits that let each user reach its slot, and the most that one of them does. `None` if
+    /// two disagree on one signature.
     pub(super) fn cover_all(
         self,
         needs: impl IntoIterator<Item = (Binding<'a>, Slot)>,
-    ) -> Option<Vec<Edit>> {
-        let (mut changed, mut edits) = (Vec::new(), Vec::new());
+    ) -> Option<(Cover, Vec<Edit>)> {
+        let (mut changed, mut most, mut edits) = (FxHashMap::default(), None, Vec::new());
         for (user, slot) in needs.into_iter().filter(|(user, slot)| !can_reach(user, *slot)) {
             let signature = user.entry.global_signature()?;
-            let changes = signature.parsed.cover(slot, user.entry.stage())?;
-            if changed
-                .iter()
-                .any(|(text, other)| *text == &signature.text.text && *other != changes)
-            {
+            let (cover, changes) = signature.parsed.cover(slot, user.entry.stage())?;
+            if *changed.entry(signature.fingerprint).or_insert_with(|| changes.clone()) != changes {
                 return None;
             }
-            changed.push((&signature.text.text, changes.clone()));
+            most = most.max(Some(cover));
             for edit in self.edit_signature(user.entry.unit, signature, changes)? {
                 if !edits.contains(&edit) {
                     edits.push(edit);
                 }
             }
         }
-        Some(edits).filter(|edits| !edits.is_empty())
+        Some((most?, edits))
     }
 
     /// Lets the stage see the clause that covers the resource.
@@ -69,10 +68,8 @@ impl<'a> View<'a> {
         (!edits.is_empty()).then(|| Action::new(title, edits))
     }
 
-    /// Adds the flag that the finding asks for.
-    pub(super) fn add_flag(self, entry: EntryPoint<'a>, finding: &Finding) -> Option<Action> {
+    pub(super) fn add_flag(self, entry: EntryPoint<'a>, flag: RootFlag) -> Option<Action> {
         let signature = entry.global_signature()?;
-        let flag = entry.needed_flags().find(|flag| finding.message.contains(flag.name()))?;
         let edits = self.edit_signature(entry.unit, signature, signature.parsed.add_flag(flag)?)?;
         Some(Action::new(format!("Add `{}` to the root signature", flag.name()), edits))
     }

@@ -21,9 +21,7 @@ impl<'a> View<'a> {
         let marked =
             unit.descriptors.iter().find(|it| finding.resource.as_ref() == Some(&it.name))?;
         let is_other = |other: &&Descriptor| {
-            other.place == marked.place
-                && other.name != marked.name
-                && finding.message.contains(&format!("`{}`", other.name))
+            other.place == marked.place && finding.subject.other.as_ref() == Some(&other.name)
         };
         [marked].into_iter().chain(unit.descriptors.iter().find(is_other)).find_map(|descriptor| {
             let place = self.free_binding(unit, descriptor)?;

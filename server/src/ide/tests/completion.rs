@@ -96,3 +96,10 @@ fn nothing_is_offered_elsewhere() {
         assert_eq!(labels(text), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn a_signature_is_completed_on_both_sides_of_a_null_character() {
+    let entry = "float4 main() : SV_Target { return 0; }";
+    starts_with(&format!(r#"[RootSignature("CBV($0)\0, SRV(t0)")] {entry}"#), &["b0"]);
+    starts_with(&format!(r#"[RootSignature("CBV(b0)\0, SRV($0t0)")] {entry}"#), &["t0"]);
+}

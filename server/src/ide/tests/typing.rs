@@ -7,7 +7,7 @@ use crate::ide::View;
 use crate::rules;
 
 const SHADER: &str = r#"#define RS(n) "RootConstants(num32BitConstants = " #n ", b0), \
-    DescriptorTable(SRV(t0), é)"
+    DescriptorTable(SRV(t0), é)\0, SRV(t1)" #n
 #define AT(n) : register(t##n)
 namespace n { struct S { Texture2D t; float x[2]; }; S s : register(t0); }
 [[vk::binding(0, 1)]] cbuffer C : register(b0, space0) { float4 é; } // 日本語

@@ -3,7 +3,7 @@
 use text_size::TextRange;
 
 use super::{Parser, Reported};
-use crate::rootsig::fault::{advice, quoted};
+use crate::rootsig::fault::{choice, correction, quoted};
 use crate::rootsig::lexer::{Token, TokenKind};
 use crate::rootsig::literal;
 use crate::rootsig::syntax::{Argument, Damage, Element, Flag, Value};
@@ -79,10 +79,12 @@ impl<'a> Parser<'a> {
     fn name(&mut self, key: Key, token: Token<'_>) -> Result<&'static str, Reported> {
         let names = key.values();
         names.iter().copied().find(|name| name.eq_ignore_ascii_case(token.text)).ok_or_else(|| {
-            let mut advice = advice(token.text, names);
-            if key.form() == Form::Integer && !advice.ends_with('?') {
-                advice.push_str(" or a number (macros are not expanded between quotes)");
-            }
+            let advice = correction(token.text, names).unwrap_or_else(|| match key.form() {
+                Form::Integer => {
+                    choice(names) + " or a number (macros are not expanded between quotes)"
+                }
+                _ => choice(names),
+            });
             let message =
                 format!("{} is not a value of `{}`; {advice}", quoted(token.text), key.name());
             self.fault(token.range, message)

@@ -17,7 +17,8 @@ fn check(marked: &str, change: impl Fn(&RootSignature) -> Option<Vec<TextEdit>>)
 
 #[test]
 fn covering_widens_a_range_where_nothing_moves() {
-    let cover = |slot| move |signature: &RootSignature| signature.cover(slot, Stage::Pixel);
+    let cover =
+        |slot| move |signature: &RootSignature| Some(signature.cover(slot, Stage::Pixel)?.1);
     check("DescriptorTable(SRV(t0, numDescriptors = «2→4»))", cover(slot('t', 2, 2)));
     check(
         "DescriptorTable(SRV(t0«→, numDescriptors = 2»), UAV(u0, offset = 2))",
@@ -33,7 +34,7 @@ fn covering_widens_a_range_where_nothing_moves() {
 
 #[test]
 fn covering_otherwise_adds_a_last_parameter() {
-    let cover = |signature: &RootSignature| signature.cover(slot('t', 7, 1), Stage::Pixel);
+    let cover = |signature: &RootSignature| Some(signature.cover(slot('t', 7, 1), Stage::Pixel)?.1);
     check("«→DescriptorTable(SRV(t7))»", cover);
     check("DescriptorTable(SRV(t0))«→, DescriptorTable(SRV(t7))», StaticSampler(s0),", cover);
     check(

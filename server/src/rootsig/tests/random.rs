@@ -74,7 +74,7 @@ fn covering_a_slot_moves_nothing() {
         let rng = &mut Rng::with_seed(seed);
         let text = generate(&random_needs(rng, 8, 1), &[]).join(", ");
         let (before, slot) = (parse(&text), random_slot(rng, 1));
-        let Some(edits) = before.cover(slot, Stage::Pixel) else { continue };
+        let Some((_, edits)) = before.cover(slot, Stage::Pixel) else { continue };
         let after = parse(&apply(&text, &edits));
         assert_eq!(after.faults, [], "seed {seed}");
         assert!(matches!(after.coverage(slot, Stage::Pixel), Coverage::Covered(_)), "seed {seed}");

@@ -5,7 +5,7 @@ fn misplaced_members_are_errors() {
     check(
         "
 cbuffer A {
-    float2 a : packoffset(c0.w); //~ error cbuffer-packoffset [w] cross
+    float2 a : packoffset(c0.w); //~ error cbuffer-packoffset [w] 2 components, but DXC allows only 1
     float b[2] : packoffset(c2.y); //~ error cbuffer-packoffset [y] must start a row
     float c : packoffset(c5.q); //~ error cbuffer-packoffset [q]
     float2 g : packoffset(c8.xy); //~ error cbuffer-packoffset [xy] write `.x`
@@ -84,4 +84,24 @@ int4 f : register(i0); //~ warning register-ignored [i0]
     check(
         "// flags: -spirv -fvk-use-scalar-layout\ncbuffer A { float a[4] : packoffset(c0); float b : packoffset(c1); }",
     );
+}
+
+#[test]
+fn without_a_profile_the_size_of_half_proves_nothing() {
+    let shader = "
+cbuffer A { half2 a : packoffset(c0.x); half2 b : packoffset(c0.y); } //~ LEVEL cbuffer-packoffset [c0] ADVICE
+cbuffer B { half4 c : packoffset(c0.x); half d : packoffset(c0.y); } //~ error cbuffer-packoffset [c0]
+cbuffer C { float2 e : packoffset(c0.x); half f : packoffset(c0.y); } //~ error cbuffer-packoffset [c0]
+cbuffer D { float16_t4 g : packoffset(c0.z); } //~ error cbuffer-packoffset [z] 4 components
+struct Inner { min16float weights[1000]; };
+struct Outer { Inner inner; };
+StructuredBuffer<Outer> large; //~ LEVEL cbuffer-size [large] ADVICE
+float4 main() : SV_Target { return large[0].inner.weights[0]; }
+";
+    check(&shader.replace("LEVEL", "warning").replace("ADVICE", "add `-enable-16bit-types`"));
+    check(&format!(
+        "// flags: -T ps_6_6{}",
+        shader.replace("LEVEL", "error").replace("ADVICE", "")
+    ));
+    check(&format!("// flags: -enable-16bit-types{}", shader.replace("~ LEVEL", "")));
 }

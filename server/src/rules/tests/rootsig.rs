@@ -174,3 +174,28 @@ RWByteAddressBuffer result : register(u0); //~ warning rootsig-visibility [u0]
 "#,
     );
 }
+
+#[test]
+fn a_name_beats_a_default_which_beats_an_unassociated_subobject() {
+    let shader = r#"
+GlobalRootSignature shared_ = { "RootFlags(0)" };
+LocalRootSignature spare = { "UAV(u0)" };
+LocalRootSignature common = { "UAV(u1)" };
+LocalRootSignature own = { "UAV(u2)" };
+SubobjectToExportsAssociation link = { "own", "other; launch" };
+RWByteAddressBuffer a : register(u0); FIRST
+RWByteAddressBuffer b : register(u1); SECOND
+RWByteAddressBuffer c : register(u2);
+[shader("raygeneration")] void launch() { c.Store(0, 1); }
+[shader("raygeneration")] void rest() { a.Store(0, b.Load(0)); }
+"#;
+    check(
+        &shader.replace("FIRST", "").replace("SECOND", "//~ warning rootsig-runtime [u1] `rest`"),
+    );
+    let default = r#"SubobjectToExportsAssociation all = { "common", "" };"#;
+    check(
+        &shader
+            .replace("FIRST", "//~ warning rootsig-runtime [u0] `rest`")
+            .replace("SECOND", default),
+    );
+}

@@ -122,3 +122,38 @@ Texture2D a; //~ warning rootsig-unbound [a]
 "#,
     );
 }
+
+#[test]
+fn no_error_rests_on_a_guessed_stage() {
+    check("
+RasterizerOrderedBuffer<uint> a : register(u0); //~ warning register-wrong-class [RasterizerOrderedBuffer]
+void CSMain(uint id : SV_DispatchThreadID) { a[id] = 1; }
+");
+    check(
+        r#"
+Texture2D a : register(t0); //~ warning rootsig-root-descriptor [t0]
+[RootSignature("SRV(t0, visibility = SHADER_VISIBILITY_PIXEL)")]
+float4 main() : COLOR { return a.Load(0); }
+"#,
+    );
+    check(
+        "
+// flags: -spirv
+[[vk::input_attachment_index(0)]] SubpassInput a;
+float4 main() : SHADE { return a.SubpassLoad(); }
+",
+    );
+    for (semantic, level) in [("COLOR", "warning"), ("SV_Target", "error")] {
+        check(&format!(
+            "
+Texture2D a : register(t0);
+#if __SHADER_TARGET_STAGE == __SHADER_STAGE_PIXEL
+Texture2D b : register(t0); //~ {level} register-overlap [t0]
+#else
+Texture2D b : register(t1);
+#endif
+float4 main() : {semantic} {{ return a.Load(0) + b.Load(0); }}
+"
+        ));
+    }
+}

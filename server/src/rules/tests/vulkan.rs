@@ -125,3 +125,24 @@ float4 main() : SV_Target { return a[0].Load(0) + b[0].Load(0); }
 ",
     );
 }
+
+#[test]
+fn only_a_profile_says_that_what_vulkan_binds_is_for_direct3d_too() {
+    let shader = r#"
+[[vk::binding(0)]] Texture2D a : register(t0);
+Texture2D b : register(t0); //~ LEVEL register-overlap [t0] ADVICE
+[[vk::binding(2)]] Texture2D c : register(t9); //~ LEVEL rootsig-unbound [t9] ADVICE
+[[vk::binding(3)]] cbuffer Large : register(b0) { float4 rows[4097]; } //~ LEVEL cbuffer-size [Large] ADVICE
+[[vk::binding(4)]] globallycoherent RWStructuredBuffer<uint> pool : register(u0); //~ LEVEL counter-direction [pool] ADVICE
+struct Material { Texture2D albedo; };
+[[vk::binding(5)]] Material material : register(t20, space1); //~ LEVEL register-syntax [space1] ADVICE
+[[vk::binding(6)]] RWBuffer<float> wrong : register(t30); //~ error register-wrong-class [t30]
+[RootSignature("CBV(b0), DescriptorTable(SRV(t0), UAV(u0))")]
+float4 main() : SV_Target { return a.Load(0) + b.Load(0) + c.Load(0) + rows[pool.IncrementCounter()]; }
+"#;
+    check(&shader.replace("LEVEL", "warning").replace("ADVICE", "add `-spirv`"));
+    check(&format!(
+        "// flags: -T ps_6_6{}",
+        shader.replace("LEVEL", "error").replace("ADVICE", "")
+    ));
+}
