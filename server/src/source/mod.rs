@@ -15,4 +15,4 @@ pub(crate) use file::{Location, SourceFile};
 pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES};
 pub(crate) use lexer::{Lexed, continuation, join_lines, lex};
 pub(crate) use symbol::{Symbol, mix, word};
-pub(crate) use token::{Gap, Token, TokenKind, Tokens};
+pub(crate) use token::{Gap, Token, TokenKind, Tokens, digest};

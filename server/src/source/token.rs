@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use text_size::TextRange;
 
-use super::Symbol;
+use super::{Symbol, mix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -52,4 +52,9 @@ impl Token {
     pub(crate) fn starts_line(&self) -> bool {
         matches!(self.gap, Gap::Indent | Gap::Margin)
     }
+}
+
+/// A hash that is equal for runs of the same spellings, wherever they stand.
+pub(crate) fn digest(tokens: &[Token]) -> u64 {
+    tokens.iter().fold(0, |hash, token| mix(hash, token.symbol.bits()))
 }

@@ -1,12 +1,15 @@
 //! Statements and expressions, reduced to what decides where values flow.
 
+use std::sync::Arc;
+
 use super::numeric::Literal;
 use super::path::{Path, Segment, TypeName};
 use crate::source::Symbol;
 
 #[derive(Debug)]
 pub(crate) enum Statement {
-    Block(Box<[Statement]>),
+    /// Its statements are shared with other versions of the function.
+    Block(Box<[Arc<Statement>]>),
     Expression(Expression),
     Locals(TypeName, Box<[Local]>),
     Typedef(TypeName, Box<[Local]>),
@@ -42,7 +45,7 @@ pub(crate) struct Loop {
 pub(crate) struct Case {
     /// `None` for `default`.
     pub(crate) label: Option<Expression>,
-    pub(crate) body: Box<[Statement]>,
+    pub(crate) body: Box<[Arc<Statement>]>,
 }
 
 #[derive(Debug)]

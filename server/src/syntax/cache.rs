@@ -7,9 +7,9 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
 use super::body::{Expression, Statement};
-use super::lower_body::Unparsed;
+use super::lower_body::{Lowered, Statements};
 use super::lower_declarations::Parsed;
-use crate::source::{Token, Tokens, mix};
+use crate::source::{Token, digest};
 
 /// Between two sweeps a table takes in at least this many tokens, as many as it kept, and twice the
 /// unit. With less, a large unit would lose its first bodies before it came back to them.
@@ -19,8 +19,9 @@ const SWEEP_TOKENS: usize = 100_000;
 #[derive(Default)]
 pub(crate) struct ParseCache {
     pub(super) items: Table<Parsed>,
-    pub(super) bodies: Table<Result<Statement, Unparsed>>,
-    pub(super) expressions: Table<Result<Expression, Unparsed>>,
+    pub(super) bodies: Table<Lowered<Statement>>,
+    pub(super) runs: Table<Lowered<Statements>>,
+    pub(super) expressions: Table<Lowered<Expression>>,
 }
 
 pub(super) struct Table<T> {
@@ -42,21 +43,21 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
+    /// `unit_length` counts the tokens of the unit that `tokens` are part of.
     pub(super) fn get(
         &self,
-        unit: &[Token],
-        range: Tokens,
+        tokens: &[Token],
+        unit_length: usize,
         parse: impl FnOnce(&[Token]) -> T,
     ) -> Arc<T> {
-        let tokens = &unit[range];
-        let key = tokens.iter().fold(0, |hash, token| mix(hash, token.symbol.bits()));
+        let key = digest(tokens);
         if let Some(entry) = self.entries.get(&key) {
             entry.wanted.store(true, Relaxed);
             return Arc::clone(&entry.value);
         }
         let value = Arc::new(parse(tokens));
         if self.added.fetch_add(tokens.len(), Relaxed)
-            > SWEEP_TOKENS.max(self.kept.load(Relaxed)).max(2 * unit.len())
+            > SWEEP_TOKENS.max(self.kept.load(Relaxed)).max(2 * unit_length)
         {
             self.sweep();
         }
@@ -93,7 +94,7 @@ mod tests {
         let parses = |unit: &[Token]| {
             let mut count = 0;
             for start in (0..unit.len()).step_by(1000) {
-                table.get(unit, start..start + 1000, |_| count += 1);
+                table.get(&unit[start..start + 1000], unit.len(), |_| count += 1);
             }
             count
         };

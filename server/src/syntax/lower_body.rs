@@ -1,5 +1,8 @@
 //! Parses function bodies and expressions with tree-sitter-hlsl.
 
+use std::cell::Cell;
+use std::sync::Arc;
+
 use tree_sitter::Node;
 
 use super::body::{
@@ -7,10 +10,10 @@ use super::body::{
 };
 use super::numeric::{Literal, Scalar};
 use super::path::{Path, PathReader, TypeName};
-use super::respell::Respelled;
+use super::respell::{Frame, Respelled};
 use super::tree::{self, Grammar, named_children};
 use crate::preprocess::Preprocessed;
-use crate::source::{Symbol, Token, TokenKind, word};
+use crate::source::{Symbol, Token, TokenKind, Tokens, word};
 
 /// Counts operators in a chain and `else if` too, so it is well above the limit on brackets.
 pub(crate) const MAX_NESTING: usize = 1000;
@@ -22,18 +25,57 @@ pub(crate) enum Unparsed {
     TooDeep,
 }
 
-type Lowered<T> = Result<T, Unparsed>;
+impl Unparsed {
+    /// The same, counted from so many tokens earlier.
+    pub(super) fn after(self, tokens: usize) -> Self {
+        match self {
+            Self::Malformed(token) => Self::Malformed(tokens + token),
+            Self::TooDeep => self,
+        }
+    }
+}
 
-/// Parses a body with its braces.
-pub(super) fn body(source: &Preprocessed, tokens: &[Token]) -> Lowered<Statement> {
-    lower(source, tokens, "void f()", "", |lowering, body| lowering.statement(body, 0))
+pub(super) type Lowered<T> = Result<T, Unparsed>;
+
+#[derive(Debug, Default)]
+pub(super) struct Statements {
+    pub(super) list: Vec<Arc<Statement>>,
+    /// How deeply they nest.
+    height: usize,
+}
+
+impl Statements {
+    pub(super) fn extend(&mut self, more: &Self) {
+        self.list.extend_from_slice(&more.list);
+        self.height = self.height.max(more.height);
+    }
+}
+
+/// A block that is parsed already.
+pub(super) struct LongBlock {
+    pub(super) tokens: Tokens,
+    pub(super) statements: Statements,
+}
+
+/// Parses a block with its braces.
+pub(super) fn block(source: &Preprocessed, tokens: &[Token]) -> Lowered<Statements> {
+    lower(source, tokens, Frame::Block, &[], |lowering, body| lowering.outermost(body))
+}
+
+/// Parses statements that no braces enclose.
+pub(super) fn run(
+    source: &Preprocessed,
+    tokens: &[Token],
+    long_blocks: &[LongBlock],
+) -> Lowered<Statements> {
+    lower(source, tokens, Frame::Statements, long_blocks, |lowering, body| lowering.outermost(body))
 }
 
 pub(super) fn expression(source: &Preprocessed, tokens: &[Token]) -> Lowered<Expression> {
     if let [_] = tokens {
         return Ok(leaf(source, tokens).unwrap_or(Expression::Unknown));
     }
-    lower(source, tokens, "void f(){x=", ";}", |lowering, body| {
+    lower(source, tokens, Frame::Expression, &[], |lowering, body| {
         let assignment = lowering.child(lowering.child(body, 0)?, 0)?;
         lowering.expression(lowering.child(assignment, 1)?, 0)
     })
@@ -54,12 +96,14 @@ pub(super) fn path_reader<'a>(
 fn lower<T>(
     source: &Preprocessed,
     tokens: &[Token],
-    before: &str,
-    after: &str,
+    frame: Frame,
+    long_blocks: &[LongBlock],
     read: impl FnOnce(&Lowering<'_>, Node<'_>) -> Lowered<T>,
 ) -> Lowered<T> {
-    let respelled = Respelled::new(source, tokens, before, after);
-    let lowering = Lowering { source, tokens, respelled: &respelled };
+    let respelled =
+        Respelled::new(source, tokens, frame, long_blocks.iter().map(|block| &block.tokens));
+    let lowering =
+        Lowering { source, tokens, respelled: &respelled, long_blocks, height: Cell::new(0) };
     let tree = tree::parse(Grammar::Bodies, &respelled.text).ok_or(Unparsed::Malformed(0))?;
     if let Some(row) = tree::first_error(tree.root_node()) {
         return Err(lowering.malformed_at(row));
@@ -103,6 +147,8 @@ struct Lowering<'a> {
     source: &'a Preprocessed,
     tokens: &'a [Token],
     respelled: &'a Respelled,
+    long_blocks: &'a [LongBlock],
+    height: Cell<usize>,
 }
 
 impl Lowering<'_> {
@@ -135,22 +181,39 @@ impl Lowering<'_> {
         path_reader(self.source, self.tokens(node)).type_name().ok_or_else(|| self.malformed(node))
     }
 
-    fn statements(&self, nodes: &[Node<'_>], depth: usize) -> Lowered<Box<[Statement]>> {
-        nodes.iter().map(|node| self.statement(*node, depth + 1)).collect()
+    fn reach(&self, depth: usize) -> Lowered<()> {
+        self.height.set(self.height.get().max(depth));
+        if depth > MAX_NESTING { Err(Unparsed::TooDeep) } else { Ok(()) }
+    }
+
+    fn outermost(&self, block: Node<'_>) -> Lowered<Statements> {
+        let list = self.statements(&named_children(block), 0)?;
+        Ok(Statements { list, height: self.height.get() })
+    }
+
+    fn statements(&self, nodes: &[Node<'_>], depth: usize) -> Lowered<Vec<Arc<Statement>>> {
+        nodes.iter().map(|node| self.statement(*node, depth + 1).map(Arc::new)).collect()
+    }
+
+    fn block(&self, node: Node<'_>, depth: usize) -> Lowered<Vec<Arc<Statement>>> {
+        let start = self.respelled.rows.get(node.start_position().row).map(|tokens| tokens.start);
+        match self.long_blocks.binary_search_by_key(&start, |block| Some(block.tokens.start)) {
+            Ok(index) => {
+                let Statements { list, height } = &self.long_blocks[index].statements;
+                self.reach(depth + height).map(|()| list.clone())
+            }
+            Err(_) => self.statements(&named_children(node), depth),
+        }
     }
 
     fn statement(&self, node: Node<'_>, depth: usize) -> Lowered<Statement> {
-        if depth > MAX_NESTING {
-            return Err(Unparsed::TooDeep);
-        }
+        self.reach(depth)?;
         let inner = |name: &str| self.statement(self.field(node, name)?, depth + 1);
         let optional =
             |part: Option<Node<'_>>| part.map(|part| self.expression(part, depth + 1)).transpose();
         let condition = || self.expression(self.field(node, "condition")?, depth + 1);
         Ok(match node.kind() {
-            "compound_statement" => {
-                Statement::Block(self.statements(&named_children(node), depth)?)
-            }
+            "compound_statement" => Statement::Block(self.block(node, depth)?.into()),
             "expression_statement" => match optional(node.named_child(0))? {
                 Some(expression) => Statement::Expression(expression),
                 None => Statement::Opaque(
@@ -188,12 +251,12 @@ impl Lowering<'_> {
                 }));
                 match node.child_by_field_name("initializer") {
                     Some(start) if start.kind() == "declaration" => {
-                        Statement::Block(Box::new([inner("initializer")?, repeated]))
+                        Statement::Block(Box::new([inner("initializer")?, repeated].map(Arc::new)))
                     }
-                    Some(start) => Statement::Block(Box::new([
-                        Statement::Expression(self.expression(start, depth + 1)?),
-                        repeated,
-                    ])),
+                    Some(start) => Statement::Block(Box::new(
+                        [Statement::Expression(self.expression(start, depth + 1)?), repeated]
+                            .map(Arc::new),
+                    )),
                     None => repeated,
                 }
             }
@@ -224,7 +287,7 @@ impl Lowering<'_> {
         }
         cases
             .into_iter()
-            .map(|(label, body)| Ok(Case { label, body: self.statements(&body, depth)? }))
+            .map(|(label, body)| Ok(Case { label, body: self.statements(&body, depth)?.into() }))
             .collect()
     }
 
@@ -261,9 +324,7 @@ impl Lowering<'_> {
     }
 
     fn expression(&self, node: Node<'_>, depth: usize) -> Lowered<Expression> {
-        if depth > MAX_NESTING {
-            return Err(Unparsed::TooDeep);
-        }
+        self.reach(depth)?;
         if node.child_count() == 0 {
             return leaf(self.source, self.tokens(node)).ok_or_else(|| self.malformed(node));
         }

@@ -4,6 +4,7 @@
 //! top-level items by their brackets, an item is parsed when something asks for its name, a body
 //! when it is reached, and both are cached by content. The data holds no absolute positions.
 
+mod blocks;
 mod body;
 mod brackets;
 mod cache;
@@ -15,6 +16,7 @@ mod numeric;
 mod outline;
 mod path;
 mod respell;
+mod runs;
 mod tree;
 
 pub(crate) use body::{

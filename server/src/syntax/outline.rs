@@ -3,15 +3,16 @@
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
+use super::blocks::BodyParser;
 use super::body::{Expression, Statement};
 use super::brackets::MAX_DEPTH;
-use super::cache::ParseCache;
+use super::cache::{ParseCache, Table};
 use super::cut::{Damage, Item, cut};
 use super::declaration::Declaration;
 use super::lower_body::{self, Unparsed};
 use super::lower_declarations::{self, Parsed};
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
-use crate::source::{Location, Tokens, mix, word};
+use crate::source::{Location, Token, Tokens, mix, word};
 
 const MAX_PROBLEMS: usize = 100;
 
@@ -114,7 +115,7 @@ impl<'a> Outline<'a> {
         let parsed = self.parsed[item].get_or_init(|| {
             let Item { tokens: range, ending, .. } = &self.items[item];
 
-            let parsed = self.cache.items.get(&self.source.tokens, range.clone(), |tokens| {
+            let parsed = self.cached(&self.cache.items, range.clone(), |tokens| {
                 lower_declarations::item(self.source, tokens, ending)
             });
             if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
@@ -128,14 +129,22 @@ impl<'a> Outline<'a> {
     }
 
     pub(crate) fn body(&self, tokens: Tokens) -> Arc<Result<Statement, Unparsed>> {
-        self.cache
-            .bodies
-            .get(&self.source.tokens, tokens, |tokens| lower_body::body(self.source, tokens))
+        let parser = BodyParser { source: self.source, runs: &self.cache.runs };
+        self.cached(&self.cache.bodies, tokens, |tokens| parser.body(tokens))
     }
 
     pub(crate) fn expression(&self, tokens: Tokens) -> Arc<Result<Expression, Unparsed>> {
-        self.cache
-            .expressions
-            .get(&self.source.tokens, tokens, |tokens| lower_body::expression(self.source, tokens))
+        self.cached(&self.cache.expressions, tokens, |tokens| {
+            lower_body::expression(self.source, tokens)
+        })
+    }
+
+    fn cached<T>(
+        &self,
+        table: &Table<T>,
+        tokens: Tokens,
+        parse: impl FnOnce(&[Token]) -> T,
+    ) -> Arc<T> {
+        table.get(&self.source.tokens[tokens], self.source.tokens.len(), parse)
     }
 }

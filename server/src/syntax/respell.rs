@@ -13,6 +13,14 @@ use crate::source::{Symbol, Token, TokenKind, Tokens, word};
 const STATEMENTS_WITH_ATTRIBUTES: [Symbol; 5] =
     [word::FOR, word::WHILE, word::DO, word::IF, word::SWITCH];
 
+/// What the tokens are, and so what must stand around them to make a function.
+#[derive(Clone, Copy)]
+pub(super) enum Frame {
+    Block,
+    Statements,
+    Expression,
+}
+
 #[derive(Default)]
 pub(super) struct Respelled {
     pub(super) text: String,
@@ -21,14 +29,27 @@ pub(super) struct Respelled {
 }
 
 impl Respelled {
-    /// The tokens stand between `before` and `after`, which take a row each.
-    pub(super) fn new(source: &Preprocessed, tokens: &[Token], before: &str, after: &str) -> Self {
+    /// The frame takes the first and the last row. The blocks of `left_out`, in order, become `{}`.
+    pub(super) fn new<'t>(
+        source: &Preprocessed,
+        tokens: &[Token],
+        frame: Frame,
+        left_out: impl Iterator<Item = &'t Tokens>,
+    ) -> Self {
+        let (before, mut previous, after) = match frame {
+            Frame::Block => ("void f()", word::CLOSE_PAREN, ""),
+            Frame::Statements => ("void f(){", word::OPEN_BRACE, "}"),
+            Frame::Expression => ("void f(){x=", word::OPEN_PAREN, ";}"),
+        };
         let speller = Speller { tokens, brackets: Brackets::pair(tokens) };
         let mut respelled = Self::default();
         respelled.push(before, 0..0);
-        let (mut at, mut previous) = (0, word::OPEN_PAREN);
+        let (mut at, mut left_out) = (0, left_out.peekable());
         while let Some(token) = tokens.get(at) {
-            let (end, spelling) = speller.piece(at, previous);
+            let (end, spelling) = match left_out.next_if(|block| block.start <= at) {
+                Some(block) if block.start == at => (block.end, Spelling::As("{}")),
+                _ => speller.piece(at, previous),
+            };
             match spelling {
                 Spelling::Omitted => {}
                 Spelling::Unchanged => respelled.push(&source.text(token), at..end),
