@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::condition::{self, Unreadable};
 use super::expand::HAS_INCLUDE;
-use super::{Preprocessor, ProblemKind};
+use super::{Preprocessor, ProblemKind, line_of};
 use crate::source::{
     Gap, Include, IncludeError, Location, MAX_FILE_BYTES, SourceFile, Symbol, Token, TokenKind,
     word,
@@ -19,6 +19,8 @@ pub(super) struct Conditional {
     taken: bool,
     /// Where its output starts, if a missing header could have chosen another branch.
     doubtful_from: Option<usize>,
+    /// The same holds for one that encloses it.
+    within_doubt: bool,
 }
 
 impl Preprocessor<'_> {
@@ -38,7 +40,7 @@ impl Preprocessor<'_> {
         let operands = || line[2..].iter().map(in_file).collect::<Vec<_>>();
         match (name.symbol, line.get(2).map(in_file).filter(Token::is_name)) {
             (word::DEFINE, Some(defined)) => self.define(defined, &line[3..], directive.tokens.end),
-            (word::UNDEF, Some(defined)) => _ = self.macros.remove(&defined.symbol),
+            (word::UNDEF, Some(defined)) => self.macros.remove(defined.symbol),
             (word::DEFINE | word::UNDEF, None) => {
                 self.warn(&name, "this directive needs a macro's name")
             }
@@ -62,7 +64,8 @@ impl Preprocessor<'_> {
                     .join(" ");
                 self.warn(&name, format!("`#error {text}` is reached; pass the defines that your build uses with `-D`"));
             }
-            (word::WARNING | word::LINE, _) => {}
+            (word::LINE, _) => self.renumber(&operands()),
+            (word::WARNING, _) => {}
             _ if name.kind == TokenKind::Number => {}
             _ => self.warn(&name, format!("`#{}` is not a directive", self.output.text(&name))),
         }
@@ -71,7 +74,13 @@ impl Preprocessor<'_> {
     /// Whether the text after this conditional directive is read.
     fn enters_branch(&mut self, name: Token, operands: &[Token]) -> bool {
         if matches!(name.symbol, word::IF | word::IFDEF | word::IFNDEF) {
-            self.conditionals.push(Conditional { start: name, taken: false, doubtful_from: None });
+            let within_doubt = self.in_doubt();
+            self.conditionals.push(Conditional {
+                start: name,
+                taken: false,
+                doubtful_from: None,
+                within_doubt,
+            });
         }
         let outer = self.cursors.last().map_or(0, |cursor| cursor.outer_conditionals);
         let Some(mut conditional) =
@@ -94,7 +103,7 @@ impl Preprocessor<'_> {
                 (word::IFNDEF, Some(tested)) => !self.is_defined(tested, &mut guessed),
                 _ => self.evaluate(&name, operands, &mut guessed),
             };
-        if guessed && !self.output.problems.is_empty() && !self.is_include_guard(&name, operands) {
+        if guessed && self.may_be_wrong() && !self.is_include_guard(&name, operands) {
             conditional.doubtful_from.get_or_insert(self.output.tokens.len());
         }
         conditional.taken |= enters;
@@ -116,7 +125,7 @@ impl Preprocessor<'_> {
 
     /// Sets `guessed` when a missing header could change the answer.
     fn is_defined(&self, name: &Token, guessed: &mut bool) -> bool {
-        let definition = self.macros.get(&name.symbol);
+        let definition = self.macros.get(name.symbol);
         *guessed |= definition
             .map_or_else(|| !self.output.text(name).starts_with("__"), |found| found.doubtful);
         definition.is_some()
@@ -146,7 +155,8 @@ impl Preprocessor<'_> {
             }
             terms
         });
-        *guessed |= self.output.doubts.len() > doubts;
+        // The operands put nothing out: their doubt falls on the choice of branch.
+        *guessed |= self.output.doubts.drain(doubts..).len() > 0;
         match condition::evaluate(&terms) {
             Ok(holds) => return holds,
             Err(Unreadable::TooDeep) => {
@@ -165,7 +175,7 @@ impl Preprocessor<'_> {
                     let is_call = pair[0].is_name() && pair[1].symbol == word::OPEN_PAREN;
                     is_call
                         && pair[0].symbol != word::DEFINED
-                        && !self.macros.contains_key(&pair[0].symbol)
+                        && !self.macros.contains(pair[0].symbol)
                 });
                 match undefined {
                     Some([name, _]) => self.warn(
@@ -225,9 +235,26 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Whether DXC may have other macros by now than we have.
+    fn may_be_wrong(&self) -> bool {
+        self.asked_compiler || !self.output.problems.is_empty()
+    }
+
     pub(super) fn in_doubt(&self) -> bool {
-        !self.output.problems.is_empty()
-            && self.conditionals.iter().take(64).any(|open| open.doubtful_from.is_some())
+        self.conditionals
+            .last()
+            .is_some_and(|open| open.within_doubt || open.doubtful_from.is_some())
+    }
+
+    /// Obeys `#line`, which `__LINE__` follows.
+    fn renumber(&mut self, operands: &[Token]) {
+        let Some(last) = operands.last() else { return };
+        let next_line = line_of(&self.output.site(last)) + 1;
+        let first = self.expand_fully(operands).into_iter().next();
+        let number = first.and_then(|token| self.output.text(&token).parse::<u32>().ok());
+        if let Some((number, cursor)) = number.zip(self.cursors.last_mut()) {
+            cursor.line_shift = i64::from(number) - next_line;
+        }
     }
 
     /// The path in `"path"` or `<path>`, or in what a macro makes of the operands.
@@ -269,7 +296,7 @@ impl Preprocessor<'_> {
         let Some((name, angled)) = self.include_name(operands) else {
             let message = match operands
                 .first()
-                .filter(|name| name.is_name() && !self.macros.contains_key(&name.symbol))
+                .filter(|name| name.is_name() && !self.macros.contains(name.symbol))
             {
                 Some(name) => format!(
                     "`{}` is not defined, so nothing is included; pass it with `-D`",
@@ -333,14 +360,14 @@ impl Preprocessor<'_> {
             }
             ("push_macro", Some(name)) => {
                 let name = Symbol::of(name);
-                self.saved_macros.push((name, self.macros.get(&name).cloned()));
+                self.saved_macros.push((name, self.macros.get(name).cloned()));
             }
             ("pop_macro", Some(name)) => {
                 let saved =
                     self.saved_macros.iter().rposition(|(saved, _)| *saved == Symbol::of(name));
                 match saved.map(|index| self.saved_macros.remove(index)) {
-                    Some((name, Some(definition))) => _ = self.macros.insert(name, definition),
-                    Some((name, None)) => _ = self.macros.remove(&name),
+                    Some((_, Some(definition))) => self.macros.insert(definition),
+                    Some((name, None)) => self.macros.remove(name),
                     None => {}
                 }
             }

@@ -7,8 +7,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::macros::{Macro, Parameters};
 use super::output::Expansion;
-use super::{Preprocessor, predefined};
+use super::{Preprocessor, line_of, predefined};
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, lex, word};
 
 const MAX_ARGUMENT_DEPTH: usize = 256;
@@ -17,22 +18,6 @@ pub(super) const HAS_INCLUDE: Symbol = Symbol::of("__has_include");
 const LINE: Symbol = Symbol::of("__LINE__");
 const FILE: Symbol = Symbol::of("__FILE__");
 const COUNTER: Symbol = Symbol::of("__COUNTER__");
-
-pub(super) struct Macro {
-    pub(super) name: Token,
-    parameters: Option<Parameters>,
-    /// The replacement, among the tokens of the file that spells the name. `None` for a builtin.
-    body: Option<Tokens>,
-    /// It was defined in a branch that a missing header could have switched off.
-    pub(super) doubtful: bool,
-    expanding: Cell<bool>,
-}
-
-struct Parameters {
-    names: Vec<Symbol>,
-    /// The last one takes all remaining arguments.
-    variadic: bool,
-}
 
 /// A token on its way through expansion.
 #[derive(Clone, Copy)]
@@ -75,7 +60,7 @@ impl Preprocessor<'_> {
                 doubtful: false,
                 expanding: Cell::new(false),
             };
-            self.macros.insert(symbol, Rc::new(definition));
+            self.macros.insert(Rc::new(definition));
         }
     }
 
@@ -108,7 +93,7 @@ impl Preprocessor<'_> {
             doubtful: self.in_doubt(),
             expanding: Cell::new(false),
         };
-        self.macros.insert(name.symbol, Rc::new(definition));
+        self.macros.insert(Rc::new(definition));
     }
 
     /// The next token as it stands, or `None` at a fence or the end of the file.
@@ -137,7 +122,7 @@ impl Preprocessor<'_> {
             let expandable =
                 name.is_name() && !scanned.spent && !self.halted && name.symbol != HAS_INCLUDE;
             let Some(definition) =
-                expandable.then(|| self.macros.get(&name.symbol)).flatten().cloned()
+                expandable.then(|| self.macros.get(name.symbol)).flatten().cloned()
             else {
                 return Some(scanned);
             };
@@ -196,7 +181,8 @@ impl Preprocessor<'_> {
             (arguments, last) = collected;
         }
         self.output.reads_stage |= name.symbol == predefined::TARGET_STAGE;
-        if definition.doubtful {
+        self.asked_compiler |= predefined::QUESTIONS.contains(&name.symbol);
+        if definition.doubtful || predefined::QUESTIONS.contains(&name.symbol) {
             let next = self.output.tokens.len();
             self.output.doubts.push(next..next + 1);
         }
@@ -259,8 +245,7 @@ impl Preprocessor<'_> {
                 word::OPEN_PAREN => depth += 1,
                 word::CLOSE_PAREN => depth -= 1,
                 symbol => {
-                    next.spent |=
-                        self.macros.get(&symbol).is_some_and(|named| named.expanding.get())
+                    next.spent |= self.macros.get(symbol).is_some_and(|named| named.expanding.get())
                 }
             }
             current.push(next);
@@ -390,10 +375,10 @@ impl Preprocessor<'_> {
     fn builtin(&mut self, name: Token) -> Token {
         let site = self.output.site(&name);
         let (text, kind) = match name.symbol {
-            LINE => (
-                (site.file.lines().line_col(site.range.start()).line + 1).to_string(),
-                TokenKind::Number,
-            ),
+            LINE => {
+                let shift = self.cursors.last().map_or(0, |cursor| cursor.line_shift);
+                ((line_of(&site) + shift).to_string(), TokenKind::Number)
+            }
             FILE => (format!("{:?}", site.file.path()), TokenKind::String),
             _ => (self.counter.to_string(), TokenKind::Number),
         };

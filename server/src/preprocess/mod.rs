@@ -6,6 +6,7 @@
 mod condition;
 mod directives;
 mod expand;
+mod macros;
 mod output;
 mod predefined;
 mod problem;
@@ -16,7 +17,7 @@ mod tests;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub(crate) use condition::integer_literal;
 pub(crate) use output::Preprocessed;
@@ -24,7 +25,8 @@ pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use strings::JoinedText;
 
 use self::directives::Conditional;
-use self::expand::{Macro, Pending};
+use self::expand::Pending;
+use self::macros::{Macro, Macros};
 use crate::options::{Options, Profile};
 use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Symbol, Token};
 
@@ -45,7 +47,7 @@ pub(crate) fn preprocess(
         files,
         cancel,
         output: Preprocessed::default(),
-        macros: FxHashMap::default(),
+        macros: Macros::default(),
         saved_macros: Vec::new(),
         includers: Vec::new(),
         cursors: Vec::new(),
@@ -55,6 +57,7 @@ pub(crate) fn preprocess(
         work: 0,
         argument_depth: 0,
         counter: 0,
+        asked_compiler: false,
         halted: false,
     };
     // Growing a list of this size piece by piece takes longer than filling it.
@@ -73,7 +76,7 @@ struct Preprocessor<'a> {
     files: &'a dyn Files,
     cancel: &'a Cancel,
     output: Preprocessed,
-    macros: FxHashMap<Symbol, Rc<Macro>>,
+    macros: Macros,
     /// `#pragma push_macro`
     saved_macros: Vec<(Symbol, Option<Rc<Macro>>)>,
     /// The files being read, from the root down, and how far each has been read.
@@ -87,6 +90,8 @@ struct Preprocessor<'a> {
     argument_depth: usize,
     /// `__COUNTER__`
     counter: u32,
+    /// `__has_feature` or the like was expanded.
+    asked_compiler: bool,
     /// A limit was passed or the work was cancelled, so nothing more is read.
     halted: bool,
 }
@@ -97,12 +102,22 @@ struct Cursor {
     directive: usize,
     /// How many conditionals were open when the file was entered.
     outer_conditionals: usize,
+    /// What `#line` adds to the number of a line.
+    line_shift: i64,
+}
+
+/// Counted from 1.
+fn line_of(location: &Location) -> i64 {
+    i64::from(location.file.lines().line_col(location.range.start()).line) + 1
 }
 
 impl Preprocessor<'_> {
     fn run(&mut self) {
         while !self.cursors.is_empty() && !self.halted {
-            self.copy_plain_text();
+            self.copy_plain_expansion();
+            if self.pending.is_empty() {
+                self.copy_plain_text();
+            }
             match self.next_expanded() {
                 Some(token) => self.output.tokens.push(token),
                 None => self.leave(),
@@ -110,21 +125,35 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The fast path: copies tokens up to the next macro or directive.
+    /// The fast path for what macros have produced: copies it up to the next macro.
+    fn copy_plain_expansion(&mut self) {
+        let is_plain = |pending: &mut Pending| match pending {
+            Pending::Token(scanned) => !self.macros.contains(scanned.token.symbol),
+            Pending::EndOfMacro(_) => true,
+            Pending::Fence => false,
+        };
+        while let Some(pending) = self.pending.pop_if(is_plain) {
+            match pending {
+                Pending::Token(scanned) => self.output.tokens.push(scanned.token),
+                Pending::EndOfMacro(definition) => definition.expanding.set(false),
+                Pending::Fence => {}
+            }
+        }
+    }
+
+    /// The fast path for a file: copies tokens up to the next macro or directive.
     fn copy_plain_text(&mut self) {
         let (Some(file), Some(cursor)) = (self.includers.last(), self.cursors.last_mut()) else {
             return;
         };
-        if !self.pending.is_empty() {
-            return;
-        }
+
         let lexed = file.lexed();
         let end = lexed
             .directives
             .get(cursor.directive)
             .map_or(lexed.tokens.len(), |next| next.tokens.start);
         let text = &lexed.tokens[cursor.token..end];
-        let is_macro = |token: &Token| token.is_name() && self.macros.contains_key(&token.symbol);
+        let is_macro = |token: &Token| self.macros.contains(token.symbol);
         let plain = &text[..text.iter().position(is_macro).unwrap_or(text.len())];
         self.output.tokens.extend(plain.iter().map(|token| Token { file: cursor.file, ..*token }));
         cursor.token += plain.len();
@@ -166,7 +195,13 @@ impl Preprocessor<'_> {
             self.output.report_missing(ProblemKind::Syntax, Location::new(file, range), message);
         }
         let outer_conditionals = self.conditionals.len();
-        self.cursors.push(Cursor { file: number, token: 0, directive: 0, outer_conditionals });
+        self.cursors.push(Cursor {
+            file: number,
+            token: 0,
+            directive: 0,
+            outer_conditionals,
+            line_shift: 0,
+        });
         self.includers.push(Arc::clone(file));
     }
 
@@ -209,14 +244,15 @@ impl Preprocessor<'_> {
             Profile::RootSignature(_) => &self.options.entry,
             _ => &self.options.root_signature_define,
         };
-        let definition = name.as_ref().and_then(|name| self.macros.get(&Symbol::of(name)));
+        let definition = name.as_ref().and_then(|name| self.macros.get(Symbol::of(name)));
         if let Some(name) = definition.map(|definition| definition.name) {
             self.output.signature_macro = Some((name, self.expand_fully(&[name])));
         }
     }
 
     fn finish(mut self) -> Preprocessed {
-        self.output.macros = self.macros.into_keys().collect();
+        self.output.macros = self.macros.into_names();
+        self.output.join_doubts();
         self.output
     }
 }

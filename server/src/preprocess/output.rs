@@ -32,7 +32,7 @@ pub(crate) struct Preprocessed {
     pub(super) matrix_packing: Vec<(usize, bool)>,
     /// The tokens of each branch that `#if` switched off, within their file.
     pub(super) inactive: Vec<(u16, Tokens)>,
-    /// Output that a missing header could have changed, in the order of its ends.
+    /// Output that a missing header could have changed. In the end, in order and apart.
     pub(super) doubts: Vec<Tokens>,
     pub(super) macros: FxHashSet<Symbol>,
     pub(super) files: Vec<Arc<SourceFile>>,
@@ -224,8 +224,19 @@ impl Preprocessed {
 
     /// Whether a missing header could have made these tokens different.
     pub(crate) fn is_doubtful(&self, tokens: &Tokens) -> bool {
-        let later = &self.doubts[self.doubts.partition_point(|doubt| doubt.end <= tokens.start)..];
-        later.iter().any(|doubt| doubt.start < tokens.end)
+        let first_after = self.doubts.partition_point(|doubt| doubt.end <= tokens.start);
+        self.doubts.get(first_after).is_some_and(|doubt| doubt.start < tokens.end)
+    }
+
+    pub(super) fn join_doubts(&mut self) {
+        self.doubts.sort_by_key(|doubt| doubt.start);
+        self.doubts.dedup_by(|later, earlier| {
+            let overlaps = later.start <= earlier.end;
+            if overlaps {
+                earlier.end = earlier.end.max(later.end);
+            }
+            overlaps
+        });
     }
 
     pub(crate) fn has_doubts(&self) -> bool {
@@ -234,7 +245,8 @@ impl Preprocessed {
 
     /// What `#pragma pack_matrix` asks for at a token: `true` for rows.
     pub(crate) fn packs_rows_at(&self, token: usize) -> Option<bool> {
-        self.matrix_packing.iter().rfind(|(start, _)| *start <= token).map(|(_, rows)| *rows)
+        let before = self.matrix_packing.partition_point(|(start, _)| *start <= token);
+        self.matrix_packing[..before].last().map(|(_, rows)| *rows)
     }
 
     /// The unexpanded tokens of each branch that `#if` switched off, with their file.

@@ -8,6 +8,14 @@ use crate::source::{SourceFile, Symbol};
 pub(super) const PATH: &str = "<command line>";
 pub(super) const TARGET_STAGE: Symbol = Symbol::of("__SHADER_TARGET_STAGE");
 
+/// We cannot answer these as DXC does, so what hangs on them is doubtful.
+pub(super) const QUESTIONS: [Symbol; 4] = [
+    Symbol::of("__has_feature"),
+    Symbol::of("__has_extension"),
+    Symbol::of("__has_attribute"),
+    Symbol::of("__has_builtin"),
+];
+
 const LIBRARY: u32 = 6;
 const STAGES: [(Stage, &str, u32); 8] = [
     (Stage::Pixel, "PIXEL", 0),

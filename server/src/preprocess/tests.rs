@@ -115,3 +115,22 @@ fn each_token_knows_its_site_and_its_spelling() {
         ["at at AT(SLOT) from at", "t3 at SLOT from 3", "at at AT(7) from at", "t7 at 7 from 7"]
     );
 }
+
+#[test]
+fn line_directives_renumber_their_own_file() {
+    check(
+        "//- /main.hlsl\n#define N 100\n#line N \"x\"\n__LINE__\n#include \"a.h\"\n__LINE__\n//- /a.h\n__LINE__",
+        "100 1 102",
+    );
+}
+
+#[test]
+fn what_hangs_on_a_question_to_the_compiler_is_doubtful() {
+    let text = "sure\n#if __has_attribute(noinline)\n#define A\n#else\n#define B b\n#endif\n\
+                sure B sure\n#ifndef A\n#if 1\na\n#endif\n#endif\nsure";
+    let analysis = Fixture::parse(text).analyze();
+    let source = &analysis.units[0].source;
+    let doubtful =
+        (0..source.tokens.len()).filter(|index| source.is_doubtful(&(*index..index + 1)));
+    assert_eq!(doubtful.map(|index| source.text_at(index)).collect::<Vec<_>>(), ["b", "a"]);
+}

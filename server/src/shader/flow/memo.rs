@@ -42,6 +42,7 @@ pub(super) fn subject(
     strict: bool,
 ) -> Option<u64> {
     let is_plain = program.source.problems.is_empty()
+        && !program.source.has_doubts()
         && !program.outline.has_problems()
         && numbers(resources).len() == resources.len();
     let entries: Vec<_> = candidates
