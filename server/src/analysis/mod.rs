@@ -1,11 +1,16 @@
 //! Runs the front end and a target over one root file with one set of flags.
 
+mod footprint;
+mod implicit;
+mod lookup;
 mod unit;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use footprint::Footprint;
+pub(crate) use implicit::{Implicit, implicit_registers};
 pub(crate) use unit::Unit;
 
 use crate::binding::{Audience, Claim, first_overlaps};

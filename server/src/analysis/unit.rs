@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::lookup::Indices;
 use super::{Host, Role};
 use crate::binding::Slot;
 use crate::options::{Options, Profile, ShaderModel, Stage};
@@ -20,6 +21,9 @@ pub(crate) struct Unit {
     pub(crate) signatures: Signatures,
     /// Without `-spirv`, only what `vk::binding` places.
     pub(crate) descriptors: Vec<Descriptor>,
+    /// Whether every declaration was read, so that what is absent here is absent for DXC too.
+    pub(crate) is_complete: bool,
+    pub(super) indices: Indices,
 }
 
 impl Unit {
@@ -40,6 +44,8 @@ impl Unit {
             .retain(|entry| only.is_none_or(|stage| stage.prefix() == entry.header.stage.prefix()));
         let mut unit = Self {
             model: model(&shader, options),
+            is_complete: is_complete(&source, &shader),
+            indices: Indices::default(),
             descriptors: target::descriptors(&shader, options),
             requests: Vec::new(),
             tables: Vec::new(),
@@ -61,7 +67,7 @@ impl Unit {
         options: &Options,
         host: Host<'_>,
     ) -> Result<Preprocessed, Cancelled> {
-        let inferred = if stage > Stage::Compute {
+        let inferred = if stage.is_library_only() {
             Profile::Library(ShaderModel::DEFAULT)
         } else {
             Profile::Shader(stage, ShaderModel::DEFAULT)
@@ -70,11 +76,11 @@ impl Unit {
     }
 
     fn make_tables(&self, options: &Options) -> Vec<Table> {
-        let (shader, complete) = (&self.shader, self.is_complete());
+        let (shader, complete) = (&self.shader, self.is_complete);
         let in_library = |entry: &usize| {
             shader.is_library
                 && (options.profile.is_some()
-                    || shader.entries[*entry].header.stage > Stage::Compute)
+                    || shader.entries[*entry].header.stage.is_library_only())
         };
         let (library, single): (Vec<_>, Vec<_>) = (0..shader.entries.len()).partition(in_library);
         let table = |entries, is_library| {
@@ -85,14 +91,6 @@ impl Unit {
             .map(|entry| table(vec![entry], false))
             .chain((!library.is_empty()).then(|| table(library, true)))
             .collect()
-    }
-
-    /// Whether every declaration was read, so that what is absent here is absent for DXC too.
-    pub(crate) fn is_complete(&self) -> bool {
-        let is_known = |ty: Type| self.shader.types.innermost(ty).0 != Type::Unknown;
-        self.source.problems.is_empty()
-            && self.shader.problems.is_empty()
-            && self.shader.globals.iter().all(|global| is_known(global.ty))
     }
 
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
@@ -140,6 +138,13 @@ impl Unit {
             named => format!("`{}`", named.name),
         }
     }
+}
+
+fn is_complete(source: &Preprocessed, shader: &Shader) -> bool {
+    let is_known = |ty: Type| shader.types.innermost(ty).0 != Type::Unknown;
+    source.problems.is_empty()
+        && shader.problems.is_empty()
+        && shader.globals.iter().all(|global| is_known(global.ty))
 }
 
 /// The model of `-T`, or else the default or the later one that the text needs.

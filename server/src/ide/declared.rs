@@ -12,7 +12,7 @@ use crate::binding::Slot;
 use crate::options::Stage;
 use crate::shader::{Global, Header, Origin, Resource, Role, Usage, Use};
 use crate::source::{Location, Tokens};
-use crate::target::{Descriptor, DescriptorRole, Placement, Request};
+use crate::target::{Descriptor, Placement, Request};
 
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {
@@ -93,18 +93,11 @@ impl<'a> Declared<'a> {
     }
 
     pub(super) fn descriptor(self) -> Option<&'a Descriptor> {
-        self.unit.descriptors.iter().find(|descriptor| match descriptor.role {
-            DescriptorRole::Resource(index) => index == self.index,
-            DescriptorRole::Combined { texture, sampler } => {
-                [texture, sampler].contains(&self.index)
-            }
-            DescriptorRole::Counter(_) | DescriptorRole::Heap(_) => false,
-        })
+        self.unit.descriptor_of(self.index)
     }
 
     pub(super) fn counter(self) -> Option<&'a Descriptor> {
-        let role = DescriptorRole::Counter(self.index);
-        self.unit.descriptors.iter().find(|descriptor| descriptor.role == role)
+        self.unit.counter_of(self.index)
     }
 
     /// The same declaration in any unit of the analysis.
@@ -112,8 +105,7 @@ impl<'a> Declared<'a> {
         if std::ptr::eq(unit, self.unit) {
             return Some(self);
         }
-        Self::all(unit)
-            .find(|other| other.name() == self.name() && other.location() == self.location())
+        Some(Self { unit, index: unit.counterpart(self.unit, self.index)? })
     }
 }
 

@@ -31,8 +31,7 @@ pub(crate) use completion::CompletionKind;
 pub(crate) use map::{Lane, MapParameter, MapRange, MapResource};
 pub(crate) use rewrite::Edit;
 
-use crate::analysis::{Analysis, Unit};
-use crate::rules::Footprint;
+use crate::analysis::{Analysis, Footprint, Unit};
 use crate::source::SourceFile;
 
 /// One file, seen inside one analysis that read it.

@@ -34,7 +34,7 @@ impl Edit {
 /// Where a token is written, if that text makes nothing else. The body of a macro with parameters
 /// is a pattern for other declarations, even where this unit has only one.
 fn sole_spelling(unit: &Unit, token: &Token) -> Option<Location> {
-    let location = unit.source.spelling(token).filter(|_| unit.source.copies(token) == 1)?;
+    let location = unit.source.spelling(token).filter(|_| !unit.is_repeated(token))?;
     let feeds = |signature: &Signature| signature.text.offset_of(&location).is_some();
     let is_pattern = matches!(definition_around(&location), Some([_, open, ..])
         if open.symbol == word::OPEN_PAREN && open.gap == Gap::None);
@@ -101,19 +101,13 @@ pub(super) fn set_register(declared: Declared<'_>, slot: Slot) -> Option<Vec<Edi
 fn end_of_declarator(unit: &Unit, global: &Global) -> Option<Location> {
     let source = &unit.source;
     let next = source.tokens.get(global.end).filter(|next| source.is_typed(next))?;
-    let ends_here = |other: &&Global| {
-        source
-            .tokens
-            .get(other.end)
-            .is_some_and(|it| (it.file, it.range) == (next.file, next.range))
-    };
     let last = &source.tokens[global.end - 1];
     let last = source.call(last).unwrap_or_else(|| source.site(last));
     let typed = &last.file.lexed().tokens;
     let following =
         typed.get(typed.partition_point(|token| token.range.start() < last.range.end()))?;
     let is_adjacent = following.range == next.range && source.site(next).is_in(&last.file);
-    (is_adjacent && unit.shader.globals.iter().filter(ends_here).count() == 1).then_some(last)
+    (is_adjacent && !unit.is_repeated(next)).then_some(last)
 }
 
 /// The text that a declaration starts with, if an attribute before it would apply to it.

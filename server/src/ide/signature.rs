@@ -9,9 +9,9 @@ use super::View;
 use super::declared::{Binding, Declared, EntryPoint};
 use crate::binding::Slot;
 use crate::rootsig::{Clause, ClauseSource, Coverage, RootFlag};
-use crate::shader::{Flavor, Heap, Kind, Use};
+use crate::shader::{Flavor, Heap, Use};
 use crate::source::Location;
-use crate::target::{Signature, SignatureOrigin};
+use crate::target::{Signature, SignatureOrigin, constants_needed, holds_array, needs_table};
 
 /// A clause that covers a resource's registers.
 #[derive(Clone, Copy)]
@@ -102,16 +102,11 @@ impl<'a> Binding<'a> {
                 compares == (resource.ty.flavor == Flavor::Comparison)
             }
             ClauseSource::Descriptor { .. } => {
-                use Kind::*;
-                matches!(
-                    resource.ty.kind,
-                    ConstantBuffer | RawBuffer | StructuredBuffer | AccelerationStructure
-                ) && self.entry.usage().counter(self.declared.index) == Use::No
+                needs_table(shader, self.declared.index, self.entry.usage()).is_none()
             }
             ClauseSource::Constants { count, .. } => {
-                let members = shader.members(resource);
-                shader.buffer_size(resource).is_some_and(|size| size <= 4 * u64::from(count))
-                    && !members.iter().any(|(_, ty, _)| shader.types.contents(*ty).has_array)
+                constants_needed(shader, resource).is_some_and(|needed| needed <= count.into())
+                    && !holds_array(shader, resource)
             }
         }
     }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::View;
 use super::declared::{Binding, Declared, EntryPoint};
+use crate::analysis::Footprint;
 use crate::binding::{Class, Count, Occupancy, RegisterRange, Slot};
-use crate::rules::Footprint;
 use crate::source::Symbol;
 
 /// What is taken in each space of one class, or in each Vulkan set.

@@ -79,6 +79,11 @@ impl Stage {
         Self::WITH_PROFILE.into_iter().chain(in_libraries).find(|stage| stage.name() == name)
     }
 
+    /// Whether the stage has no profile of its own, so that only a library can hold it.
+    pub(crate) fn is_library_only(self) -> bool {
+        !Self::WITH_PROFILE.contains(&self)
+    }
+
     pub(crate) fn is_ray_tracing(self) -> bool {
         (Self::RayGeneration..=Self::Callable).contains(&self)
     }

@@ -9,9 +9,9 @@ use text_size::TextRange;
 use super::config::Config;
 use super::includes::{Inputs, Resolver};
 use super::{Changes, Project, describe, sift};
-use crate::analysis::{self, Analysis, Host, Role};
+use crate::analysis::{self, Analysis, Footprint, Host, Role};
 use crate::options::{Options, Profile};
-use crate::rules::{self, Finding, Footprint, SOURCE_LIMIT, SOURCE_SYNTAX};
+use crate::rules::{self, Finding, SOURCE_LIMIT, SOURCE_SYNTAX};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
 
 /// A variant's name, or `None` when no variant is configured.

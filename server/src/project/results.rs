@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::merge::{Witness, merge};
 use super::{Changes, Checked, Reported, Variant, sift, survive};
-use crate::analysis::Role;
-use crate::rules::{self, Finding, Footprint};
+use crate::analysis::{Footprint, Role};
+use crate::rules::{self, Finding};
 
 /// For each file, a set of root files.
 #[derive(Default)]

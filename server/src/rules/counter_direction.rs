@@ -3,8 +3,8 @@ use crate::options::ShaderModel;
 use crate::shader::{Coherence, Use};
 
 declare_rule! {
-    /// One shader both increments and decrements a buffer's counter, or uses that of a
-    /// `globallycoherent` buffer.
+    /// One shader both increments and decrements a buffer's counter, or it moves the counter of a
+    /// `globallycoherent` buffer, which cannot have one.
     ///
     /// ```hlsl
     /// RWStructuredBuffer<uint> pool : register(u0);
@@ -12,8 +12,13 @@ declare_rule! {
     /// void main() { pool[pool.IncrementCounter()] = pool.DecrementCounter(); }
     /// ```
     ///
+    /// ```sh
+    /// hlsl-bindings check example.hlsl -- -T cs_6_5
+    /// ```
+    ///
     /// Split the work into two dispatches, or keep the count in a buffer and use `InterlockedAdd`.
-    /// DXC misses the first fault from shader model 6.6 on and in libraries, so there it is a warning.
+    /// DXC misses the first fault in libraries and from shader model 6.6 on, which is assumed without
+    /// `-T`, so there it is a warning.
     COUNTER_DIRECTION = "counter-direction", Error
 }
 

@@ -1,4 +1,5 @@
-//! The rules, a file each. A rule's doc comment is the page that users read, and a test runs the
+//! The rules. Each has a file, except that `source` and `rootsig_text` hold those that only pass on
+//! what an earlier step found. A rule's doc comment is the page that users read, and a test runs the
 //! example in it.
 //!
 //! Invariant: a finding is an error only where DXC is known to reject the shader with these flags.
@@ -20,7 +21,7 @@ mod cbuffer_size;
 mod context;
 mod counter_direction;
 mod finding;
-mod footprint;
+
 mod likely_flags;
 mod register_exhausted;
 mod register_ignored;
@@ -46,7 +47,7 @@ mod vk_invalid;
 mod vk_push_constant_size;
 
 pub(crate) use finding::{Finding, Rule, Severity};
-pub(crate) use footprint::Footprint;
+
 pub(crate) use register_overlap::REGISTER_OVERLAP;
 pub(crate) use register_shared::REGISTER_SHARED;
 pub(crate) use register_unstable::{REGISTER_UNSTABLE, check_across};

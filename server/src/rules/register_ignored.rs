@@ -44,7 +44,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         .zip(1..)
         .filter(|(pair, _)| pair[1].symbol == word::REGISTER && pair[0].symbol == word::COLON);
     for (_, token) in pairs.filter(|(_, token)| {
-        !on_globals.contains(token) && unit.is_complete() && !unit.shader.entries.is_empty()
+        !on_globals.contains(token) && unit.is_complete && !unit.shader.entries.is_empty()
     }) {
         context.report(
             &REGISTER_IGNORED,

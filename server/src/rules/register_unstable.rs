@@ -1,13 +1,11 @@
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::finding::each_once;
-use super::{Context, Finding, Footprint};
-use crate::analysis::Unit;
-use crate::binding::{Slot, SlotIndex};
-use crate::options::{ShaderModel, Stage};
-use crate::rootsig::{Coverage, Visibility};
-use crate::source::{Location, Symbol};
+use super::{Context, Finding};
+use crate::analysis::{Footprint, Implicit, implicit_registers};
+use crate::binding::SlotIndex;
+use crate::options::ShaderModel;
+use crate::source::Symbol;
 use crate::target::{Placement, Request};
 
 declare_rule! {
@@ -27,56 +25,6 @@ declare_rule! {
 
 /// How many earlier readers of a register each one is compared with.
 const MAX_SHARERS: usize = 64;
-
-/// A register that DXC picked for one entry point.
-#[derive(Clone, Debug)]
-pub(super) struct Implicit {
-    name: String,
-    declaration: Location,
-    slot: Slot,
-    entry: String,
-    stage: Stage,
-    /// The hash of the root signature's text, where every stage sees the register.
-    shared_signature: Option<Symbol>,
-    /// The names of all resources without a register that the entry point's file declares, in order.
-    neighbors: Arc<[Symbol]>,
-}
-
-pub(super) fn implicit_registers(unit: &Unit) -> Vec<Implicit> {
-    let is_automatic =
-        |resource: &usize| matches!(unit.requests[*resource], Request::Automatic { .. });
-    let mut neighbors: Vec<_> = (0..unit.requests.len())
-        .filter(is_automatic)
-        .map(|resource| Symbol::of(&unit.shader.resources[resource].name))
-        .collect();
-    neighbors.sort_unstable();
-    let (neighbors, mut all) = (Arc::<[_]>::from(neighbors), Vec::new());
-    for table in unit.tables.iter().filter(|table| !table.is_library) {
-        let (header, signature) =
-            (&unit.shader.entries[table.entries[0]].header, unit.signature_of(table.entries[0]));
-        for resource in table
-            .used
-            .iter()
-            .copied()
-            .filter(|resource| is_automatic(resource) && table.is_proven(*resource))
-        {
-            let Some(slot) = table.slot(resource) else { continue };
-            let is_shared = signature.filter(|signature| {
-                matches!(signature.parsed.coverage(slot, header.stage), Coverage::Covered(clause) if signature.parsed.clauses[clause].visibility == Visibility::All)
-            });
-            all.push(Implicit {
-                name: unit.shader.resources[resource].name.clone(),
-                declaration: unit.name_location(resource),
-                slot,
-                entry: header.name.clone(),
-                stage: header.stage,
-                shared_signature: is_shared.map(|signature| signature.fingerprint),
-                neighbors: Arc::clone(&neighbors),
-            });
-        }
-    }
-    all
-}
 
 pub(super) fn check(context: &mut Context<'_>) {
     let unit = context.unit;

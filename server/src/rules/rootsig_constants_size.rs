@@ -1,5 +1,6 @@
 use super::Context;
 use crate::rootsig::ClauseSource;
+use crate::target::constants_needed;
 
 declare_rule! {
     /// Root constants are fewer than the buffer that they feed, so reading the rest is undefined.
@@ -18,11 +19,10 @@ pub(super) fn check(context: &mut Context<'_>) {
     let unit = context.unit;
     for found in &context.matches.clone() {
         let resource = &unit.shader.resources[found.resource];
-        let Some((clause, size)) = found.clause().zip(unit.shader.buffer_size(resource)) else {
-            continue;
-        };
-        let needed = size.div_ceil(4);
-        if let ClauseSource::Constants { count, .. } = clause.source
+        if let Some(clause) = found.clause()
+            && let ClauseSource::Constants { count, .. } = clause.source
+            && let Some(size) = unit.shader.buffer_size(resource)
+            && let Some(needed) = constants_needed(&unit.shader, resource)
             && u64::from(count) < needed
         {
             let message = format!(

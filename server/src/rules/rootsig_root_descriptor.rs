@@ -1,6 +1,7 @@
 use super::Context;
 use crate::rootsig::ClauseSource;
 use crate::shader::Use;
+use crate::target::{NeedsTable, needs_table};
 
 declare_rule! {
     /// A root descriptor feeds a resource that needs a descriptor table.
@@ -26,16 +27,16 @@ pub(super) fn check(context: &mut Context<'_>) {
         else {
             continue;
         };
-        let (resource, counter) = (
-            &unit.shader.resources[found.resource],
-            unit.shader.entries[found.entry].usage.counter(found.resource),
-        );
-        let (reason, is_sure) = match resource.ty.kind.fits_root_descriptor() {
-            false => (format!("is a `{}`", unit.shader.type_name(resource)), true),
-            true if counter != Use::No => {
+        let (resource, usage) =
+            (&unit.shader.resources[found.resource], &unit.shader.entries[found.entry].usage);
+        let (reason, is_sure) = match needs_table(&unit.shader, found.resource, usage) {
+            Some(NeedsTable::ForType) => {
+                (format!("is a `{}`", unit.shader.type_name(resource)), true)
+            }
+            Some(NeedsTable::ForCounter(counter)) => {
                 (format!("has a counter in `{}`", found.header.name), counter == Use::Certain)
             }
-            true => continue,
+            None => continue,
         };
         let message = format!(
             "{} {reason}, so it needs a descriptor table and not a root descriptor",

@@ -5,7 +5,7 @@ use super::context::Match;
 use crate::binding::{Audience, Claim, first_overlaps};
 use crate::rootsig::{ClauseSource, Coverage, FaultKind, RootFlag};
 use crate::shader::Length;
-use crate::target::{Signature, SignatureOrigin};
+use crate::target::{Signature, SignatureOrigin, holds_array};
 
 declare_rule! {
     /// DXC accepts the root signature, but Direct3D will not run the shader with it.
@@ -61,14 +61,8 @@ pub(super) fn check(context: &mut Context<'_>) {
 fn check_match(context: &mut Context<'_>, found: &Match<'_>) {
     let unit = context.unit;
     let (resource, title) = (&unit.shader.resources[found.resource], unit.title(found.resource));
-    let has_array = || {
-        unit.shader
-            .members(resource)
-            .iter()
-            .any(|(_, ty, _)| unit.shader.types.contents(*ty).has_array)
-    };
     let message = match found.clause().map(|clause| clause.source) {
-        Some(ClauseSource::Constants { .. }) if has_array() => {
+        Some(ClauseSource::Constants { .. }) if holds_array(&unit.shader, resource) => {
             format!("{title} holds an array, which cannot be indexed in root constants")
         }
         Some(ClauseSource::Descriptor { .. }) if resource.length == Length::Unbounded => {

@@ -22,7 +22,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         |table: &Table| table.used.iter().all(|resource| table.slot(*resource).is_some());
     if unit.signatures.all.is_empty()
         || unit.shader.entries.is_empty()
-        || !unit.is_complete()
+        || !unit.is_complete
         || !unit.tables.iter().all(is_placed)
     {
         return;

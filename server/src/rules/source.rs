@@ -59,8 +59,11 @@ declare_rule! {
     /// The profile is one of FXC's, but the shader is checked by DXC's rules.
     ///
     /// ```hlsl
-    /// // flags: -T ps_5_0
     /// float4 main() : SV_Target { return 0; }
+    /// ```
+    ///
+    /// ```sh
+    /// hlsl-bindings check example.hlsl -- -T ps_5_0
     /// ```
     ///
     /// It is read as shader model 6.0 with FXC's macro expansion. FXC may hand out implicit

@@ -10,10 +10,13 @@ declare_rule! {
     /// Two resources that one entry point uses land on the same Vulkan set and binding.
     ///
     /// ```hlsl
-    /// // flags: -spirv
     /// StructuredBuffer<uint> source : register(t0);
     /// RWStructuredBuffer<uint> result : register(u0); // Vulkan has no classes: both are binding 0.
     /// [numthreads(1, 1, 1)] void main() { result[0] = source[0]; }
+    /// ```
+    ///
+    /// ```sh
+    /// hlsl-bindings check example.hlsl -- -spirv
     /// ```
     ///
     /// DXC compiles this silently. Use `[[vk::binding(n, set)]]`, or separate the classes with
@@ -98,7 +101,7 @@ fn party<'a>(
         is_chosen: is_whole && !matches!(descriptor.role, DescriptorRole::Counter(_)),
         token: match descriptor.placed_by {
             PlacedBy::Attribute { token } | PlacedBy::Register { token, .. } => token,
-            PlacedBy::Flag | PlacedBy::Order => resource
+            PlacedBy::Flag | PlacedBy::Order | PlacedBy::Unreadable => resource
                 .map_or(entry_token, |resource| unit.shader.globals[resource.global].name_token),
         },
     }

@@ -6,14 +6,17 @@ use crate::options::Stage;
 use crate::shader::VulkanAttributeKind::{self, *};
 use crate::shader::{Entry, Flavor, Global, Kind, Origin, Role, Type, Usage, Use};
 use crate::syntax::{Scalar, Shape};
-use crate::target::{Descriptor, DescriptorRole, PlacedBy, image_format};
+use crate::target::{self, Descriptor, DescriptorRole, PlacedBy};
 
 declare_rule! {
     /// With `-spirv`, DXC rejects this attribute, this type or the `-fvk-bind-register` mapping.
     ///
     /// ```hlsl
-    /// // flags: -spirv
     /// [[vk::binding(1)]] float4 tint; // It joins `$Globals`, so it has no binding of its own.
+    /// ```
+    ///
+    /// ```sh
+    /// hlsl-bindings check example.hlsl -- -spirv
     /// ```
     ///
     /// The message names the restriction. [Vulkan](vulkan.md#what-dxc-rejects) lists them all.
@@ -172,13 +175,12 @@ fn unsupported(context: &Context<'_>, global: &Global) -> Option<&'static str> {
             "is a struct that holds a structured or raw buffer, which Vulkan cannot bind",
         );
     }
-    let (ty, format) =
-        (held.first()?.ty, image_format(&context.unit.source, shader, global.resources.start));
+    let (ty, format) = (
+        held.first()?.ty,
+        target::ImageFormat::written(&context.unit.source, shader, global.resources.start),
+    );
     let is_translated = !(ty.kind.is_multisampled() && ty.flavor == Flavor::Writable);
     let scalar = ty.element.as_numeric().filter(|_| ty.kind.is_typed() && is_translated)?.scalar;
-    let suits = |format: &str| {
-        format.ends_with('i') != scalar.is_float() && format.ends_with("ui") == scalar.is_unsigned()
-    };
     match scalar {
         Scalar::Bool if ty.flavor != Flavor::Plain => {
             Some("has `bool` texels, which a storage image cannot have")
@@ -187,7 +189,7 @@ fn unsupported(context: &Context<'_>, global: &Global) -> Option<&'static str> {
             Some(NARROW_TEXELS)
         }
         _ => format
-            .is_some_and(|format| !suits(format) && element == global.ty)
+            .is_some_and(|format| !format.suits(scalar) && element == global.ty)
             .then_some("has a `vk::image_format` that does not suit the type of its texels"),
     }
 }
@@ -206,7 +208,7 @@ fn unusable(
         && misused(context, global, CombinedImageSampler).is_none()
     {
         let message = "has `vk::combinedImageSampler`, but no marked texture and sampler share its set and binding";
-        return Some((message, descriptor.place.is_some() && context.unit.is_complete()));
+        return Some((message, descriptor.place.is_some() && context.unit.is_complete));
     }
     let scalar = resource
         .ty

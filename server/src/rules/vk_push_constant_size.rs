@@ -5,9 +5,12 @@ declare_rule! {
     /// Push constants are larger than the 128 bytes that every Vulkan device must offer.
     ///
     /// ```hlsl
-    /// // flags: -spirv
     /// struct Draw { float4x4 world; float4x4 previousWorld; uint material; };
     /// [[vk::push_constant]] Draw draw;
+    /// ```
+    ///
+    /// ```sh
+    /// hlsl-bindings check example.hlsl -- -spirv
     /// ```
     ///
     /// Move data into a buffer, or check `maxPushConstantsSize` and silence this. Vulkan 1.4 raises

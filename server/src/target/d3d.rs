@@ -141,38 +141,15 @@ impl Table {
         let allocator = Allocator { shader, requests, usage: &usage, options };
         let (most, least) =
             (allocator.allocate(&used, Use::Possible), allocator.allocate(&used, Use::Certain));
-        let is_exact = |resource: usize| {
-            matches!(shader.resources[resource].length, Length::Known(1..) | Length::Unbounded)
-                && !shader.global_of(resource).doubtful
-                && !matches!(shader.global_of(resource).role, Role::InBlock(_))
-        };
-        // The order of leaves only roughly follows their first use, and a block's may keep their registers.
-        let is_predictable = |resource: &usize| match requests[*resource] {
-            Request::Automatic { .. } => {
-                is_exact(*resource)
-                    && match shader.resources[*resource].origin {
-                        Origin::Leaf { .. } => false,
-                        _ if options.profile.is_none()
-                            && shader.global_of(*resource).is_placed_for_vulkan() =>
-                        {
-                            false
-                        }
-                        origin => {
-                            origin == Origin::Globals || !shader.global_of(*resource).has_semantic
-                        }
-                    }
-            }
-            request => is_exact(*resource) && request.slot().is_some(),
-        };
         let unsettled: Vec<_> = used
             .iter()
-            .filter(|resource| !is_predictable(resource))
+            .filter(|resource| !allocator.is_predictable(**resource))
             .map(|resource| shader.resources[*resource].ty.class())
             .collect();
         let settled =
             Class::ALL.map(|class| complete && !usage.is_open() && !unsettled.contains(&class));
         let placement = |resource: usize| match requests[resource] {
-            Request::Fixed { slot, .. } => Placement::At { slot, sure: is_exact(resource) },
+            Request::Fixed { slot, .. } => Placement::At { slot, sure: is_exact(shader, resource) },
             Request::Automatic { .. } if is_library && options.auto_binding_space.is_none() => {
                 Placement::Unassigned
             }
@@ -203,6 +180,34 @@ impl Table {
     pub(crate) fn is_proven(&self, resource: usize) -> bool {
         self.usage.of(resource) == Use::Certain
             && matches!(self.placement(resource), Some(Placement::At { sure: true, .. }))
+    }
+}
+
+/// Whether DXC is sure to read the declaration as we do. In a block it may keep or lose its register.
+fn is_exact(shader: &Shader, resource: usize) -> bool {
+    let global = shader.global_of(resource);
+    let has_length =
+        matches!(shader.resources[resource].length, Length::Known(1..) | Length::Unbounded);
+    has_length && !global.doubtful && !matches!(global.role, Role::InBlock(_))
+}
+
+/// DXC hands out registers, and numbers its records, one group after another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum AllocationGroup {
+    Globals,
+    Declared,
+    Leaves,
+    TextureBuffers,
+}
+
+impl AllocationGroup {
+    pub(super) fn of(resource: &Resource) -> Self {
+        match (resource.origin, resource.ty.kind) {
+            (Origin::Globals, _) => Self::Globals,
+            (_, Kind::TextureBuffer) => Self::TextureBuffers,
+            (Origin::Leaf { .. }, _) => Self::Leaves,
+            (Origin::Variable | Origin::Block, _) => Self::Declared,
+        }
     }
 }
 
@@ -255,6 +260,24 @@ struct Allocator<'a> {
 }
 
 impl Allocator<'_> {
+    /// Whether we know which registers the resource takes from the others of its class.
+    fn is_predictable(&self, resource: usize) -> bool {
+        let (origin, global) =
+            (self.shader.resources[resource].origin, self.shader.global_of(resource));
+        // The order of leaves only roughly follows their first use.
+        let has_known_turn = !matches!(origin, Origin::Leaf { .. });
+        let may_be_for_vulkan = self.options.profile.is_none() && global.is_placed_for_vulkan();
+        let may_hide_register = global.has_semantic && origin != Origin::Globals;
+        is_exact(self.shader, resource)
+            && match self.requests[resource] {
+                Request::Fixed { .. } => true,
+                Request::Automatic { .. } => {
+                    has_known_turn && !may_be_for_vulkan && !may_hide_register
+                }
+                Request::Overflow { .. } | Request::Unknown => false,
+            }
+    }
+
     /// The automatic registers if all resources with at least this use survive.
     fn allocate(&self, used: &[usize], least: Use) -> FxHashMap<usize, Slot> {
         let alive = || used.iter().copied().filter(|resource| self.usage.of(*resource) >= least);
@@ -293,19 +316,13 @@ impl Allocator<'_> {
             .collect();
         waiting.sort_by_key(|index| {
             let resource = &self.shader.resources[*index];
-            match (resource.origin, resource.ty.kind) {
-                (Origin::Globals, _) => (0, 0, 0),
-                (_, Kind::TextureBuffer) => (3, 0, 0),
-                (Origin::Leaf { .. }, _) => {
-                    let holder = if let Role::InBlock(block) = self.shader.global_of(*index).role {
-                        block
-                    } else {
-                        resource.global
-                    };
-                    (2, holder, touched.get(index).copied().unwrap_or(usize::MAX))
-                }
-                _ => (1, 0, 0),
-            }
+            let holder = match self.shader.global_of(*index).role {
+                Role::InBlock(block) => block,
+                _ => resource.global,
+            };
+            let (group, first_use) =
+                (AllocationGroup::of(resource), touched.get(index).copied().unwrap_or(usize::MAX));
+            (group, (group == AllocationGroup::Leaves).then_some((holder, first_use)))
         });
         let place = |index: usize| {
             let (resource, Request::Automatic { space }) =

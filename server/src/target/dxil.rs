@@ -1,8 +1,9 @@
 //! A binding as it appears in DXIL: its metadata, and the operations that make its handle.
 
+use super::d3d::AllocationGroup;
 use crate::binding::Class;
 use crate::options::ShaderModel;
-use crate::shader::{Coherence, Flavor, Kind, Normalized, Numeric, Origin, Resource, Shader, Type};
+use crate::shader::{Coherence, Flavor, Kind, Normalized, Numeric, Resource, Shader, Type};
 use crate::syntax::{Scalar, Shape};
 
 pub(crate) struct DxilView {
@@ -22,14 +23,7 @@ pub(crate) struct DxilView {
 /// The id of each used resource within its class. DXC lists them in the order that it allocates.
 pub(crate) fn record_ids(shader: &Shader, used: &[usize]) -> Vec<(usize, u32)> {
     let mut ordered = used.to_vec();
-    ordered.sort_by_key(|index| {
-        match (shader.resources[*index].origin, shader.resources[*index].ty.kind) {
-            (Origin::Globals, _) => 0,
-            (_, Kind::TextureBuffer) => 3,
-            (Origin::Leaf { .. }, _) => 2,
-            _ => 1,
-        }
-    });
+    ordered.sort_by_key(|index| AllocationGroup::of(&shader.resources[*index]));
     let mut counts = [0; 4];
     let number = |index: usize| {
         let count = &mut counts[shader.resources[index].ty.class() as usize];
@@ -48,7 +42,8 @@ impl DxilView {
         has_counter: bool,
     ) -> Self {
         let annotates = model >= ShaderModel(6);
-        let component_type = texel(shader, resource).map(|texel| component_type(shader, texel));
+        let component_type =
+            texel(shader, resource).map(|texel| component_type(shader, texel) as u32);
         Self {
             class: match resource.ty.class() {
                 Class::ShaderResource => 0,
@@ -99,15 +94,32 @@ fn is_16_bit(shader: &Shader, scalar: Scalar) -> bool {
     scalar.is_minimum_precision() || shader.types.scalar_size(scalar) == 2
 }
 
-fn component_type(shader: &Shader, Numeric { scalar, normalized, .. }: Numeric) -> u32 {
-    let narrow = is_16_bit(shader, scalar);
-    match normalized {
-        _ if scalar == Scalar::Bool || shader.types.scalar_size(scalar) == 8 => 5,
-        _ if !scalar.is_float() => 4 + u32::from(scalar.is_unsigned()) - 2 * u32::from(narrow),
-        Some(Normalized::Signed) => 13 - 2 * u32::from(narrow),
-        Some(Normalized::Unsigned) => 14 - 2 * u32::from(narrow),
-        None => 9 - u32::from(narrow),
-    }
+/// As DXIL numbers them. A texel of `bool` or of 64-bit numbers is stored as `U32`.
+#[derive(Clone, Copy)]
+enum ComponentType {
+    I16 = 2,
+    U16 = 3,
+    I32 = 4,
+    U32 = 5,
+    F16 = 8,
+    F32 = 9,
+    SNormF16 = 11,
+    UNormF16 = 12,
+    SNormF32 = 13,
+    UNormF32 = 14,
+}
+
+fn component_type(shader: &Shader, Numeric { scalar, normalized, .. }: Numeric) -> ComponentType {
+    use ComponentType::*;
+    let (narrow, wide) = match normalized {
+        _ if scalar == Scalar::Bool || shader.types.scalar_size(scalar) == 8 => return U32,
+        _ if scalar.is_unsigned() => (U16, U32),
+        _ if !scalar.is_float() => (I16, I32),
+        Some(Normalized::Signed) => (SNormF16, SNormF32),
+        Some(Normalized::Unsigned) => (UNormF16, UNormF32),
+        None => (F16, F32),
+    };
+    if is_16_bit(shader, scalar) { narrow } else { wide }
 }
 
 fn first_word(shader: &Shader, resource: &Resource, has_counter: bool) -> u32 {

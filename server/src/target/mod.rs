@@ -3,12 +3,16 @@
 mod associations;
 mod d3d;
 mod dxil;
+mod image_format;
+mod root_parameter;
 mod signature;
 mod spirv;
 mod vulkan;
 
 pub(crate) use d3d::{Placement, Request, Table, requests};
 pub(crate) use dxil::{DxilView, record_ids};
+pub(crate) use image_format::ImageFormat;
+pub(crate) use root_parameter::{NeedsTable, constants_needed, holds_array, needs_table};
 pub(crate) use signature::{Signature, SignatureOrigin, Signatures};
-pub(crate) use spirv::{DescriptorType, Image, SpirvType, image_format};
+pub(crate) use spirv::{DescriptorType, Image, SpirvType};
 pub(crate) use vulkan::{Descriptor, DescriptorRole, PlacedBy, descriptors};

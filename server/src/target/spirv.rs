@@ -4,11 +4,12 @@
 
 use std::fmt;
 
+use super::ImageFormat;
 use super::vulkan::{Descriptor, DescriptorRole};
 use crate::binding::Class;
 use crate::options::Options;
 use crate::preprocess::Preprocessed;
-use crate::shader::{Heap, Kind, Shader, VulkanAttributeKind};
+use crate::shader::{Heap, Kind, Shader};
 use crate::syntax::Scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,16 +32,41 @@ pub(crate) enum SpirvType {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Image {
     pub(crate) sampled_type: &'static str,
-    pub(crate) dimension: &'static str,
+    pub(crate) dimension: Dimension,
     pub(crate) arrayed: bool,
     pub(crate) multisampled: bool,
-    /// 1 for use with a sampler, 2 for storage.
+    /// [`Self::WITH_SAMPLER`] or [`Self::FOR_STORAGE`].
     pub(crate) sampled: u8,
     pub(crate) format: &'static str,
 }
 
 impl Image {
     pub(crate) const DEPTH: u8 = 2;
+    const WITH_SAMPLER: u8 = 1;
+    const FOR_STORAGE: u8 = 2;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dimension {
+    One,
+    Two,
+    Three,
+    Cube,
+    Buffer,
+    SubpassData,
+}
+
+impl Dimension {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::One => "1D",
+            Self::Two => "2D",
+            Self::Three => "3D",
+            Self::Cube => "Cube",
+            Self::Buffer => "Buffer",
+            Self::SubpassData => "SubpassData",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,69 +82,6 @@ pub(crate) enum DescriptorType {
     InputAttachment,
     AccelerationStructure,
     Mutable,
-}
-
-const FORMATS: [&str; 41] = [
-    "Rgba32f",
-    "Rgba16f",
-    "R32f",
-    "Rgba8",
-    "Rgba8Snorm",
-    "Rg32f",
-    "Rg16f",
-    "R11fG11fB10f",
-    "R16f",
-    "Rgba16",
-    "Rgb10A2",
-    "Rg16",
-    "Rg8",
-    "R16",
-    "R8",
-    "Rgba16Snorm",
-    "Rg16Snorm",
-    "Rg8Snorm",
-    "R16Snorm",
-    "R8Snorm",
-    "Rgba32i",
-    "Rgba16i",
-    "Rgba8i",
-    "R32i",
-    "Rg32i",
-    "Rg16i",
-    "Rg8i",
-    "R16i",
-    "R8i",
-    "Rgba32ui",
-    "Rgba16ui",
-    "Rgba8ui",
-    "R32ui",
-    "Rgb10a2ui",
-    "Rg32ui",
-    "Rg16ui",
-    "Rg8ui",
-    "R16ui",
-    "R8ui",
-    "R64ui",
-    "R64i",
-];
-
-fn format_named(name: &str) -> Option<&'static str> {
-    let name = if name == "r11g11b10f" { "R11fG11fB10f" } else { name };
-    FORMATS.into_iter().find(|format| format.eq_ignore_ascii_case(name))
-}
-
-/// The format that `vk::image_format` gives the resource.
-pub(crate) fn image_format(
-    source: &Preprocessed,
-    shader: &Shader,
-    resource: usize,
-) -> Option<&'static str> {
-    let (tokens, _) = shader
-        .global_of(resource)
-        .attribute(VulkanAttributeKind::ImageFormat)?
-        .arguments
-        .first()?;
-    format_named(source.text_of(tokens.clone()).trim_matches('"'))
 }
 
 impl SpirvType {
@@ -152,13 +115,13 @@ impl SpirvType {
 
     pub(crate) fn descriptor_type(self) -> DescriptorType {
         match self {
-            Self::Image(Image { dimension: "SubpassData", .. }) => DescriptorType::InputAttachment,
-            Self::Image(Image { dimension: "Buffer", sampled: 1, .. }) => {
-                DescriptorType::UniformTexelBuffer
-            }
-            Self::Image(Image { dimension: "Buffer", .. }) => DescriptorType::StorageTexelBuffer,
-            Self::Image(Image { sampled: 1, .. }) => DescriptorType::SampledImage,
-            Self::Image(_) => DescriptorType::StorageImage,
+            Self::Image(image) => match (image.dimension, image.sampled) {
+                (Dimension::SubpassData, _) => DescriptorType::InputAttachment,
+                (Dimension::Buffer, Image::WITH_SAMPLER) => DescriptorType::UniformTexelBuffer,
+                (Dimension::Buffer, _) => DescriptorType::StorageTexelBuffer,
+                (_, Image::WITH_SAMPLER) => DescriptorType::SampledImage,
+                _ => DescriptorType::StorageImage,
+            },
             Self::SampledImage(_) => DescriptorType::CombinedImageSampler,
             Self::Sampler => DescriptorType::Sampler,
             Self::AccelerationStructure => DescriptorType::AccelerationStructure,
@@ -208,17 +171,17 @@ fn image(source: &Preprocessed, shader: &Shader, index: usize, options: &Options
         _ => ("int", "32i"),
     };
     let infers = !options.vulkan.as_ref().is_some_and(|flags| flags.unknown_image_format);
-    let format = image_format(source, shader, index)
-        .or_else(|| format_named(&format!("{channels}{suffix}")).filter(|_| infers));
+    let format = ImageFormat::written(source, shader, index)
+        .or_else(|| ImageFormat::named(&format!("{channels}{suffix}")).filter(|_| infers));
     Image {
         sampled_type,
         dimension: match ty.kind {
-            Kind::Texture1D | Kind::Texture1DArray => "1D",
-            Kind::Texture3D => "3D",
-            Kind::TextureCube | Kind::TextureCubeArray => "Cube",
-            Kind::TypedBuffer => "Buffer",
-            Kind::SubpassInput | Kind::SubpassInputMS => "SubpassData",
-            _ => "2D",
+            Kind::Texture1D | Kind::Texture1DArray => Dimension::One,
+            Kind::Texture3D => Dimension::Three,
+            Kind::TextureCube | Kind::TextureCubeArray => Dimension::Cube,
+            Kind::TypedBuffer => Dimension::Buffer,
+            Kind::SubpassInput | Kind::SubpassInputMS => Dimension::SubpassData,
+            _ => Dimension::Two,
         },
         arrayed: matches!(
             ty.kind,
@@ -228,8 +191,14 @@ fn image(source: &Preprocessed, shader: &Shader, index: usize, options: &Options
                 | Kind::TextureCubeArray
         ),
         multisampled: ty.kind.is_multisampled(),
-        sampled: if is_storage || ty.kind.is_subpass() { 2 } else { 1 },
-        format: format.filter(|_| is_storage || ty.kind == Kind::TypedBuffer).unwrap_or("Unknown"),
+        sampled: if is_storage || ty.kind.is_subpass() {
+            Image::FOR_STORAGE
+        } else {
+            Image::WITH_SAMPLER
+        },
+        format: format
+            .filter(|_| is_storage || ty.kind == Kind::TypedBuffer)
+            .map_or("Unknown", |format| format.name),
     }
 }
 
@@ -244,8 +213,8 @@ impl fmt::Display for SpirvType {
                 sampled,
                 format,
             }) => {
-                let (depth, arrayed, multisampled) =
-                    (Image::DEPTH, u8::from(arrayed), u8::from(multisampled));
+                let (dimension, depth, arrayed, multisampled) =
+                    (dimension.name(), Image::DEPTH, u8::from(arrayed), u8::from(multisampled));
                 write!(
                     formatter,
                     "OpTypeImage %{sampled_type} {dimension} {depth} {arrayed} {multisampled} {sampled} {format}"

@@ -50,6 +50,8 @@ pub(crate) enum PlacedBy {
     },
     Flag,
     Order,
+    /// What may be a register but cannot be read, so the place is unknown.
+    Unreadable,
 }
 
 impl Descriptor {
@@ -281,7 +283,7 @@ impl Numbering<'_> {
             };
         }
         if global.has_unreadable_register() {
-            return Run { placed_by: PlacedBy::Flag, ..run };
+            return Run { placed_by: PlacedBy::Unreadable, ..run };
         }
         match slot {
             Some(slot) => {

@@ -168,7 +168,7 @@ impl<'a> View<'a> {
         let ty = SpirvType::of(descriptor, &self.unit.source, shader, options);
         let image = ty.image().map(
             |Image { dimension, arrayed, multisampled, sampled, format, .. }| SpirvImage {
-                dimension,
+                dimension: dimension.name(),
                 depth: Image::DEPTH,
                 arrayed,
                 multisampled,

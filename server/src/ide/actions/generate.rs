@@ -4,7 +4,7 @@ use super::Action;
 use crate::ide::View;
 use crate::ide::declared::EntryPoint;
 use crate::ide::rewrite::{Edit, Line, start_of_declaration};
-use crate::options::Stage;
+
 use crate::rootsig::{Need, generate};
 use crate::shader::Length;
 use crate::source::{Location, Symbol};
@@ -16,7 +16,7 @@ impl<'a> View<'a> {
         let lacks_one = |entry: &EntryPoint<'_>| {
             entry.header().root_signature.is_none() && entry.global_signature().is_none()
         };
-        if self.is_vulkan() || entry.stage() > Stage::Compute || !lacks_one(&entry) {
+        if self.is_vulkan() || entry.stage().is_library_only() || !lacks_one(&entry) {
             return Vec::new();
         }
         let own =
@@ -99,7 +99,7 @@ impl<'a> View<'a> {
 fn elements(entries: &[EntryPoint<'_>]) -> Option<Vec<String>> {
     let (mut needs, mut flags) = (Vec::new(), Vec::new());
     for entry in entries {
-        if !entry.unit.is_complete() {
+        if !entry.unit.is_complete {
             return None;
         }
         for binding in entry.bindings() {

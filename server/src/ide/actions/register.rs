@@ -1,15 +1,19 @@
 //! Actions that give a resource another register, or write down the one that it has.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Action;
+use crate::analysis::Footprint;
 use crate::binding::{Count, Slot, SlotIndex};
 use crate::ide::View;
 use crate::ide::declared::{Binding, Declared};
 use crate::ide::rewrite::set_register;
 use crate::ide::vacancy::{Vacancy, can_reach, is_bound};
 use crate::ide::wording::{first_register, register_arguments};
-use crate::rules::{Finding, Footprint};
+use crate::rules::Finding;
 use crate::shader::{Length, Origin, Role};
 use crate::source::Symbol;
 use crate::target::{Placement, Request};
@@ -202,9 +206,11 @@ impl<'a> View<'a> {
             Footprint::of(self.analysis).registers.into_iter().filter(|(_, owner)| owner.is_none());
         let mut reserved = SlotIndex::default();
         written.chain(inactive.map(|(slot, _)| slot)).for_each(|slot| reserved.insert(slot, 0));
+        let elsewhere = Elsewhere::of(self.others);
         let pin = |declared| {
-            let slot =
-                self.settled_slot(declared).filter(|slot| reserved.overlapping(*slot).is_none())?;
+            let slot = self
+                .settled_slot(declared, &elsewhere)
+                .filter(|slot| reserved.overlapping(*slot).is_none())?;
             Some((slot, set_register(declared, slot)?))
         };
         let Some((slot, edits)) = pin(declared) else { return Vec::new() };
@@ -217,7 +223,7 @@ impl<'a> View<'a> {
     }
 
     /// The one slot that an implicit resource gets under every entry point, variant and includer.
-    fn settled_slot(self, declared: Declared<'a>) -> Option<Slot> {
+    fn settled_slot(self, declared: Declared<'a>, elsewhere: &Elsewhere) -> Option<Slot> {
         if !declared.is_implicit()
             || !matches!(declared.resource().origin, Origin::Variable | Origin::Block)
         {
@@ -228,13 +234,35 @@ impl<'a> View<'a> {
             _ => None,
         };
         let mut slots = self.users(declared).into_iter().map(sure_slot);
-        let (slot, name) = (slots.next()??, Some(Symbol::of(declared.name())));
-        let mut elsewhere = self.others.iter().flat_map(|other| &other.registers);
+        let (slot, name) = (slots.next()??, Symbol::of(declared.name()));
         let agrees = slots.all(|other| other == Some(slot))
-            && elsewhere.all(|(other, owner)| *owner != name || *other == slot);
+            && elsewhere.slots.get(&name).is_none_or(|other| *other == Some(slot));
         // A register would replace the binding that a Vulkan variant gives it.
-        let mut in_vulkan = self.others.iter().flat_map(|other| &other.bindings);
-        let rebinds = declared.descriptor().is_none() && in_vulkan.any(|(_, owner)| *owner == name);
+        let rebinds = declared.descriptor().is_none() && elsewhere.in_vulkan.contains(&name);
         (agrees && !rebinds).then_some(slot)
+    }
+}
+
+/// Where the other variants and includers put each resource, by its name.
+#[derive(Default)]
+struct Elsewhere {
+    /// `None` where they disagree.
+    slots: FxHashMap<Symbol, Option<Slot>>,
+    in_vulkan: FxHashSet<Symbol>,
+}
+
+impl Elsewhere {
+    fn of(others: &[Arc<Footprint>]) -> Self {
+        let mut all = Self::default();
+        for other in others {
+            for (slot, name) in
+                other.registers.iter().filter_map(|(slot, owner)| Some((*slot, (*owner)?)))
+            {
+                let known = all.slots.entry(name).or_insert(Some(slot));
+                *known = known.filter(|known| *known == slot);
+            }
+            all.in_vulkan.extend(other.bindings.iter().filter_map(|(_, owner)| *owner));
+        }
+        all
     }
 }

@@ -9,6 +9,7 @@ use crate::ide::declared::{Binding, EntryPoint};
 use crate::ide::rewrite::Edit;
 use crate::ide::vacancy::can_reach;
 use crate::rootsig::{ClauseSource, Cover, Coverage, RootFlag};
+use crate::target::constants_needed;
 
 impl<'a> View<'a> {
     /// Covers the resource where it is: for all its users if one change does, or else for this one.
@@ -77,8 +78,8 @@ impl<'a> View<'a> {
     pub(super) fn raise_constants(self, user: Binding<'a>) -> Option<Action> {
         let (unit, feed) = (user.entry.unit, user.entry.feed(user.slot()?)?);
         let ClauseSource::Constants { count, .. } = feed.clause().source else { return None };
-        let size = unit.shader.buffer_size(user.declared.resource())?;
-        let needed = u32::try_from(size.div_ceil(4)).ok().filter(|needed| *needed > count)?;
+        let needed = constants_needed(&unit.shader, user.declared.resource())?;
+        let needed = u32::try_from(needed).ok().filter(|needed| *needed > count)?;
         let changes = feed.signature.parsed.set_constant_count(feed.index, needed)?;
         let edits = self.edit_signature(unit, feed.signature, changes)?;
         Some(Action::new(format!("Raise `num32BitConstants` to {needed}"), edits))

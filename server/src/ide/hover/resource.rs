@@ -153,7 +153,7 @@ fn register_text(request: Request, users: &[Binding<'_>]) -> String {
 fn descriptor_text(descriptor: &Descriptor) -> String {
     let Some(place) = descriptor.place else { return "**unknown binding**".to_owned() };
     let how = match descriptor.placed_by {
-        PlacedBy::Attribute { .. } => String::new(),
+        PlacedBy::Attribute { .. } | PlacedBy::Unreadable => String::new(),
         PlacedBy::Register { letter, number, .. } => format!(" (from {letter}{number})"),
         PlacedBy::Flag => " (from a flag)".to_owned(),
         PlacedBy::Order => " (implicit)".to_owned(),

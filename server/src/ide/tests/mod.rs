@@ -15,8 +15,9 @@ use text_size::{TextRange, TextSize};
 
 use super::View;
 use super::actions::Action;
+use crate::analysis::Footprint;
 use crate::fixture::Fixture;
-use crate::rules::{self, Finding, Footprint, Severity};
+use crate::rules::{self, Finding, Severity};
 use crate::source::SourceFile;
 
 /// A fixture and a cursor. Without a mark, the cursor is at the start of the root.

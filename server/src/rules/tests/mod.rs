@@ -55,15 +55,16 @@ fn check(text: &str) {
 }
 
 #[test]
-fn the_example_of_each_rule_shows_that_rule_alone() {
-    for rule in RULES {
+fn the_example_of_each_rule_shows_that_rule_alone_at_its_level() {
+    for &rule in RULES {
         let page = rule.documentation.replace("\n ", "\n");
-        let example =
-            page.split("```hlsl\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-        let names: Vec<_> =
-            findings(&Fixture::parse(example)).iter().map(|finding| finding.rule.name).collect();
-        let others: Vec<_> =
-            names.iter().filter(|name| ![rule.name, "rootsig-unused"].contains(name)).collect();
-        assert!(names.contains(&rule.name) && others.is_empty(), "{}: {names:?}", rule.name);
+        let block = |start: &str| page.split(start).nth(1)?.split("```").next();
+        let flags = block("```sh\nhlsl-bindings check example.hlsl -- ").unwrap_or("\n");
+        let example = format!("// flags: {flags}{}", block("```hlsl\n").unwrap());
+        let mut found = findings(&Fixture::parse(&example));
+        found.retain(|finding| finding.rule == rule || finding.rule.name != "rootsig-unused");
+        let is_shown =
+            |finding: &Finding| finding.rule == rule && finding.severity == rule.severity;
+        assert!(!found.is_empty() && found.iter().all(is_shown), "{}: {found:#?}", rule.name);
     }
 }

@@ -1,7 +1,6 @@
 //! The few kilobytes of an analysis that other shaders need: what it takes, and where.
 
-use super::register_unstable::{Implicit, implicit_registers};
-use crate::analysis::{Analysis, Unit};
+use super::{Analysis, Implicit, Unit, implicit_registers};
 use crate::binding::{Class, Count, RegisterRange, Slot};
 use crate::options::SetBinding;
 use crate::preprocess::integer_literal;
@@ -12,7 +11,7 @@ use crate::source::{SourceFile, Symbol, Token, word};
 pub(crate) struct Footprint {
     pub(crate) registers: Vec<(Slot, Option<Symbol>)>,
     pub(crate) bindings: Vec<(SetBinding, Option<Symbol>)>,
-    pub(super) implicit: Vec<Implicit>,
+    pub(crate) implicit: Vec<Implicit>,
 }
 
 impl Footprint {

@@ -1,0 +1,63 @@
+//! The registers that DXC is sure to pick, in a form that outlives the analysis.
+
+use std::sync::Arc;
+
+use super::Unit;
+use crate::binding::Slot;
+use crate::options::Stage;
+use crate::rootsig::{Coverage, Visibility};
+use crate::source::{Location, Symbol};
+use crate::target::{Request, Signature};
+
+/// A register that DXC picked for one entry point.
+#[derive(Clone, Debug)]
+pub(crate) struct Implicit {
+    pub(crate) name: String,
+    pub(crate) declaration: Location,
+    pub(crate) slot: Slot,
+    pub(crate) entry: String,
+    pub(crate) stage: Stage,
+    /// The hash of the root signature's text, where every stage sees the register.
+    pub(crate) shared_signature: Option<Symbol>,
+    /// The names of all resources without a register that the entry point's file declares, in order.
+    pub(crate) neighbors: Arc<[Symbol]>,
+}
+
+pub(crate) fn implicit_registers(unit: &Unit) -> Vec<Implicit> {
+    let is_automatic =
+        |resource: &usize| matches!(unit.requests[*resource], Request::Automatic { .. });
+    let mut neighbors: Vec<_> = (0..unit.requests.len())
+        .filter(is_automatic)
+        .map(|resource| Symbol::of(&unit.shader.resources[resource].name))
+        .collect();
+    neighbors.sort_unstable();
+    let (neighbors, mut all) = (Arc::<[_]>::from(neighbors), Vec::new());
+    for table in unit.tables.iter().filter(|table| !table.is_library) {
+        let (header, signature) =
+            (&unit.shader.entries[table.entries[0]].header, unit.signature_of(table.entries[0]));
+        for resource in table
+            .used
+            .iter()
+            .copied()
+            .filter(|resource| is_automatic(resource) && table.is_proven(*resource))
+        {
+            let Some(slot) = table.slot(resource) else { continue };
+            let is_shared = signature.filter(|Signature { parsed, .. }| {
+                let Coverage::Covered(clause) = parsed.coverage(slot, header.stage) else {
+                    return false;
+                };
+                parsed.clauses[clause].visibility == Visibility::All
+            });
+            all.push(Implicit {
+                name: unit.shader.resources[resource].name.clone(),
+                declaration: unit.name_location(resource),
+                slot,
+                entry: header.name.clone(),
+                stage: header.stage,
+                shared_signature: is_shared.map(|signature| signature.fingerprint),
+                neighbors: Arc::clone(&neighbors),
+            });
+        }
+    }
+    all
+}
