@@ -179,7 +179,7 @@ impl Finder<'_> {
     fn define(&mut self) -> Option<usize> {
         let (name, tokens) = self.source.signature_macro.as_ref()?;
         let is_quoted = tokens.iter().any(|token| token.kind == TokenKind::String);
-        if is_quoted && !self.is_text(tokens) {
+        if is_quoted && !self.is_text(tokens) || self.breaks_off(tokens) {
             return None;
         }
         let scope = if let Some(Profile::RootSignature(_)) = self.options.profile {
@@ -206,7 +206,7 @@ impl Finder<'_> {
         {
             return Some(*index);
         }
-        if tokens.is_empty() || !self.is_text(tokens) {
+        if tokens.is_empty() || !self.is_text(tokens) || self.breaks_off(tokens) {
             return None;
         }
         let site = self.source.site_of(range.clone());
@@ -222,6 +222,16 @@ impl Finder<'_> {
             self.by_spelling.insert(spelling, index);
         }
         Some(index)
+    }
+
+    /// Whether a macro that spells the tokens has lost its later lines, as it does while a new line
+    /// is typed into it. If so, says where.
+    fn breaks_off(&mut self, tokens: &[Token]) -> bool {
+        let mut spellings = tokens.iter().filter_map(|token| self.source.spelling(token));
+        let Some(location) = spellings.find(ends_directive_before_literal) else { return false };
+        let message = "the macro ends here but a string follows, so this root signature is not checked; end each of its lines but the last with `\\`".to_owned();
+        self.found.problems.push(Problem { kind: ProblemKind::Preprocessor, location, message });
+        true
     }
 
     /// Whether the tokens are all string literals. If not, says why the signature is unknown.
@@ -241,4 +251,14 @@ impl Finder<'_> {
         self.found.problems.push(Problem { kind: ProblemKind::Preprocessor, location, message });
         false
     }
+}
+
+fn ends_directive_before_literal(place: &Location) -> bool {
+    let lexed = place.file.lexed();
+    let next = lexed.tokens.partition_point(|token| token.range.start() < place.range.end());
+    lexed.directives.binary_search_by_key(&next, |directive| directive.tokens.end).is_ok()
+        && lexed
+            .tokens
+            .get(next)
+            .is_some_and(|token| place.file.text()[token.range].starts_with('"'))
 }

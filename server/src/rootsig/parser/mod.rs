@@ -3,13 +3,16 @@
 //! An item that cannot be read is one fault and is skipped. The count of brackets in the whole
 //! text tells a forgotten `)` from an element in the wrong place. Recursion follows the language,
 //! not the text, so it is never more than three elements deep.
+//!
+//! A fault is marked on the item that is unfinished and not on the next, which is often on a line
+//! that nobody has touched.
 
 mod recovery;
 mod value;
 
 use text_size::TextRange;
 
-use self::recovery::lose_item;
+use self::recovery::{lose_item, part_run_on_names};
 use super::fault::{Fault, FaultKind, quoted};
 use super::lexer::{Token, TokenKind, tokens};
 use super::literal;
@@ -21,6 +24,7 @@ pub(super) fn parse(text: &str) -> (Element, Vec<Fault>) {
         tokens(text).partition(|token| token.kind == TokenKind::Blank);
     let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
     let (opened, closed) = (count(TokenKind::Open), count(TokenKind::Close));
+    let tokens = if opened > closed { part_run_on_names(&tokens) } else { tokens };
     let mut parser = Parser {
         rest: &tokens,
         previous: TextRange::default(),
@@ -125,9 +129,9 @@ impl<'a> Parser<'a> {
         }
         self.skipping_since = None;
         if after == After::Item {
-            let message = format!("add a `,` before {}", quoted(first.text));
-            let fault = Fault::new(FaultKind::Syntax, first.range, message);
-            self.faults.push(fault.with_related(before, "the `,` belongs after this"));
+            let message = format!("add a `,` after this, before {}", quoted(first.text));
+            let fault = Fault::new(FaultKind::Syntax, before, message);
+            self.faults.push(fault.with_related(first.range, "the `,` belongs before this"));
         }
         // An element that was never closed has taken the comma after it.
         if self.broke_off_at == Some(self.previous) { After::Fault } else { After::Item }

@@ -1,5 +1,7 @@
 //! Explains an item that cannot be read, and finds the place to go on from.
 
+use text_size::{TextLen, TextRange};
+
 use super::{Parser, Reported};
 use crate::rootsig::fault::{Fault, FaultKind, advice, quoted};
 use crate::rootsig::lexer::{Token, TokenKind};
@@ -91,6 +93,26 @@ impl Parser<'_> {
         self.missing_closers > 0
             && self.element_name().is_some_and(|name| parent.child(name).is_none())
     }
+}
+
+/// Literals are joined without a space, so an element that breaks off at the end of one runs into
+/// the first name of the next: `"UAV(u7" "SRV(t0)"` has the word `u7SRV`. This parts them again.
+pub(super) fn part_run_on_names<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
+    let mut parted = Vec::with_capacity(tokens.len());
+    for (index, &token) in tokens.iter().enumerate() {
+        let opens = tokens.get(index + 1).is_some_and(|next| next.kind == TokenKind::Open);
+        let mut cuts = token.text.char_indices().map(|(at, _)| token.text.split_at(at));
+        match cuts.find(|(_, name)| opens && ElementKind::is_name(name)) {
+            Some((rest, name)) if !rest.is_empty() => {
+                let range = TextRange::at(token.range.start(), rest.text_len());
+                let name_range = TextRange::new(range.end(), token.range.end());
+                parted.push(Token { text: rest, range, ..token });
+                parted.push(Token { kind: TokenKind::Word, text: name, range: name_range });
+            }
+            _ => parted.push(token),
+        }
+    }
+    parted
 }
 
 /// Notes that an item of `parent` was skipped. At the top it may have belonged to the element

@@ -64,7 +64,8 @@ impl<'a> Parser<'a> {
     fn value_token(&mut self, key: Key) -> Result<Token<'a>, Reported> {
         match self.rest.first() {
             Some(&token)
-                if !matches!(token.kind, TokenKind::Comma | TokenKind::Close | TokenKind::Open) =>
+                if !matches!(token.kind, TokenKind::Comma | TokenKind::Close | TokenKind::Open)
+                    && self.element_name().is_none() =>
             {
                 self.bump();
                 Ok(token)

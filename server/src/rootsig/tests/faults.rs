@@ -79,7 +79,7 @@ fn typos_get_the_near_keyword() {
 
 #[test]
 fn punctuation_faults_lose_nothing() {
-    let marked = "CBV(b0«,») «CBV»(b1),«,»«\t»CBV(«b1») «/* shadows */»";
+    let marked = "CBV(b0«,»«)» CBV(b1),«,»«\t»CBV(«b1») «/* shadows */»";
     let syntax =
         ["before `)`", "add a `,`", "nothing comes before", "white space"].map(|it| (Syntax, it));
     check(marked, &[&syntax[..], &[(Overlap, "`b1`"), (Syntax, "comment")]].concat());
@@ -93,6 +93,7 @@ fn one_wrong_bracket_is_one_fault() {
     check("DescriptorTable(«SRV»(t0", unclosed);
     check("«DescriptorTable»(Sampler(s0), CBV(b0, visibility = SHADER_VISIBILITY_PIXEL)", unclosed);
     check("«DescriptorTable»(SRV(t0), DescriptorTable(SRV(t0, space = 1))", unclosed);
+    check("«CBV»(b0SRV(t0)", unclosed);
     check("CBV(«(»b0), SRV(t0)", &[(Syntax, "opens nothing")]);
     check("«CBVb0», space = 1, 2), SRV(t0)", &[(Syntax, "does not belong")]);
     check("«CBV» b0, space = 1), CBV(b0)", &[(Syntax, "needs `(`")]);

@@ -10,6 +10,7 @@ mod cbuffer;
 mod register;
 mod rootsig;
 mod source;
+mod typing;
 mod vulkan;
 
 use super::{Finding, RULES};

@@ -199,3 +199,15 @@ RWByteAddressBuffer c : register(u2);
             .replace("SECOND", default),
     );
 }
+
+#[test]
+fn a_macro_that_lacks_a_continuation_is_not_held_against_the_shader() {
+    check(
+        r#"
+#define RS "RootFlags(0), " //~ warning source-preprocessor ["RootFlags(0), "] `\`
+    "CBV(b0)"; //~ warning source-syntax ["CBV(b0)"]
+cbuffer C : register(b0) { float4 c; }
+[RootSignature(RS)] float4 main() : SV_Target { return c; }
+"#,
+    );
+}

@@ -1,6 +1,5 @@
 use super::{check, findings};
 use crate::fixture::Fixture;
-use crate::rules::Severity;
 
 const OVERLAP: &str = "
 Texture2D a : register(t0);
@@ -26,22 +25,6 @@ fn half_typed_code_elsewhere_hides_nothing() {
         "#define TWO(a, b) a\nTWO(1, //~ warning source-preprocessor [TWO] no `)`",
     ] {
         check(&format!("{broken}{OVERLAP}"));
-    }
-}
-
-#[test]
-fn no_prefix_of_a_new_declaration_brings_an_error_on_another_line() {
-    let rest = "\nTexture2D a;\n[RootSignature(\"DescriptorTable(SRV(t0))\")]\nfloat4 main() : SV_Target { return a.Load(0); }\n";
-    for typed in [
-        "RWTexture2D<float4> result[2] : register(u10, space1);",
-        "cbuffer C : register(b1) { float4 x : packoffset(c0); };",
-    ] {
-        for end in 0..typed.len() {
-            let all = findings(&Fixture::parse(&format!("{}{rest}", &typed[..end])));
-            let errors: Vec<_> =
-                all.iter().filter(|finding| finding.severity == Severity::Error).collect();
-            assert!(errors.is_empty(), "{}: {errors:#?}", &typed[..end]);
-        }
     }
 }
 
