@@ -3,7 +3,7 @@
 //! An analysis may hold a unit for each stage, and so one declaration several times. These queries
 //! span all units and give each declaration once.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
 use super::View;
@@ -206,10 +206,19 @@ impl<'a> View<'a> {
         self.extent(unit, global.tokens.start..end)
     }
 
-    /// The text of a declaration, with the body if it is a block's.
-    pub(super) fn declaration(self, unit: &Unit, global: &Global) -> Option<TextRange> {
-        let last = self.extent(unit, global.tokens.end.saturating_sub(1)..global.tokens.end);
-        self.head(unit, global).map(|head| head.cover(last.unwrap_or(head)))
+    /// Finds the text of a declaration, with the body if it is a block's. One declaration may have
+    /// thousands of declarators, so it is measured once.
+    pub(super) fn declaration_finder(self) -> impl FnMut(&'a Unit, &Global) -> Option<TextRange> {
+        let mut measured = FxHashMap::default();
+        move |unit, global| {
+            *measured.entry((std::ptr::from_ref(unit), global.tokens.clone())).or_insert_with(
+                || {
+                    let last =
+                        self.extent(unit, global.tokens.end.saturating_sub(1)..global.tokens.end);
+                    self.head(unit, global).map(|head| head.cover(last.unwrap_or(head)))
+                },
+            )
+        }
     }
 
     /// The text of an entry point from its attributes to its name.

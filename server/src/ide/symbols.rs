@@ -16,6 +16,7 @@ pub(crate) struct DocumentSymbol {
 impl<'a> View<'a> {
     /// In the order of the text.
     pub(crate) fn symbols(self) -> Vec<DocumentSymbol> {
+        let mut declaration = self.declaration_finder();
         let symbol = |declared: Declared<'a>| {
             let place = if self.is_vulkan() {
                 declared.descriptor().and_then(|descriptor| descriptor.place).map(set_binding)
@@ -26,7 +27,7 @@ impl<'a> View<'a> {
             Some(DocumentSymbol {
                 name: declared.name().to_owned(),
                 detail: place + &declared.type_name(),
-                range: self.declaration(declared.unit, declared.global())?,
+                range: declaration(declared.unit, declared.global())?,
                 name_range: declared.location().range,
             })
         };

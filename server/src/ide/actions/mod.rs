@@ -126,15 +126,13 @@ impl<'a> View<'a> {
 
     /// The text of each declaration in the file, once for each resource that it is or belongs to.
     fn declarations(self) -> Vec<(TextRange, Declared<'a>)> {
-        let mut all = Vec::new();
+        let (mut all, mut declaration) = (Vec::new(), self.declaration_finder());
         for declared in self.declared_here() {
             let (unit, global) = (declared.unit, declared.global());
             let loose = declared.resource().members.iter().filter(|_| !declared.is_written());
             let globals =
                 loose.skip(1).map(|member| &unit.shader.globals[member.global]).chain([global]);
-            all.extend(
-                globals.filter_map(|global| Some((self.declaration(unit, global)?, declared))),
-            );
+            all.extend(globals.filter_map(|global| Some((declaration(unit, global)?, declared))));
         }
         all
     }
