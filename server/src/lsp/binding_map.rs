@@ -13,16 +13,18 @@ pub(super) fn of(shown: &Shown<'_>) -> Option<Value> {
     let converter = shown.converter;
     let entries =
         map.entries.iter().map(|(name, stage)| json!({ "name": name, "stage": stage.name() }));
-    Some(json!({
-        "target": if map.vulkan { "vulkan" } else { "d3d" },
-        "variants": shown.variants,
-        "variant": shown.variant,
-        "entries": Value::from_iter(entries),
-        "entry": map.entry,
-        "lanes": Value::from_iter(map.lanes.iter().map(|it| lane(converter, it))),
-        "unplaced": Value::from_iter(map.unplaced.iter().map(|it| resource(converter, it))),
-        "rootSignature": map.parameters.map(|it| root_signature(converter, &it)),
-    }))
+    // `json!` would copy all that is nested in it, so the long lists are moved in afterwards.
+    let mut object = json!({
+    "target": if map.vulkan { "vulkan" } else { "d3d" },
+    "variants": shown.variants,
+    "variant": shown.variant,
+    "entries": Value::from_iter(entries),
+    "entry": map.entry,
+    });
+    object["lanes"] = map.lanes.iter().map(|it| lane(converter, it)).collect();
+    object["unplaced"] = map.unplaced.iter().map(|it| resource(converter, it)).collect();
+    object["rootSignature"] = map.parameters.map(|it| root_signature(converter, &it)).into();
+    Some(object)
 }
 
 fn lane(converter: &Converter, lane: &Lane) -> Value {
@@ -39,22 +41,18 @@ fn lane(converter: &Converter, lane: &Lane) -> Value {
             root.range,
         )
     });
-    json!({
-        "class": lane.class,
-        "space": lane.space,
-        "bindings": Value::from_iter(bindings),
-        "free": Value::from_iter(lane.free.iter().map(|&range| with_span(json!({}), range))),
-        "rootRanges": Value::from_iter(root_ranges),
-    })
+    let mut object = json!({ "class": lane.class, "space": lane.space });
+    object["bindings"] = bindings.collect();
+    object["free"] = lane.free.iter().map(|&range| with_span(json!({}), range)).collect();
+    object["rootRanges"] = root_ranges.collect();
+    object
 }
 
 fn resource(converter: &Converter, resource: &MapResource) -> Value {
-    json!({
-        "name": resource.name,
-        "type": resource.type_name,
-        "used": resource.used,
-        "location": location(converter, Some(&resource.location)),
-    })
+    let mut object =
+        json!({ "name": resource.name, "type": resource.type_name, "used": resource.used });
+    object["location"] = location(converter, Some(&resource.location));
+    object
 }
 
 fn root_signature(converter: &Converter, parameters: &[MapParameter]) -> Value {
