@@ -29,7 +29,7 @@ pub(super) struct Respelled {
 }
 
 impl Respelled {
-    /// The frame takes the first and the last row. The blocks of `left_out`, in order, become `{}`.
+    /// The frame takes the first and the last row. The blocks of `left_out`, in order, are emptied.
     pub(super) fn new<'t>(
         source: &Preprocessed,
         tokens: &[Token],
@@ -47,7 +47,7 @@ impl Respelled {
         let (mut at, mut left_out) = (0, left_out.peekable());
         while let Some(token) = tokens.get(at) {
             let (end, spelling) = match left_out.next_if(|block| block.start <= at) {
-                Some(block) if block.start == at => (block.end, Spelling::As("{}")),
+                Some(block) if block.start == at => (block.end, Spelling::As("{;}")),
                 _ => speller.piece(at, previous),
             };
             match spelling {
@@ -110,7 +110,9 @@ impl Speller<'_> {
             _ if starts_statement && self.declares_type(at) => {
                 return (self.statement_end(at), Spelling::As(";"));
             }
-            word::TEMPLATE => Spelling::Omitted,
+            // Or `f() { {} }` could be a variable with its value.
+ word::OPEN_BRACE if starts_statement && self.is(at + 1, word::CLOSE_BRACE) => Spelling::As("{;"),
+ word::TEMPLATE => Spelling::Omitted,
             word::IF
             | word::ELSE
             | word::FOR
