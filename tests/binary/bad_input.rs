@@ -11,7 +11,13 @@ fn bad_arguments_are_refused_in_one_line() {
     let tree = Tree::new(&[("a.hlsl", MAIN), ("docs/readme.txt", ""), ("a.cso", "DXBC\0\0\u{1}")]);
     tree.refuses("check a.hlsl absent.hlsl", "cannot read `absent.hlsl`");
     tree.refuses("layout absent.hlsl", "cannot read `absent.hlsl`");
-    tree.refuses("check a.hlsl -T ps_6_0", "use '-- -T'");
+    tree.refuses("check a.hlsl -T ps_6_0", "`-T`; DXC's flags go after `--`");
+    tree.refuses("layout a.hlsl -spirv", "`-spirv`; DXC's flags go after `--`");
+    tree.refuses("check a.hlsl /T ps_6_0", "DXC's flags go after `--`");
+    tree.refuses("check -- -T ps_6_0 --strict", "`--strict` goes before `--`");
+    tree.refuses("layout a.hlsl -- --format=json", "`--format` goes before `--`");
+    tree.refuses("check -strict", "did you mean `--strict`?");
+    tree.refuses("check *.hlsl", "wildcards are not expanded");
     tree.refuses("check --format xml", "possible values: text, json");
     tree.refuses("layout .", "takes a file");
     tree.refuses("check docs", "no shader in `docs`");

@@ -161,3 +161,29 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = tree.command(&["check"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
 }
+
+#[test]
+fn a_file_among_the_flags_is_checked_when_no_path_is_named() {
+    let tree = Tree::new(&[("a.hlsl", &shader("t0")), ("b.frag", &shader("t0"))]);
+    tree.write("c.hlsl", shader("t0"));
+    assert_eq!(tree.check("-- bin/dxc.exe -Zi a.hlsl -Fo a.cso"), ["a.hlsl:2 register-overlap"]);
+    assert_eq!(tree.check("-- b.frag"), ["b.frag:2 register-overlap"]);
+    assert_eq!(tree.check("c.hlsl -- a.hlsl"), ["c.hlsl:2 register-overlap"]);
+}
+
+#[test]
+fn layout_says_on_stderr_why_its_table_may_be_wrong() {
+    let tree = Tree::new(&[("a.hlsl", &shader("t0")), ("b.hlsl", &includer("absent.h"))]);
+    assert_eq!(tree.run("layout a.hlsl").stderr, "");
+    for (arguments, doubt) in [("b.hlsl", "`absent.h` is not found"), ("a.hlsl -- -E No", "`No`")] {
+        let run = tree.run(&format!("layout --format json {arguments}"));
+        assert!(run.code == 0 && run.stderr.contains(doubt), "{run:?}");
+        serde_json::from_str::<serde_json::Value>(&run.stdout).unwrap();
+    }
+}
+
+#[test]
+fn explain_prints_the_section_that_a_rule_links_to() {
+    let page = Tree::new(&[]).run("explain vk-invalid").stdout;
+    assert!(page.contains("\n## What DXC rejects\n") && !page.contains(".md"), "{page}");
+}

@@ -116,7 +116,7 @@ fn a_fault_in_the_file_is_refused_with_its_line() {
             3,
             "there is no rule `register-sharde`",
         ),
-        ("[rules]\nregister-shared = 'loud'", 2, "unknown variant `loud`"),
+        ("[rules]\nregister-shared = 'loud'", 2, "`loud` is not a level"),
         ("[[shader]]\nfiles = ['a[']", 2, "error parsing glob"),
         ("\n[[shader]]\nargs = []", 2, "missing field `files`"),
         ("[[variant]]\nname = 'a'\n[[variant]]\nname = 'a'", 1, "two variants are named `a`"),
@@ -136,6 +136,11 @@ fn slips_of_pasting_are_named() {
         (r#"args = ["-I", "C:\Users"]"#, "or in single quotes"),
         ("args =\u{a0}[]", "no-break space"),
         ("args = [\u{201c}-spirv\u{201d}]", "typographic quotes"),
+        ("[shader]\nfiles = ['a.hlsl']", "write `[[shader]]`"),
+        ("[variant]\nname = 'a'", "write `[[variant]]`"),
+        ("args = '-I inc'", "one argument to a string"),
+        ("exclude = 'old'", "in square brackets"),
+        ("rules.register-sharde = 'off'", "did you mean `register-shared`?"),
     ] {
         tree.write(CONFIG, text);
         tree.refuses("check", cause);
@@ -181,4 +186,46 @@ fn silenced_findings_do_not_count_towards_the_limit() {
     ]);
     assert_eq!(tree.check("comment"), ["comment/a.hlsl:1002 register-wrong-class"]);
     assert_eq!(tree.check("level"), ["level/a.hlsl:1002 register-wrong-class"]);
+}
+
+#[test]
+fn flags_that_run_together_load_with_one_warning_on_their_line() {
+    let tree = Tree::new(&[("a.hlsl", MAIN), ("b.hlsl", MAIN)]);
+    for (argument, lost) in [("-DA=1 -DB=2", "`-DB=2`"), ("-I inc -D B=2", "`-D`")] {
+        tree.write(CONFIG, format!("\nargs = ['{argument}']"));
+        assert_eq!(tree.check("."), [format!("{CONFIG}:2 source-syntax")]);
+        assert!(tree.message(".").contains(&format!("is one argument, so {lost} is no flag")));
+    }
+}
+
+#[test]
+fn a_negated_glob_takes_a_file_back() {
+    let tree = Tree::new(&[
+        (CONFIG, "exclude = ['lib/**', '!lib/ours.hlsl']"),
+        ("lib/ours.hlsl", &shader("t0")),
+        ("lib/theirs.hlsl", &shader("t0")),
+    ]);
+    assert_eq!(tree.check("."), ["lib/ours.hlsl:2 register-overlap"]);
+}
+
+#[test]
+fn a_slip_in_a_suppression_is_reported_once_and_the_rest_of_it_holds() {
+    let comment = "// hlsl-bindings: allow(register-syntax, register-shard)";
+    let tree = Tree::new(&[
+        ("a.hlsl", &includer("x.h")),
+        ("b.hlsl", &includer("x.h")),
+        ("x.h", &format!("{comment}\n{}", header("x0"))),
+    ]);
+    assert_eq!(tree.check("."), ["x.h:1 source-syntax"]);
+    assert!(tree.message(".").contains("did you mean `register-shared`?"));
+}
+
+#[test]
+fn the_debug_log_says_how_each_shader_was_read() {
+    let tree = Tree::new(&[(CONFIG, "args = ['-DPC']"), ("a.hlsl", MAIN)]);
+    let mut command = tree.command(&["check", "--", "-Zpr"]);
+    let log = command.env("HLSL_BINDINGS_LOG", "debug").output().unwrap().stderr;
+    let log = String::from_utf8(log).unwrap();
+    let parts = ["a.hlsl", CONFIG, r#"["-DPC", "-Zpr"]"#, "main (pixel)"];
+    assert!(log.lines().any(|line| parts.iter().all(|part| line.contains(part))), "{log}");
 }

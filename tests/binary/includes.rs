@@ -110,3 +110,28 @@ fn a_header_behind_a_link_is_the_same_file() {
     std::os::unix::fs::symlink("real", tree.path("link")).unwrap();
     assert_eq!(tree.check("."), read("real/x.hlsli"));
 }
+
+#[test]
+fn a_search_folder_that_does_not_exist_is_named() {
+    let tree = Tree::new(&[("m.hlsl", &including("\"/Lib/x.h\"")), ("inc/y.h", "")]);
+    let message = tree.message("m.hlsl -- -I INC");
+    assert!(message.contains("add its folder") && message.contains("workspace is not searched"));
+    assert!(tree.message("m.hlsl -- -I inc -I icn").contains("there is no folder `icn` ("));
+    tree.write("hlsl-bindings.toml", "[include-map]\n'/Lib' = 'lbi'\n'/Other' = 'other'");
+    assert!(tree.message("m.hlsl").contains("there is no folder `lbi` ("));
+}
+
+#[test]
+fn of_several_matches_only_one_in_a_folder_above_the_shader_is_chosen() {
+    let shader = "samples/one/shaders/m.hlsl";
+    let tree = Tree::new(&[(shader, &including("\"x.h\""))]);
+    for folder in ["a", "b", "c", "d", "samples/two"] {
+        tree.write(&format!("{folder}/x.h"), FAULT);
+    }
+    let message = tree.message(shader);
+    assert!(message.contains(" `samples/two/x.h`, `a/x.h`, `b/x.h` and 2 more;"), "{message}");
+    tree.write("samples/one/x.h", FAULT);
+    assert_eq!(tree.check(shader), read("samples/one/x.h"));
+    tree.write("samples/one/vulkan/x.h", FAULT);
+    assert_eq!(tree.check(shader), [format!("{shader}:1 source-include")]);
+}

@@ -83,3 +83,21 @@ fn gitignore_is_followed() {
     tree.write(".gitignore", "b.hlsl");
     client.expect(["a.hlsl:2 register-overlap"]);
 }
+
+#[test]
+fn a_header_that_was_last_read_from_its_buffer_is_still_watched() {
+    let tree = Tree::new(&[("a.hlsl", &includer("x.h")), ("x.h", &header("t0"))]);
+    tree.write("b.hlsl", shader("t1"));
+    let mut client = Client::start(&tree);
+    client.open("x.h", &header("t1"));
+    client.expect(["a.hlsl:2 register-overlap"]);
+    // Each change to `b.hlsl` shows that a sweep has run.
+    tree.write("x.h", header("t1"));
+    tree.write("b.hlsl", shader("t0"));
+    client.expect(["a.hlsl:2 register-overlap", "b.hlsl:2 register-overlap"]);
+    client.close("x.h");
+    tree.write("b.hlsl", shader("t1"));
+    client.expect(["a.hlsl:2 register-overlap"]);
+    tree.write("x.h", header("t0"));
+    client.expect([]);
+}

@@ -51,7 +51,7 @@ fn pushed_settings_apply_and_bad_ones_are_refused() {
     push(&mut client, &slot("t0"));
     client.expect([OVERLAP]);
     push(&mut client, &json!({ "args": ["-DSLOT=t1"], "rules": { "register-overlap": "loud" } }));
-    client.wait_for_message("`hlslBindings.rules`: unknown variant `loud`");
+    client.wait_for_message("`hlslBindings.rules`: `loud` is not a level");
     client.open_saved("a.hlsl");
     client.diagnostics("a.hlsl");
     assert_eq!(client.briefs(), [OVERLAP]);

@@ -5,18 +5,21 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
+use super::manual::severity_name;
 use super::report::{CheckFormat, Report};
 use super::survey::{Survey, internal_error};
-use super::{Build, note, print};
+use super::{Build, note, print, usage};
+use crate::options;
 use crate::rules::{Finding, Severity};
 
 pub(super) fn run(
-    paths: &[PathBuf],
+    named: Vec<PathBuf>,
     format: CheckFormat,
     strict: bool,
     build: Build,
 ) -> anyhow::Result<ExitCode> {
-    let mut survey = Survey::new(paths, build)?;
+    let paths = if named.is_empty() { implied_paths(&build)? } else { named };
+    let mut survey = Survey::new(&paths, build)?;
     if survey.file_count() == 0 {
         let paths: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
         bail!(
@@ -43,11 +46,17 @@ pub(super) fn run(
     Ok(ExitCode::from(u8::from(findings.iter().any(|finding| finding.severity >= failing))))
 }
 
+/// The files that a pasted command line compiles, or else the current folder.
+fn implied_paths(build: &Build) -> anyhow::Result<Vec<PathBuf>> {
+    let sources = options::sources(&build.flags).map_err(usage::flag_fault)?;
+    Ok(if sources.is_empty() { vec![".".into()] } else { sources.iter().map(Into::into).collect() })
+}
+
 fn summary(files: usize, findings: &[Finding]) -> String {
     let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let totals = [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| {
         let count = findings.iter().filter(|finding| finding.severity == severity).count();
-        (count > 0).then(|| counted(count, super::report::severity_name(severity)))
+        (count > 0).then(|| counted(count, severity_name(severity)))
     });
     let totals: Vec<_> = totals.into_iter().flatten().collect();
     let totals = if totals.is_empty() { "no findings".to_owned() } else { totals.join(", ") };

@@ -1,20 +1,13 @@
 //! The `explain` command, and the rule reference that is made of the same text.
 
-use anyhow::bail;
-
-use super::report::severity_name;
+use super::manual::{self, severity_name, summary};
+use crate::project::rule_named;
 use crate::rules::{RULES, Rule};
 
 pub(super) fn render(name: Option<&str>) -> anyhow::Result<String> {
     let Some(name) = name else { return Ok(list()) };
-    if let Some(rule) = RULES.iter().find(|rule| rule.name == name) {
-        return Ok(page(rule, "#"));
-    }
-    let distances = RULES.iter().map(|rule| (strsim::osa_distance(name, rule.name), rule.name));
-    match distances.min() {
-        Some((..=3, nearest)) => bail!("there is no rule `{name}`: did you mean `{nearest}`?"),
-        _ => bail!("there is no rule `{name}`; `hlsl-bindings explain` lists them"),
-    }
+    let rule = rule_named(name).map_err(anyhow::Error::msg)?;
+    Ok(page(rule, "#", &manual::self_contained(rule)))
 }
 
 fn list() -> String {
@@ -25,19 +18,9 @@ fn list() -> String {
     RULES.iter().map(row).collect()
 }
 
-fn page(rule: &Rule, heading: &str) -> String {
+fn page(rule: &Rule, heading: &str, text: &str) -> String {
     let level = severity_name(rule.severity);
-    format!("{heading} {}\n\nDefault level: {level}.\n\n{}\n", rule.name, documentation(rule))
-}
-
-pub(super) fn documentation(rule: &Rule) -> String {
-    let lines = rule.documentation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line));
-    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
-}
-
-/// The first paragraph, on one line.
-pub(super) fn summary(rule: &Rule) -> String {
-    documentation(rule).split("\n\n").next().unwrap_or_default().replace('\n', " ")
+    format!("{heading} {}\n\nDefault level: {level}.\n\n{text}\n", rule.name)
 }
 
 #[cfg(test)]
@@ -69,7 +52,11 @@ change a level or silence a finding, and `hlsl-bindings explain RULE` prints a s
                 summary(rule).replace('|', "\\|")
             );
         }
-        text.extend(RULES.iter().map(|rule| format!("\n{}", page(rule, "##"))));
+        text.extend(
+            RULES
+                .iter()
+                .map(|rule| format!("\n{}", page(rule, "##", &manual::documentation(rule)))),
+        );
         crate::generated::assert_fresh("docs/rules.md", &text);
     }
 }

@@ -6,23 +6,23 @@
 mod check;
 mod explain;
 mod layout;
+mod manual;
 mod parallel;
 mod report;
 mod survey;
+mod usage;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use clap::error::ErrorKind;
 use clap::{Args, Parser, ValueEnum};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::analysis::STACK_BYTES;
 use report::CheckFormat;
-use survey::Survey;
 
 /// Checks the resource bindings of HLSL shaders: registers, root signatures and Vulkan's sets.
 #[derive(Parser)]
@@ -36,8 +36,8 @@ enum Command {
     },
     /// Reports the faults in shaders.
     Check {
-        /// Files and folders.
-        #[arg(value_name = "PATH", default_value = ".")]
+        /// Files and folders. Without any, the file among DXC's flags, or else the current folder.
+        #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
         /// How to print findings.
         #[arg(long, value_enum, default_value_t)]
@@ -87,8 +87,8 @@ enum LayoutFormat {
 pub(crate) fn run() -> ExitCode {
     let command = match Command::try_parse() {
         Ok(command) => command,
-        Err(error) if is_help(&error) => error.exit(),
-        Err(error) => return fail(&one_line(&error)),
+        Err(error) if usage::is_help(&error) => error.exit(),
+        Err(error) => return fail(&usage::one_line(&error)),
     };
     start_logging();
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
@@ -103,33 +103,14 @@ fn fail(reason: &str) -> ExitCode {
     ExitCode::from(2)
 }
 
-fn is_help(error: &clap::Error) -> bool {
-    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
-}
-
-/// The fault and any tip, without the usage that clap adds.
-fn one_line(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let paragraphs = text.trim_start_matches("error: ").split("\n\n");
-    let wanted =
-        paragraphs.take_while(|it| !it.starts_with("Usage") && !it.starts_with("For more"));
-    let lines = wanted.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    lines.collect::<Vec<_>>().join("; ")
-}
-
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Server { stdio: _ } => return crate::lsp::serve(),
             Self::Check { paths, format, strict, build } => {
-                return check::run(&paths, format, strict, build);
+                return check::run(paths, format, strict, build);
             }
-            Self::Layout { file, format, build } => {
-                let analyses = Survey::new(std::slice::from_ref(&file), build)?.analyze_file()?;
-                print(&layout::render(&analyses, format))?;
-                // Freeing megabytes piece by piece would only delay the exit.
-                std::mem::forget(analyses);
-            }
+            Self::Layout { file, format, build } => layout::run(file, format, build)?,
             Self::Explain { rule } => print(&explain::render(rule.as_deref())?)?,
         }
         Ok(ExitCode::SUCCESS)

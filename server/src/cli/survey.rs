@@ -8,11 +8,11 @@ use std::{env, fs};
 
 use anyhow::{Context, bail};
 
-use super::{Build, parallel};
+use super::{Build, parallel, usage};
 use crate::analysis::Role;
 use crate::options::Flags;
 use crate::project::{
-    Analyses, Checked, Configs, Kind, Project, Reported, Results, Workspace, check_across,
+    Analyses, Checked, Configs, FileKind, Project, Reported, Results, Workspace, check_across,
     describe, paths,
 };
 use crate::source::{Cancel, IncludeError};
@@ -41,11 +41,11 @@ impl Survey {
         let current = env::current_dir().context("cannot find the current folder")?;
         let current = paths::canonical(&current);
         let mut flags = Flags::default();
-        flags.read(&build.flags, &current)?;
+        flags.read(&build.flags, &current).map_err(usage::flag_fault)?;
 
         let (mut folders, mut files) = (Vec::new(), Vec::new());
         for spelled in named {
-            let metadata = fs::metadata(spelled).with_context(|| cannot_read(spelled))?;
+            let metadata = fs::metadata(spelled).map_err(|it| usage::path_fault(spelled, &it))?;
             let path = paths::canonical(&current.join(spelled));
             if metadata.is_dir() { folders.push(path) } else { files.push((spelled, path)) }
         }
@@ -99,11 +99,12 @@ impl Survey {
     /// A file on which the analysis panicked.
     pub(super) fn failure(&self) -> Option<&Path> {
         let mut results = self.results.roots().filter_map(|root| self.results.get(root));
-        results.find(|checked| checked.failed).map(|checked| checked.root.as_path())
+        results.find(|checked| checked.has_failed()).map(|checked| checked.root.as_path())
     }
 
-    /// The analyses of the one file that was named, or of its first includer if it is a header.
-    pub(super) fn analyze_file(mut self) -> anyhow::Result<Analyses> {
+    /// The analyses and findings of the one file that was named, or of its first includer if it is
+    /// a header.
+    pub(super) fn analyze_file(mut self) -> anyhow::Result<(Analyses, Vec<Reported>)> {
         let only = self.targets.first_key_value().filter(|_| !self.named_a_folder);
         let (file, &target) = only.context("`layout` takes a file, not a folder")?;
         let (mut root, mut role) = (file.clone(), Role::Shader);
@@ -117,11 +118,14 @@ impl Survey {
             (root, role) = context.unwrap_or((root, Role::LoneHeader));
         }
         let outcome = self.project.check(&root, role, &Cancel::default()).ok();
-        let outcome = outcome.filter(|(checked, _)| !checked.failed);
-        let (_, analyses) = outcome.with_context(|| internal_error(&root))?;
+        let outcome = outcome.filter(|(checked, _)| !checked.has_failed());
+        let (checked, analyses) = outcome.with_context(|| internal_error(&root))?;
         self.check_configuration()?;
         std::mem::forget(self);
-        Ok(analyses)
+        let mut alone = Results::default();
+        alone.set(&root, Some(checked));
+        let files = alone.take_touched();
+        Ok((analyses, files.iter().flat_map(|file| alone.findings_in(file)).collect()))
     }
 
     fn check_targets(&mut self) -> anyhow::Result<()> {
@@ -137,7 +141,7 @@ impl Survey {
             BTreeMap::from_iter(folders.iter().flat_map(|it| self.project.shaders_in(it)));
         others.retain(|path, _| !self.targets.contains_key(path));
         let (other_roots, other_headers): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|(_, kind)| *kind == Kind::Root);
+            others.into_iter().partition(|(_, kind)| *kind == FileKind::Root);
         let other_roots = Vec::from_iter(other_roots.into_iter().map(|(path, _)| path));
         self.check(&other_roots, Role::Shader, |checked| {
             parts.iter().any(|it| checked.includes(it))

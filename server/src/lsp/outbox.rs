@@ -36,9 +36,14 @@ pub(super) struct Outbox(UnboundedSender<Outgoing>);
 impl Outbox {
     /// Must be called on the runtime.
     pub(super) fn start(client: Client, abilities: Abilities) -> Self {
-        let (sender, receiver) = unbounded_channel();
-        tokio::spawn(deliver(client, abilities, receiver));
-        Self(sender)
+        let (outbox, queue) = Self::with_queue();
+        tokio::spawn(deliver(client, abilities, queue));
+        outbox
+    }
+
+    pub(super) fn with_queue() -> (Self, UnboundedReceiver<Outgoing>) {
+        let (sender, queue) = unbounded_channel();
+        (Self(sender), queue)
     }
 
     pub(super) fn send(&self, message: Outgoing) {

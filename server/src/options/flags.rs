@@ -87,14 +87,27 @@ pub(super) struct Flag<'a> {
     pub(super) values: Vec<&'a str>,
 }
 
-pub(super) fn split(arguments: &[String]) -> Result<Vec<Flag<'_>>, FlagError> {
-    let mut flags = Vec::new();
-    let mut words = arguments.iter().map(|word| word.trim()).filter(|word| !word.is_empty());
+#[derive(Default)]
+pub(super) struct CommandLine<'a> {
+    pub(super) flags: Vec<Flag<'a>>,
+    /// The files that it has compiled.
+    pub(super) sources: Vec<&'a str>,
+}
+
+pub(super) fn split(arguments: &[String]) -> Result<CommandLine<'_>, FlagError> {
+    let mut line = CommandLine::default();
+    let mut words = arguments.iter().map(|word| word.trim()).peekable();
     let mut after_unknown = false;
     while let Some(word) = words.next() {
+        if word.is_empty() {
+            continue;
+        }
         let may_be_value = std::mem::take(&mut after_unknown);
         let Some(body) = word.strip_prefix(['-', '/']).filter(|_| !is_source_path(word)) else {
             check_operand(word, may_be_value)?;
+            if has_source_extension(word) || !(may_be_value || is_compiler(word)) {
+                line.sources.push(word);
+            }
             continue;
         };
         let Some(((name, count), joined)) = recognize(body) else {
@@ -102,17 +115,41 @@ pub(super) fn split(arguments: &[String]) -> Result<Vec<Flag<'_>>, FlagError> {
             after_unknown = true;
             continue;
         };
-        let values: Vec<_> = joined.into_iter().chain(words.by_ref()).take(count).collect();
+        // A build script passes an unset variable as an empty value, which DXC takes for none.
+        if count == 1 && joined.is_none() && words.next_if_eq(&"").is_some() {
+            line.flags.extend((name == "E").then(|| Flag { name, values: vec![""] }));
+            after_unknown = true;
+            continue;
+        }
+        let following = words.by_ref().filter(|word| !word.is_empty());
+        let values: Vec<_> = joined.into_iter().chain(following).take(count).collect();
         // DXC takes any word for an entry point's name, and a later `-E` may still replace it.
         if values.len() < count || (name != "E" && values.iter().any(|value| is_missing(value))) {
             let needs = if count == 1 { "a value".to_owned() } else { format!("{count} values") };
             return Err(FlagError::new(name, format!("needs {needs}")));
         }
         if MEANINGFUL.contains(&(name, count)) {
-            flags.push(Flag { name, values });
+            line.flags.push(Flag { name, values });
         }
     }
-    Ok(flags)
+    Ok(line)
+}
+
+/// The files that a command line has compiled.
+pub(crate) fn sources(arguments: &[String]) -> Result<Vec<&str>, FlagError> {
+    Ok(split(arguments)?.sources)
+}
+
+/// Arguments such as `-DA=1 -DB=2`. DXC takes the second flag for a part of the first one's value,
+/// and so do we, but that is seldom what was meant.
+pub(crate) fn run_together(arguments: &[String]) -> impl Iterator<Item = FlagError> {
+    arguments.iter().filter_map(|argument| {
+        let prefix = if argument.starts_with('/') { '/' } else { '-' };
+        let is_flag = |word: &&str| word.strip_prefix(prefix).and_then(recognize).is_some();
+        let lost = argument.split_whitespace().skip(1).find(is_flag)?.escape_debug();
+        let fault = format!("is one argument, so `{lost}` is no flag here: give each on its own");
+        Some(FlagError::at(argument, fault))
+    })
 }
 
 /// The flag that `body` starts with, and the value joined to it.
@@ -136,9 +173,17 @@ fn is_missing(value: &str) -> bool {
 
 /// Whether this is a path such as `/Data/sky.hlsl`, rather than `/D` with a joined value.
 fn is_source_path(word: &str) -> bool {
+    word.starts_with('/') && !word.contains('=') && has_source_extension(word)
+}
+
+fn has_source_extension(word: &str) -> bool {
     let lowercase = word.to_lowercase();
-    let is_source = [".hlsl", ".hlsli", ".fx", ".usf"].iter().any(|end| lowercase.ends_with(end));
-    word.starts_with('/') && !word.contains('=') && is_source
+    [".hlsl", ".hlsli", ".fx", ".usf"].iter().any(|end| lowercase.ends_with(end))
+}
+
+fn is_compiler(word: &str) -> bool {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
+    matches!(name.trim_end_matches(".exe"), "dxc" | "fxc")
 }
 
 /// Lets through the compiler's name, the source file and the value of an unknown flag.
@@ -147,7 +192,7 @@ fn check_operand(word: &str, may_be_value: bool) -> Result<(), FlagError> {
         Err(FlagError::at(word, "is a response file, which is not read: give its flags instead"))
     } else if word.starts_with(['\u{2013}', '\u{2014}', '\u{2212}']) {
         Err(FlagError::at(word, "starts with a typographic dash: write `-`"))
-    } else if may_be_value || word.contains(['.', '/', '\\']) || matches!(word, "dxc" | "fxc") {
+    } else if may_be_value || word.contains(['.', '/', '\\']) || is_compiler(word) {
         Ok(())
     } else {
         Err(FlagError::at(word, "is neither a flag nor the value of one"))

@@ -7,6 +7,7 @@ mod vulkan;
 
 use std::path::PathBuf;
 
+pub(crate) use flags::{run_together, sources};
 pub(crate) use parse::{FlagError, Flags};
 pub(crate) use profile::{Profile, RootSignatureVersion, ShaderModel, Stage};
 pub(crate) use vulkan::{RegisterMapping, SetBinding, Shift, VulkanOptions};

@@ -39,7 +39,7 @@ pub(crate) struct Flags {
 impl Flags {
     /// Adds a layer whose relative paths start from `folder`.
     pub(crate) fn read(&mut self, arguments: &[String], folder: &Path) -> Result<(), FlagError> {
-        flags::split(arguments)?.iter().try_for_each(|flag| {
+        flags::split(arguments)?.flags.iter().try_for_each(|flag| {
             self.apply(flag, folder).map_err(|expected| {
                 let given = flag.values.join(" ");
                 let fault = format!("takes {expected}, not `{}`", given.escape_debug());
@@ -88,7 +88,7 @@ impl Flags {
         let options = &mut self.options;
         match (flag.name, flag.values.as_slice()) {
             ("D", [definition]) => options.defines.push(define(definition)?),
-            ("E", [name]) => options.entry = Some((*name).to_owned()),
+            ("E", [name]) => options.entry = (!name.is_empty()).then(|| (*name).to_owned()),
             ("I", [path]) => {
                 let path = path.trim_matches('"').replace('\\', "/");
                 options.include_folders.push(folder.join(path));
@@ -293,6 +293,24 @@ mod tests {
                     -Wno-conversion -denorm ftz -Qstrip_debug -fspv-reflect -fvk-use-dx-layout \
                     -opt-select a b -encoding utf8 -external-fn f -from-a-later-release 3 -Od -O3";
         assert_eq!(parse(line), Ok(Options::default()));
+    }
+
+    #[test]
+    fn an_empty_value_is_no_value() {
+        for line in ["-E ", "-E Other -E  sky.hlsl", "-E=", "-I  -D  -Fo  -Zi", " -E  main"] {
+            assert_eq!(parse(line), Ok(Options::default()), "{line}");
+        }
+        assert_eq!(parse("-E  -T lib_6_3"), parse("-T lib_6_3"));
+    }
+
+    #[test]
+    fn flags_that_run_together_are_noticed() {
+        let count = |argument: &str| flags::run_together(&[argument.to_owned()]).count();
+        assert_eq!(["-DA=1 -DB=2", "-I inc -D B=2", "/DA=1 /DB", "A=1 -spirv"].map(count), [1; 4]);
+        assert_eq!(
+            ["-D A=1", "-DA=B - D", "-DA=1 -1", "-Ia - Copy", "-DA=B /D"].map(count),
+            [0; 5]
+        );
     }
 
     #[test]

@@ -327,17 +327,17 @@ impl Preprocessor<'_> {
                 ProblemKind::Include,
                 format!("`{name}` is not found; add its folder with `-I` or to `include-map`"),
             ),
-            Err(IncludeError::Ambiguous(paths)) => {
-                let paths: Vec<_> =
-                    paths.iter().map(|path| format!("`{}`", path.display())).collect();
-                (
-                    ProblemKind::Include,
-                    format!(
-                        "`{name}` could be {}; choose its folder with `-I`",
-                        paths.join(" or ")
-                    ),
-                )
+            Err(IncludeError::NotOnSearchPath { missing }) => {
+                let advice = missing.map_or("add its folder".to_owned(), |folders| {
+                    format!("there is no folder {folders}")
+                });
+                let scope = "with `-I` or `include-map`, the workspace is not searched";
+                (ProblemKind::Include, format!("`{name}` is not found; {advice} ({scope})"))
             }
+            Err(IncludeError::Ambiguous(paths)) => (
+                ProblemKind::Include,
+                format!("`{name}` could be any of {paths}; choose its folder with `-I`"),
+            ),
             Err(IncludeError::Unreadable(reason)) => {
                 (ProblemKind::Include, format!("`{name}` cannot be read: {reason}"))
             }

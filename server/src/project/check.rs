@@ -1,68 +1,24 @@
 //! Checks one root file in every variant.
+//!
+//! Invariant: no panic leaves [`Project::check`], and a file that was not checked never looks clean.
 
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use text_size::TextRange;
 
-use super::config::Config;
-use super::includes::{Inputs, Resolver};
-use super::{Changes, Project, describe, sift};
+use super::checked::VariantResult;
+use super::config::{Build, Config};
+use super::includes::Resolver;
+use super::{Checked, Project, Variant, describe, sift, suppress};
 use crate::analysis::{self, Analysis, Footprint, Host, Role};
-use crate::options::{Options, Profile};
-use crate::rules::{self, Finding, SOURCE_LIMIT, SOURCE_SYNTAX};
+use crate::options::{self, Profile};
+use crate::rules::{self, Finding, Rule, SOURCE_LIMIT, SOURCE_SYNTAX};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
 
-/// A variant's name, or `None` when no variant is configured.
-pub(crate) type Variant = Option<String>;
-
 pub(crate) type Analyses = Vec<(Variant, Analysis)>;
-
-/// The little that is worth keeping of a root file that is not open.
-pub(crate) struct Checked {
-    pub(crate) root: PathBuf,
-    pub(crate) role: Role,
-    /// The analysis panicked, so findings are missing.
-    pub(crate) failed: bool,
-    pub(super) config: Arc<Config>,
-    pub(super) units: Vec<Unit>,
-}
-
-/// One root file under the flags of one variant.
-#[derive(Default)]
-pub(super) struct Unit {
-    pub(super) variant: Variant,
-    pub(super) findings: Vec<Finding>,
-    pub(super) footprint: Arc<Footprint>,
-    pub(super) inputs: Inputs,
-    /// It has an entry point, or is compiled as a root signature.
-    is_program: bool,
-}
-
-impl Checked {
-    pub(crate) fn includes(&self, file: &Path) -> bool {
-        self.units.iter().any(|unit| unit.inputs.contains(file))
-    }
-
-    pub(crate) fn is_affected_by(&self, changes: &Changes) -> bool {
-        changes.files.contains(&self.root)
-            || self.units.iter().any(|unit| unit.inputs.are_affected_by(changes))
-    }
-
-    /// Whether it stands on its own even if another file includes it.
-    pub(crate) fn is_program(&self) -> bool {
-        self.role == Role::Shader && self.units.iter().any(|unit| unit.is_program)
-    }
-
-    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.units.iter().flat_map(|unit| &unit.findings)
-    }
-
-    pub(crate) fn included_files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.units.iter().flat_map(|unit| unit.inputs.files())
-    }
-}
 
 impl Project {
     pub(crate) fn check(
@@ -72,84 +28,124 @@ impl Project {
         cancel: &Cancel,
     ) -> Result<(Checked, Analyses), Cancelled> {
         let _span = tracing::debug_span!("check", path = %path.display()).entered();
-        let config = self.config_of(path);
-        let mut checked =
-            Checked { root: path.to_owned(), role, failed: false, config, units: Vec::new() };
+        let mut checked = Checked {
+            root: path.to_owned(),
+            role,
+            config: Arc::default(),
+            variants: Vec::new(),
+            _root_lease: self.disk.leases.take(path),
+        };
+        let outcome = survive(path.display(), || self.check_variants(&mut checked, cancel));
+        let analyses = outcome.transpose()?.unwrap_or_else(|| {
+            checked.variants = vec![failure(path)];
+            Vec::new()
+        });
+        Ok((checked, analyses))
+    }
+
+    fn check_variants(
+        &self,
+        checked: &mut Checked,
+        cancel: &Cancel,
+    ) -> Result<Analyses, Cancelled> {
+        checked.config = self.config_of(&checked.root);
+        let (path, config) = (&checked.root, &checked.config);
+        #[cfg(test)]
+        super::tripwire("configuration", path);
         let mut analyses = Vec::new();
         let root = match self.read(path) {
             Ok(root) => root,
             Err(error) => {
-                let findings = checked.config.apply_levels(unread(path, &error));
-                checked.units.push(Unit { findings, ..Unit::default() });
-                return Ok((checked, analyses));
+                let findings = config.apply_levels(Vec::from_iter(unread(path, &error)));
+                checked.variants.push(VariantResult { findings, ..VariantResult::default() });
+                return Ok(analyses);
             }
         };
-        for (variant, options) in self.configs.variants(&checked.config, path) {
+        for build in self.configs.builds(config, path) {
             let files =
-                Resolver::new(self, &root, checked.config.include_map(), &options.include_folders);
+                Resolver::new(self, &root, config.include_map(), &build.options.include_folders);
             let host = Host { files: &files, cache: &self.cache, cancel };
-            let outcome =
-                survive(path, || run(&root, role, &options, &checked.config, host)).transpose()?;
-            checked.failed |= outcome.is_none();
-            let (mut unit, analysis) =
-                outcome.map_or((Unit::default(), None), |(unit, analysis)| (unit, Some(analysis)));
-            unit.inputs = files.into_inputs();
-            unit.variant.clone_from(&variant);
-            checked.units.push(unit);
-            analyses.extend(analysis.map(|analysis| (variant, analysis)));
+            let outcome = survive(path.display(), || {
+                #[cfg(test)]
+                super::tripwire("analysis", path);
+                let analysis = analysis::analyze(&root, checked.role, &build.options, host)?;
+                cancel.check()?;
+                log(&analysis, &build, config);
+                Ok((judge(&analysis, &build, config, &files), analysis))
+            });
+            let result = match outcome.transpose()? {
+                Some((result, analysis)) => {
+                    analyses.push((build.variant.clone(), analysis));
+                    result
+                }
+                None => failure(path),
+            };
+            let inputs = files.into_inputs();
+            checked.variants.push(VariantResult { variant: build.variant, inputs, ..result });
         }
-        Ok((checked, analyses))
+        Ok(analyses)
     }
 }
 
-fn run(
-    root: &Arc<SourceFile>,
-    role: Role,
-    options: &Options,
+fn judge(
+    analysis: &Analysis,
+    build: &Build,
     config: &Config,
-    host: Host<'_>,
-) -> Result<(Unit, Analysis), Cancelled> {
-    let analysis = analysis::analyze(root, role, options, host)?;
-    host.cancel.check()?;
-    let unit = Unit {
-        findings: sift::sift(rules::check(&analysis), config),
-        footprint: Arc::new(Footprint::of(&analysis)),
-        is_program: matches!(options.profile, Some(Profile::RootSignature(_)))
-            || has_entry_point(&analysis),
-        ..Unit::default()
-    };
-    Ok((unit, analysis))
+    files: &Resolver<'_>,
+) -> VariantResult {
+    let mut findings = rules::check(analysis);
+    findings.extend(files.sources().iter().flat_map(suppress::slips));
+    findings.extend(options::run_together(&build.arguments).map(|error| {
+        let start = || Location::new(&analysis.root, TextRange::default());
+        let location = config.flag_place(&error.flag).unwrap_or_else(start);
+        Finding::new(&SOURCE_SYNTAX, location, error.to_string())
+    }));
+    VariantResult {
+        findings: sift::sift(findings, config),
+        footprint: Arc::new(Footprint::of(analysis)),
+        is_program: matches!(build.options.profile, Some(Profile::RootSignature(_)))
+            || analysis.entries().next().is_some(),
+        ..VariantResult::default()
+    }
 }
 
-fn has_entry_point(analysis: &Analysis) -> bool {
-    analysis.entries().next().is_some()
+/// Says what a user needs to see why a shader was read as it was.
+fn log(analysis: &Analysis, build: &Build, config: &Config) {
+    let entries = analysis.entries().map(|(unit, entry)| {
+        let header = &unit.shader.entries[entry].header;
+        format!("{} ({})", header.name, header.stage.name())
+    });
+    tracing::debug!(
+        configuration = ?config.files(),
+        variant = build.variant,
+        flags = ?build.arguments,
+        entry_points = ?Vec::from_iter(entries),
+    );
 }
 
-/// Runs `work` on `path`, and if it panics loses only its result.
-pub(crate) fn survive<T>(path: &Path, work: impl FnOnce() -> T) -> Option<T> {
+/// Runs `work`, and if it panics loses only its result.
+pub(crate) fn survive<T>(subject: impl Display, work: impl FnOnce() -> T) -> Option<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work));
-    outcome.inspect_err(|_| tracing::error!("internal error on {}", path.display())).ok()
+    outcome.inspect_err(|_| tracing::error!("internal error on {subject}")).ok()
+}
+
+/// No level or comment silences it.
+fn failure(path: &Path) -> VariantResult {
+    let finding = not_checked(&SOURCE_SYNTAX, path, "internal error; please report it");
+    VariantResult { findings: vec![finding], failed: true, ..VariantResult::default() }
 }
 
 /// Says that a root file was skipped. One that has just been deleted needs no word.
-fn unread(path: &Path, error: &IncludeError) -> Vec<Finding> {
+fn unread(path: &Path, error: &IncludeError) -> Option<Finding> {
     let rule = match error {
-        IncludeError::NotFound => return Vec::new(),
+        IncludeError::NotFound => return None,
         IncludeError::TooLarge => &SOURCE_LIMIT,
         _ => &SOURCE_SYNTAX,
     };
-    let location = Location::new(&SourceFile::new(path, ""), TextRange::default());
-    vec![Finding::new(rule, location, format!("this file was not checked: {}", describe(error)))]
+    Some(not_checked(rule, path, &describe(error)))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_costs_one_result() {
-        let results =
-            ["1", "x", "3"].map(|it| survive(Path::new(it), || it.parse::<u8>().unwrap()));
-        assert_eq!(results, [Some(1), None, Some(3)]);
-    }
+fn not_checked(rule: &'static Rule, path: &Path, reason: &str) -> Finding {
+    let location = Location::new(&SourceFile::new(path, ""), TextRange::default());
+    Finding::new(rule, location, format!("this file was not checked: {reason}"))
 }

@@ -1,4 +1,5 @@
-//! The disk, remembered: each question is put to it once, until a sweep finds a new answer.
+//! The disk, remembered: each question is put to it once, until a sweep finds a new answer
+//! or that nobody needs it any more.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -8,10 +9,11 @@ use std::sync::{Arc, OnceLock};
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Changes;
+use super::lease::Leases;
 use super::listing::{Listing, Reach};
 use super::lookup::Lookups;
 use super::stamp::Stamp;
+use super::{Changes, is_config_file};
 use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
 
 pub(super) type Contents = Result<Arc<SourceFile>, IncludeError>;
@@ -21,6 +23,7 @@ pub(super) struct Disk {
     files: DashMap<PathBuf, (Stamp, Contents), FxBuildHasher>,
     listings: DashMap<(PathBuf, Reach), Arc<OnceLock<Arc<Listing>>>, FxBuildHasher>,
     pub(super) lookups: Lookups,
+    pub(super) leases: Leases,
 }
 
 impl Disk {
@@ -38,12 +41,14 @@ impl Disk {
         Arc::clone(cell.get_or_init(|| Arc::new(Listing::walk(folder, reach))))
     }
 
-    /// Compares all that is remembered with the disk. Only one thread may sweep.
+    /// Forgets what is not leased, and compares the rest with the disk. Only one thread may sweep.
     pub(super) fn sweep(&self) -> Changes {
         let mut changes = Changes::default();
+        self.leases.expire();
+        self.files.retain(|path, _| self.leases.cover(path) || is_config_file(path));
         self.sweep_files(&mut changes);
         self.sweep_listings(&mut changes);
-        self.lookups.sweep(&mut changes);
+        self.lookups.sweep(&self.leases, &mut changes);
         changes
     }
 
@@ -102,7 +107,9 @@ pub(crate) fn source_file(path: &Path, text: &str) -> Arc<SourceFile> {
 /// Why a file could not be read, as the end of a sentence.
 pub(crate) fn describe(error: &IncludeError) -> String {
     match error {
-        IncludeError::NotFound => "there is no such file".to_owned(),
+        IncludeError::NotFound | IncludeError::NotOnSearchPath { .. } => {
+            "there is no such file".to_owned()
+        }
         IncludeError::Ambiguous(_) => "several files have that name".to_owned(),
         IncludeError::Unreadable(reason) => reason.clone(),
         IncludeError::TooLarge => format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20),
@@ -159,6 +166,9 @@ fn unreadable(error: &io::Error) -> IncludeError {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::Role;
+    use crate::project::{Configs, Project, Workspace};
+    use crate::source::Cancel;
 
     #[test]
     fn only_lone_carriage_returns_are_replaced() {
@@ -172,6 +182,7 @@ mod tests {
         fs::write(&path, "t0").unwrap();
         let modified = fs::metadata(&path).unwrap().modified().unwrap();
         let disk = Disk::default();
+        let _lease = disk.leases.take(&path);
         assert_eq!(disk.read(&path).unwrap().text(), "t0");
 
         fs::write(&path, "t1").unwrap();
@@ -180,5 +191,27 @@ mod tests {
         assert_eq!(Vec::from_iter(disk.sweep().files), std::slice::from_ref(&path));
         assert_eq!(disk.read(&path).unwrap().text(), "t1");
         assert!(disk.sweep().is_empty());
+    }
+
+    #[test]
+    fn a_sweep_forgets_what_no_result_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = dunce::canonicalize(folder.path()).unwrap();
+        let [root, old, new] = ["a.hlsl", "old.h", "new.h"].map(|name| folder.join(name));
+        [&old, &new].into_iter().for_each(|path| fs::write(path, "").unwrap());
+        let mut project = Project::new(Workspace::Editor { folders: vec![] }, Configs::default());
+        let mut result = None;
+        for name in ["old.h", "n", "ne", "x/new.h", "new.h"] {
+            project.set_buffer(&root, Some(source_file(&root, &format!("#include \"{name}\""))));
+            result = project.check(&root, Role::Shader, &Cancel::default()).ok();
+        }
+        let disk = &project.disk;
+        let remembered = || {
+            disk.sweep();
+            ([&old, &new].map(|path| disk.files.contains_key(path)), disk.lookups.asked())
+        };
+        assert_eq!(remembered(), ([false, true], vec![new.clone()]));
+        drop(result);
+        assert_eq!(remembered(), ([false, false], vec![]));
     }
 }

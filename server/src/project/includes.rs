@@ -3,20 +3,23 @@
 //! The order is DXC's: for quotes, the folder of each file being read from the innermost outwards,
 //! then `-I`; for angle brackets, `-I`. Before that comes the include map. After it come two
 //! guesses at what the build does: the includers' folders for angle brackets too, and, when no
-//! search path is configured at all, the one file of the workspace whose path ends in the name.
+//! search path is configured at all, the one file of the workspace whose path ends in the name,
+//! or of several the one that is plainly the shader's own.
 
 use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::IncludeRoot;
 use super::disk::Contents;
+use super::lease::Lease;
 use super::listing::Reach;
 use super::{Changes, Project, paths};
-use crate::source::{Files, Include, IncludeError, SourceFile};
+use crate::source::{Files, Include, IncludeError, Shortlist, SourceFile};
 
 /// What a result depends on, besides its root file and the configuration.
 #[derive(Debug, Default)]
@@ -25,6 +28,8 @@ pub(super) struct Inputs {
     files: Box<[PathBuf]>,
     /// The file name of every include, found or not, since a new file can also hide an old one.
     names: BTreeSet<String>,
+    /// On every path that was read or tried.
+    _leases: Box<[Lease]>,
 }
 
 impl Inputs {
@@ -51,6 +56,7 @@ pub(super) struct Resolver<'a> {
     /// Also keeps a file the same throughout the unit while the disk changes.
     seen: RefCell<FxHashMap<PathBuf, Contents>>,
     names: RefCell<BTreeSet<String>>,
+    leases: RefCell<FxHashSet<Lease>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -68,6 +74,7 @@ impl<'a> Resolver<'a> {
             workspace: OnceCell::new(),
             seen: RefCell::new(FxHashMap::from_iter([(root.path().into(), Ok(Arc::clone(root)))])),
             names: RefCell::default(),
+            leases: RefCell::default(),
         }
     }
 
@@ -75,41 +82,101 @@ impl<'a> Resolver<'a> {
         let seen = self.seen.into_inner().into_keys();
         let mut files: Box<[_]> = seen.filter(|file| file != self.root).collect();
         files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        Inputs { files, names: self.names.into_inner() }
+        let _leases = self.leases.into_inner().into_iter().collect();
+        Inputs { files, names: self.names.into_inner(), _leases }
+    }
+
+    /// The root and all that was read for it, by path.
+    pub(super) fn sources(&self) -> Vec<Arc<SourceFile>> {
+        let mut sources = Vec::from_iter(self.seen.borrow().values().flatten().cloned());
+        sources.sort_unstable_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+        sources
+    }
+
+    fn lease(&self, path: &Path) {
+        self.leases.borrow_mut().insert(self.project.disk.leases.take(path));
     }
 
     fn read(&self, path: PathBuf) -> Contents {
         let mut seen = self.seen.borrow_mut();
-        seen.entry(path).or_insert_with_key(|path| self.project.read(path)).clone()
+        let contents = seen.entry(path).or_insert_with_key(|path| {
+            self.lease(path);
+            self.project.read(path)
+        });
+        contents.clone()
+    }
+
+    fn find(&self, spelled: &Path) -> Option<PathBuf> {
+        self.lease(spelled);
+        self.project.disk.lookups.find(spelled)
     }
 
     fn read_spelled(&self, spelled: &Path) -> Contents {
         let spelled = paths::normalize(spelled);
-        match self.project.disk.lookups.find(&spelled) {
+        match self.find(&spelled) {
             Some(path) => self.read(path),
             None if self.project.is_open(&spelled) => self.read(spelled),
             None => Err(IncludeError::NotFound),
         }
     }
 
-    fn search_workspace(&self, name: &Path) -> Contents {
+    fn workspace(&self) -> &[PathBuf] {
+        self.workspace.get_or_init(|| self.project.workspace_of(self.root))
+    }
+
+    fn search_workspace(&self, name: &Path, includer: &Path) -> Contents {
         let parts = name.components().skip_while(|part| !matches!(part, Component::Normal(_)));
         let tail = paths::normalize(&parts.collect::<PathBuf>());
-        let folders = self.workspace.get_or_init(|| self.project.workspace_of(self.root));
-        let (own, others) = folders.split_at(folders.len().min(1));
+        let (own, others) = self.workspace().split_at(self.workspace().len().min(1));
         for reach in [Reach::Sources, Reach::Everything] {
             for folders in [own, others] {
                 let listings = folders.iter().map(|it| self.project.disk.listing(it, reach));
                 let matches = BTreeSet::from_iter(listings.flat_map(|it| it.ending_in(&tail)));
-                if matches.len() > 1 {
-                    return Err(IncludeError::Ambiguous(matches.into_iter().collect()));
-                } else if let Some(only) = matches.into_iter().next() {
-                    return self.read(only);
+                let mut matches = Vec::from_iter(matches);
+                if let Some(chosen) = choose(&matches, &tail, self.root) {
+                    return self.read(chosen.clone());
+                } else if !matches.is_empty() {
+                    matches.sort_by_key(|path| Reverse(shared_depth(path, includer)));
+                    return Err(IncludeError::Ambiguous(self.shortlist(&matches)));
                 }
             }
         }
         Err(IncludeError::NotFound)
     }
+
+    /// The folders in which `name` would have been looked for, were they there.
+    fn missing_folders(&self, name: &str) -> Option<Shortlist> {
+        let mapped = self.include_map.iter().filter(|root| root.resolve(name).is_some());
+        let searched = self.include_folders.iter().map(PathBuf::as_path);
+        let mut missing = Vec::new();
+        for folder in mapped.map(IncludeRoot::folder).chain(searched).map(paths::normalize) {
+            if self.find(&folder).is_none() && !missing.contains(&folder) {
+                missing.push(folder.clone());
+            }
+            self.names.borrow_mut().insert(paths::folded_name(&folder));
+        }
+        (!missing.is_empty()).then(|| self.shortlist(&missing))
+    }
+
+    fn shortlist(&self, found: &[PathBuf]) -> Shortlist {
+        let base = self.workspace().first().map(PathBuf::as_path);
+        let base = base.or(self.root.parent()).unwrap_or(self.root);
+        Shortlist(found.iter().map(|path| paths::relative(path, base)).collect())
+    }
+}
+
+/// The only match, or else the one that a folder above the shader holds under that very name, if
+/// that folder has no other. Mere nearness would also choose the header of a sibling project.
+fn choose<'a>(matches: &'a [PathBuf], tail: &Path, shader: &Path) -> Option<&'a PathBuf> {
+    let depth = matches.iter().map(|path| shared_depth(path, shader)).max()?;
+    let mut nearest = matches.iter().filter(|path| shared_depth(path, shader) == depth);
+    let only = nearest.next().filter(|_| nearest.next().is_none())?;
+    let is_above = only.iter().count() <= depth + tail.iter().count();
+    (matches.len() == 1 || is_above).then_some(only)
+}
+
+fn shared_depth(a: &Path, b: &Path) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 impl Files for Resolver<'_> {
@@ -138,9 +205,10 @@ impl Files for Resolver<'_> {
         match refusal {
             Some(error) => Err(error),
             None if self.include_map.is_empty() && self.include_folders.is_empty() => {
-                self.search_workspace(Path::new(&name))
+                let includer = include.includers.last().map_or(self.root, |file| file.path());
+                self.search_workspace(Path::new(&name), includer)
             }
-            None => Err(IncludeError::NotFound),
+            None => Err(IncludeError::NotOnSearchPath { missing: self.missing_folders(&name) }),
         }
     }
 }

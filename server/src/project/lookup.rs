@@ -8,6 +8,7 @@ use dashmap::DashMap;
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::lease::Leases;
 use super::stamp::Stamp;
 use super::{Changes, paths};
 
@@ -29,20 +30,26 @@ impl Lookups {
         self.answers.entry(spelled.to_owned()).or_insert(answer).clone()
     }
 
-    pub(super) fn sweep(&self, changes: &mut Changes) {
+    pub(super) fn asked(&self) -> Vec<PathBuf> {
+        self.answers.iter().map(|answer| answer.key().clone()).collect()
+    }
+
+    pub(super) fn sweep(&self, leases: &Leases, changes: &mut Changes) {
+        self.answers.retain(|spelled, _| leases.cover(spelled));
         let mut folders = self.folders.lock();
         let known = folders.0.len();
         folders.0.retain(|path, folder| folder.stamp.still_holds(path));
         if folders.0.len() == known && !changes.is_structural() {
             return;
         }
-        let asked: Vec<_> = self.answers.iter().map(|answer| answer.key().clone()).collect();
-        for spelled in asked {
+        folders.0.values_mut().for_each(|folder| folder.is_needed = false);
+        for spelled in self.asked() {
             let answer = folders.find(&spelled);
             if self.answers.insert(spelled.clone(), answer.clone()) != Some(answer) {
                 changes.note_created_or_deleted(&spelled);
             }
         }
+        folders.0.retain(|_, folder| folder.is_needed);
     }
 }
 
@@ -52,6 +59,8 @@ struct Folders(FxHashMap<PathBuf, Folder>);
 
 struct Folder {
     stamp: Stamp,
+    /// An answer has come from it since all were last worked out.
+    is_needed: bool,
     /// By lower-case name. Listed only once a name is missed.
     entries: Option<FxHashMap<String, OsString>>,
 }
@@ -77,8 +86,10 @@ impl Folders {
     }
 
     fn watch(&mut self, folder: &Path) -> &mut Folder {
-        let unlisted = || Folder { stamp: Stamp::of(folder), entries: None };
-        self.0.entry(folder.to_owned()).or_insert_with(unlisted)
+        let unlisted = || Folder { stamp: Stamp::of(folder), is_needed: true, entries: None };
+        let folder = self.0.entry(folder.to_owned()).or_insert_with(unlisted);
+        folder.is_needed = true;
+        folder
     }
 }
 

@@ -7,25 +7,36 @@
 
 mod changes;
 mod check;
+mod checked;
 mod config;
 mod disk;
+mod file_kind;
 mod includes;
-mod kind;
+mod lease;
 mod listing;
 mod lookup;
 mod merge;
 pub(crate) mod paths;
 mod results;
+mod rule_name;
 mod sift;
 mod stamp;
 mod suppress;
 mod workspace;
 
 pub(crate) use changes::Changes;
-pub(crate) use check::{Analyses, Checked, Variant, survive};
+pub(crate) use check::{Analyses, survive};
+pub(crate) use checked::{Checked, Variant};
 pub(crate) use config::{ConfigProblem, Configs, EditorSettings, Settings, is_config_file};
 pub(crate) use disk::{describe, source_file};
-pub(crate) use kind::Kind;
+pub(crate) use file_kind::FileKind;
 pub(crate) use merge::Reported;
 pub(crate) use results::{Across, Results, check_across};
+pub(crate) use rule_name::rule_named;
 pub(crate) use workspace::{Project, Workspace};
+
+/// Lets a test make one step fail, by naming a file `panic-in-STEP`.
+#[cfg(test)]
+pub(crate) fn tripwire(step: &str, path: &std::path::Path) {
+    assert_ne!(path.file_stem(), Some(format!("panic-in-{step}").as_ref()));
+}

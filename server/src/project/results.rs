@@ -166,16 +166,16 @@ impl Results {
         checked: &'a Checked,
         file: &'a Path,
     ) -> impl Iterator<Item = (&'a Checked, &'a Variant, &'a Arc<Footprint>)> {
-        let units = checked.units.iter();
-        let readers = units.filter(move |it| checked.root == file || it.inputs.contains(file));
+        let results = checked.variants.iter();
+        let readers = results.filter(move |it| checked.root == file || it.inputs.contains(file));
         let standing = readers.filter(|_| self.stands(checked));
-        standing.map(move |unit| (checked, &unit.variant, &unit.footprint))
+        standing.map(move |result| (checked, &result.variant, &result.footprint))
     }
 
     pub(crate) fn findings_in(&self, file: &Path) -> Vec<Reported> {
         let shaders = self.finders.get(file).filter_map(|root| self.get(root));
         let own = shaders.filter(|checked| self.stands(checked)).flat_map(|checked| {
-            let variant_count = checked.units.len();
+            let variant_count = checked.variants.len();
             located_in(file, checked).map(move |(variant, finding)| Witness {
                 finding,
                 shader: Some(checked),
@@ -220,17 +220,18 @@ impl Results {
 pub(crate) fn check_across(programs: &[Arc<Checked>]) -> Across {
     let mut groups = BTreeMap::new();
     for checked in programs {
-        for unit in &checked.units {
-            let key = (checked.config.folder(), &unit.variant);
-            groups.entry(key).or_insert((checked, Vec::new())).1.push(&*unit.footprint);
+        for result in &checked.variants {
+            let key = (checked.config.folder(), &result.variant);
+            groups.entry(key).or_insert((checked, Vec::new())).1.push(&*result.footprint);
         }
     }
     let mut across = Across::default();
     for ((folder, variant), (first, footprints)) in groups {
-        let findings = survive(folder, || rules::check_across(&footprints)).unwrap_or_default();
+        let findings =
+            survive(folder.display(), || rules::check_across(&footprints)).unwrap_or_default();
         for finding in sift::wanted(findings, &first.config) {
             let in_file = across.0.entry(finding.location.file.path().to_owned()).or_default();
-            let variant_count = first.units.len();
+            let variant_count = first.variants.len();
             in_file.push(AcrossFinding { finding, variant: variant.clone(), variant_count });
         }
     }
@@ -253,8 +254,10 @@ fn located_in<'a>(
     file: &'a Path,
     checked: &'a Checked,
 ) -> impl Iterator<Item = (&'a Variant, &'a Finding)> {
-    let all =
-        checked.units.iter().flat_map(|unit| unit.findings.iter().map(|it| (&unit.variant, it)));
+    let all = checked
+        .variants
+        .iter()
+        .flat_map(|result| result.findings.iter().map(|it| (&result.variant, it)));
     all.filter(move |(_, finding)| finding.location.file.path().as_os_str() == file.as_os_str())
 }
 
@@ -264,7 +267,7 @@ fn agree_on(file: &Path, old: &Checked, new: &Checked) -> bool {
         let related = located_in(file, checked).flat_map(|(_, finding)| &finding.related);
         related.map(|related| Arc::as_ptr(&related.location.file))
     };
-    (old.units.len(), old.is_program()) == (new.units.len(), new.is_program())
+    (old.variants.len(), old.is_program()) == (new.variants.len(), new.is_program())
         && located_in(file, old).eq(located_in(file, new))
         && texts(old).eq(texts(new))
 }

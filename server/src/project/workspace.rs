@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::config::{Config, Configs};
 use super::disk::{Contents, Disk, same_text};
 use super::listing::Reach;
-use super::{Changes, ConfigProblem, EditorSettings, Kind, is_config_file};
+use super::{Changes, ConfigProblem, EditorSettings, FileKind, is_config_file};
 use crate::analysis::Cache;
 use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
 
@@ -93,12 +93,12 @@ impl Project {
         self.configs.problems()
     }
 
-    pub(crate) fn kind(&self, path: &Path) -> Kind {
+    pub(crate) fn kind(&self, path: &Path) -> FileKind {
         self.config_of(path).kind(path)
     }
 
     /// The roots and headers below `folder` that are neither ignored nor excluded.
-    pub(crate) fn shaders_in(&self, folder: &Path) -> BTreeMap<PathBuf, Kind> {
+    pub(crate) fn shaders_in(&self, folder: &Path) -> BTreeMap<PathBuf, FileKind> {
         let listing = self.disk.listing(folder, Reach::Sources);
         // Asking for the configuration of every folder of a large tree would be slow, so first
         // gather the extensions that any configuration adds.
@@ -108,8 +108,9 @@ impl Project {
         let added = BTreeSet::from_iter(configs.iter().flat_map(|config| config.extensions()));
         let added = Vec::from_iter(added);
 
-        let is_shader = |kind| matches!(kind, Kind::Root | Kind::Header);
-        let candidates = listing.files().iter().filter(|path| is_shader(Kind::of(path, &added)));
+        let is_shader = |kind| matches!(kind, FileKind::Root | FileKind::Header);
+        let candidates =
+            listing.files().iter().filter(|path| is_shader(FileKind::of(path, &added)));
         let shaders = candidates.filter_map(|path| {
             let config = self.config_of(path);
             let kind = config.kind(path);

@@ -1,6 +1,6 @@
 //! How the analysis asks for an included file. It never touches the disk itself.
 
-use std::path::PathBuf;
+use std::fmt;
 use std::sync::Arc;
 
 use super::SourceFile;
@@ -20,12 +20,28 @@ pub(crate) struct Include<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum IncludeError {
     NotFound,
+    /// A search path is given, so the workspace was not searched. Its `missing` folders do not exist.
+    NotOnSearchPath {
+        missing: Option<Shortlist>,
+    },
     /// The search path has no such file, and several files of the workspace end in this name.
-    Ambiguous(Vec<PathBuf>),
+    Ambiguous(Shortlist),
     /// Something is there but cannot be read as text, for this reason: "it is a folder".
     Unreadable(String),
     /// The file is above [`MAX_FILE_BYTES`].
     TooLarge,
+}
+
+/// Paths as the user should see them. Only the first few are printed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Shortlist(pub(crate) Vec<String>);
+
+impl fmt::Display for Shortlist {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (shown, others) = self.0.split_at(self.0.len().min(3));
+        write!(formatter, "`{}`", shown.join("`, `"))?;
+        if others.is_empty() { Ok(()) } else { write!(formatter, " and {} more", others.len()) }
+    }
 }
 
 /// Finds included files for one unit. Every spelling of a file gives the same path.

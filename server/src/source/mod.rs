@@ -12,7 +12,7 @@ mod token;
 
 pub(crate) use cancel::{Cancel, Cancelled};
 pub(crate) use file::{Location, SourceFile};
-pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES};
+pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES, Shortlist};
 pub(crate) use lexer::{Lexed, continuation, join_lines, lex};
 pub(crate) use symbol::{Symbol, mix, word};
 pub(crate) use token::{Gap, Token, TokenKind, Tokens, digest};

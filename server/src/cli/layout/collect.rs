@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::model::{
-    Binding, Dxil, Entry, Facts, Feed, Layout, Member, Parameter, Place, Range, RootSignature,
-    Spirv, SpirvImage,
+    Binding, Certainty, Dxil, Entry, Facts, Feed, Layout, Member, Parameter, Place, Range,
+    RootSignature, Spirv, SpirvImage,
 };
 use crate::analysis::{Analysis, Unit};
 use crate::binding::Slot;
@@ -226,7 +226,7 @@ impl<'a> View<'a> {
         };
         Facts {
             type_name: shader.type_name(resource),
-            kind: format!("{:?}", ty.kind),
+            kind: kind_name(ty.kind),
             element_type: Some(ty.element)
                 .filter(|element| *element != Type::Unknown)
                 .map(|element| shader.types.name(element)),
@@ -261,11 +261,37 @@ impl<'a> View<'a> {
     }
 }
 
-fn certainty(level: Use) -> &'static str {
+fn certainty(level: Use) -> Certainty {
     match level {
-        Use::No => "no",
-        Use::Possible => "possible",
-        Use::Certain => "certain",
+        Use::No => Certainty::No,
+        Use::Possible => Certainty::Possible,
+        Use::Certain => Certainty::Certain,
+    }
+}
+
+/// Spelled out, so that renaming a kind cannot change the JSON.
+fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Texture1D => "Texture1D",
+        Kind::Texture2D => "Texture2D",
+        Kind::Texture2DMS => "Texture2DMS",
+        Kind::Texture3D => "Texture3D",
+        Kind::TextureCube => "TextureCube",
+        Kind::Texture1DArray => "Texture1DArray",
+        Kind::Texture2DArray => "Texture2DArray",
+        Kind::Texture2DMSArray => "Texture2DMSArray",
+        Kind::TextureCubeArray => "TextureCubeArray",
+        Kind::TypedBuffer => "TypedBuffer",
+        Kind::RawBuffer => "RawBuffer",
+        Kind::StructuredBuffer => "StructuredBuffer",
+        Kind::ConstantBuffer => "ConstantBuffer",
+        Kind::Sampler => "Sampler",
+        Kind::TextureBuffer => "TextureBuffer",
+        Kind::AccelerationStructure => "AccelerationStructure",
+        Kind::FeedbackTexture2D => "FeedbackTexture2D",
+        Kind::FeedbackTexture2DArray => "FeedbackTexture2DArray",
+        Kind::SubpassInput => "SubpassInput",
+        Kind::SubpassInputMS => "SubpassInputMS",
     }
 }
 

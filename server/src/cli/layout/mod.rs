@@ -1,4 +1,4 @@
-//! Prints the binding table of each entry point.
+//! The `layout` command: the binding table of each entry point, and on stderr any reason to doubt it.
 
 mod collect;
 mod model;
@@ -6,10 +6,30 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use super::LayoutFormat;
+use std::path::PathBuf;
+
+use super::report::{CheckFormat, Report};
+use super::survey::Survey;
+use super::{Build, LayoutFormat, note, print};
 use crate::analysis::Analysis;
 
-pub(super) fn render(analyses: &[(Option<String>, Analysis)], format: LayoutFormat) -> String {
+/// The rules of this family say that the source was not read as the compiler would read it.
+const DOUBTS: &str = "source-";
+
+pub(super) fn run(file: PathBuf, format: LayoutFormat, build: Build) -> anyhow::Result<()> {
+    let survey = Survey::new(&[file], build)?;
+    let folder = survey.current_folder.clone();
+    let (analyses, findings) = survey.analyze_file()?;
+    print(&render(&analyses, format))?;
+    let findings = findings.into_iter().map(|reported| reported.finding);
+    let doubts = Vec::from_iter(findings.filter(|it| it.rule.name.starts_with(DOUBTS)));
+    note(&Report { findings: &doubts, folder: &folder }.render(CheckFormat::Text));
+    // Freeing megabytes piece by piece would only delay the exit.
+    std::mem::forget(analyses);
+    Ok(())
+}
+
+fn render(analyses: &[(Option<String>, Analysis)], format: LayoutFormat) -> String {
     let layout = model::Layout::of(analyses);
     match format {
         LayoutFormat::Json => serde_json::to_string_pretty(&layout).unwrap_or_default() + "\n",

@@ -29,9 +29,17 @@ pub(super) struct Binding {
     pub(super) place: Place,
     pub(super) used: bool,
     #[serde(rename = "use")]
-    pub(super) certainty: &'static str,
+    pub(super) certainty: Certainty,
     #[serde(flatten)]
     pub(super) facts: Option<Facts>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Certainty {
+    No,
+    Possible,
+    Certain,
 }
 
 #[derive(Serialize)]
@@ -65,7 +73,7 @@ pub(super) enum Place {
 pub(super) struct Facts {
     #[serde(rename = "type")]
     pub(super) type_name: String,
-    pub(super) kind: String,
+    pub(super) kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) element_type: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,6 @@
 //! The layout as tables for people, in plain text or Markdown. Users' names stay plain text.
 
-use super::model::{Binding, Dxil, Entry, Facts, Layout, Place, RootSignature};
+use super::model::{Binding, Certainty, Dxil, Entry, Facts, Layout, Place, RootSignature};
 use crate::cli::report::printable;
 
 struct Table {
@@ -129,8 +129,12 @@ fn number(value: Option<impl ToString>) -> String {
 
 fn binding_row(binding: &Binding) -> Vec<String> {
     let type_name = binding.facts.as_ref().map_or(String::new(), |facts| facts.type_name.clone());
-    let certainty =
-        if binding.used && binding.certainty == "no" { "kept" } else { binding.certainty };
+    let certainty = match binding.certainty {
+        Certainty::No if binding.used => "kept",
+        Certainty::No => "no",
+        Certainty::Possible => "possible",
+        Certainty::Certain => "certain",
+    };
     let ([first, second], [third, fourth]) = match &binding.place {
         Place::Direct3d {
             class,

@@ -12,8 +12,9 @@ use clap::ValueEnum;
 use line_index::WideEncoding;
 use text_size::TextSize;
 
+use super::manual::severity_name;
 use crate::project::paths;
-use crate::rules::{Finding, Severity};
+use crate::rules::Finding;
 use crate::source::{Location, SourceFile};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -74,14 +75,6 @@ fn line_and_column(file: &SourceFile, offset: TextSize) -> (u32, u32) {
     let lines = file.lines();
     let place = lines.try_line_col(offset).and_then(|it| lines.to_wide(WideEncoding::Utf32, it));
     place.map_or((1, 1), |place| (place.line + 1, place.col + 1))
-}
-
-pub(super) fn severity_name(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Hint => "hint",
-    }
 }
 
 /// Replaces control characters, with which a name could forge a line or drive the terminal.

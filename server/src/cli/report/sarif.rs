@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::Report;
-use crate::cli::explain;
+use crate::cli::manual;
 use crate::rules::{Finding, RULES, Rule, Severity};
 use crate::source::Location;
 
@@ -31,10 +31,10 @@ pub(super) fn render(report: Report<'_>) -> String {
 }
 
 fn rule(rule: &Rule) -> Value {
-    let documentation = explain::documentation(rule);
+    let documentation = manual::self_contained(rule);
     json!({
         "id": rule.name,
-        "shortDescription": { "text": explain::summary(rule) },
+        "shortDescription": { "text": manual::summary(rule) },
         "help": { "text": documentation, "markdown": documentation },
         "defaultConfiguration": { "level": level(rule.severity) },
     })

@@ -64,26 +64,33 @@ impl State {
     }
 
     pub(in crate::lsp) fn start_job(&mut self, root: &Path) -> Job {
-        Job {
-            ticket: self.schedule.start(root),
-            project: self.project.clone(),
-            role: self.role_of(root),
-        }
+        // Whatever can panic comes before the ticket is taken.
+        let role = self.role_of(root);
+        Job { ticket: self.schedule.start(root), project: self.project.clone(), role }
     }
 
-    pub(in crate::lsp) fn next_job(&mut self) -> Option<Job> {
-        loop {
-            let root = self.schedule.next()?.to_owned();
-            // A header that is open and shown alone is kept, even if its findings do not count.
-            let shows_itself = |document| self.context_of(document).root == root;
-            if self.wanted_role(&root).is_some()
-                || self.documents.get(&root).is_some_and(shows_itself)
-            {
-                return Some(self.start_job(&root));
-            }
-            self.schedule.forget(&root);
-            self.store(&root, None);
+    pub(in crate::lsp) fn next_root(&self) -> Option<PathBuf> {
+        self.schedule.next().map(Path::to_owned)
+    }
+
+    /// Starts on a root from the queue, or drops its result if it needs none any more.
+    pub(in crate::lsp) fn take_up(&mut self, root: &Path) -> Option<Job> {
+        #[cfg(test)]
+        crate::project::tripwire("scheduling", root);
+        // A header that is open and shown alone is kept, even if its findings do not count.
+        let shows_itself = |document| self.context_of(document).root == root;
+        if self.wanted_role(root).is_some() || self.documents.get(root).is_some_and(shows_itself) {
+            return Some(self.start_job(root));
         }
+        self.schedule.forget(root);
+        self.store(root, None);
+        None
+    }
+
+    /// Frees the ticket or the place in the queue of a root on which a worker panicked. Otherwise
+    /// the work would never be seen to end, or would be tried again for ever.
+    pub(in crate::lsp) fn give_up(&mut self, root: &Path) {
+        self.schedule.forget(root);
     }
 
     /// Returns the analyses, unless they were superseded while they were made.
@@ -95,6 +102,8 @@ impl State {
             return None;
         }
         let root = outcome.ticket.root;
+        #[cfg(test)]
+        crate::project::tripwire("commit", &root);
         let read =
             self.documents.iter().filter(|(path, _)| **path == root || checked.includes(path));
         let read: Vec<_> = read.map(|(path, _)| path.clone()).collect();

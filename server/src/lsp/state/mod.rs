@@ -1,4 +1,5 @@
-//! All that the server knows, behind one lock. Nothing here analyses or waits.
+//! All that the server knows, behind one lock. Nothing here analyses, or waits for a thread or for
+//! the client. It does ask the disk for a new document's path, saved text and configuration.
 //!
 //! This file takes in what happens outside: edits, changes on disk, settings. [`jobs`] hands out
 //! the work that follows and takes in its results, and [`report`] tells the client.
@@ -122,6 +123,8 @@ impl State {
     }
 
     pub(super) fn notice_on_disk(&mut self, mut changes: Changes) {
+        #[cfg(test)]
+        changes.files.iter().for_each(|file| crate::project::tripwire("sweep", file));
         changes.files.retain(|file| !self.documents.contains(file));
         self.needs_listing |= changes.is_structural();
         if !changes.is_empty() {

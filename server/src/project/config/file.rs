@@ -70,7 +70,7 @@ impl ConfigFile {
     }
 }
 
-/// Names slips that pasting makes and that the parser's own words do not give away.
+/// Names common slips that the parser's own words do not give away.
 fn likely_cause(fault: &str, place: &Location) -> Option<&'static str> {
     let file = &place.file;
     let line =
@@ -81,6 +81,16 @@ fn likely_cause(fault: &str, place: &Location) -> Option<&'static str> {
         Some("the line holds typographic quotes")
     } else if line.contains('\\') && (fault.contains("escape") || fault.contains("unicode")) {
         Some("write a path with forward slashes, or in single quotes")
+    } else if !fault.contains("expected a sequence") {
+        None
+    } else if line.trim_start().starts_with("[shader]") {
+        Some("write `[[shader]]`, with double brackets")
+    } else if line.trim_start().starts_with("[variant]") {
+        Some("write `[[variant]]`, with double brackets")
+    } else if line.trim_start().starts_with("args") {
+        Some(r#"write a list with one argument to a string, as in `["-I", "include"]`"#)
+    } else if fault.contains("string") {
+        Some("write a list, in square brackets")
     } else {
         None
     }

@@ -20,13 +20,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use text_size::TextRange;
 
 use file::ConfigFile;
-pub(super) use resolved::{Config, IncludeRoot};
+pub(super) use resolved::{Build, Config, IncludeRoot};
 pub(crate) use settings::Settings;
 use shader_tools::ShaderTools;
 
+use super::describe;
 use super::disk::Disk;
-use super::{Variant, describe};
-use crate::options::Options;
 use crate::source::{IncludeError, Location, SourceFile};
 
 pub(crate) fn is_config_file(path: &Path) -> bool {
@@ -103,9 +102,9 @@ impl Configs {
         Arc::clone(&self.by_folder.entry(folder.to_owned()).or_insert(Arc::new(config)))
     }
 
-    pub(super) fn variants(&self, config: &Config, shader: &Path) -> Vec<(Variant, Options)> {
+    pub(super) fn builds(&self, config: &Config, shader: &Path) -> Vec<Build> {
         let (flags, current) = &self.command_line;
-        config.variants(shader, (flags, current), |problem| self.report(problem))
+        config.builds(shader, (flags, current), |problem| self.report(problem))
     }
 
     pub(super) fn problems(&self) -> Vec<ConfigProblem> {

@@ -12,6 +12,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
 use crate::options::{FlagError, Flags};
+use crate::project::rule_named;
 use crate::rules::{RULES, Severity};
 
 /// The configuration of hlsl-bindings. Paths start from the folder of this file.
@@ -84,13 +85,22 @@ impl TryFrom<Vec<String>> for Arguments {
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Pattern(GlobMatcher);
+pub(super) struct Pattern {
+    glob: GlobMatcher,
+    /// It starts with `!`, and takes back what earlier patterns matched.
+    is_negated: bool,
+}
 
 impl Pattern {
+    /// Whether the list selects this relative path. The last pattern that matches decides.
+    pub(super) fn select(patterns: &[Self], path: &str) -> bool {
+        patterns.iter().rfind(|it| it.matches(path)).is_some_and(|it| !it.is_negated)
+    }
+
     /// Whether the glob matches this relative path or one of its folders.
-    pub(super) fn matches(&self, path: &str) -> bool {
+    fn matches(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        folders.chain([path]).any(|path| self.0.is_match(path))
+        folders.chain([path]).any(|path| self.glob.is_match(path))
     }
 }
 
@@ -98,14 +108,16 @@ impl TryFrom<String> for Pattern {
     type Error = globset::Error;
 
     fn try_from(written: String) -> Result<Self, globset::Error> {
-        let written = written.replace('\\', "/");
+        let is_negated = written.starts_with('!');
+        let written = written[usize::from(is_negated)..].replace('\\', "/");
         // As in `.gitignore`, a pattern that names no folder holds in every folder.
         let glob = match written.trim_end_matches('/') {
+            "" => "",
             name if !name.contains('/') => &format!("**/{name}"),
             path => path.trim_start_matches("./").trim_start_matches('/'),
         };
         let glob = GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build()?;
-        Ok(Self(glob.compile_matcher()))
+        Ok(Self { glob: glob.compile_matcher(), is_negated })
     }
 }
 
@@ -148,20 +160,32 @@ impl TryFrom<String> for RuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        if RULES.iter().any(|rule| rule.name == name) {
-            return Ok(Self(name));
-        }
-        Err(format!("there is no rule `{name}`; `hlsl-bindings explain` lists them"))
+        rule_named(&name).map(|_| Self(name))
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(rename_all = "lowercase")]
 pub(super) enum Level {
     Off,
     Hint,
     Warning,
     Error,
+}
+
+/// Derived, it would speak of an "unknown variant", and a variant is something else here.
+impl<'de> Deserialize<'de> for Level {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match String::deserialize(input)?.as_str() {
+            "off" => Ok(Self::Off),
+            "hint" => Ok(Self::Hint),
+            "warning" => Ok(Self::Warning),
+            "error" => Ok(Self::Error),
+            other => Err(serde::de::Error::custom(format!(
+                "`{other}` is not a level: write `off`, `hint`, `warning` or `error`"
+            ))),
+        }
+    }
 }
 
 impl Level {
@@ -209,5 +233,13 @@ mod tests {
             let glob = Pattern::try_from(pattern.to_owned()).unwrap();
             assert_eq!(glob.matches(path), expected, "{pattern} on {path}");
         }
+    }
+
+    #[test]
+    fn the_last_pattern_that_matches_decides() {
+        let patterns = ["lib", "!lib/ours/", "*.old.hlsl", "!"];
+        let patterns = patterns.map(|it| Pattern::try_from(it.to_owned()).unwrap());
+        let paths = ["a.hlsl", "lib/a.hlsl", "lib/ours/a.hlsl", "lib/ours/a.old.hlsl"];
+        assert_eq!(paths.map(|it| Pattern::select(&patterns, it)), [false, true, false, true]);
     }
 }

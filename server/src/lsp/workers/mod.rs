@@ -4,6 +4,11 @@
 //!   else, so the workspace can never hold up a keystroke.
 //! - Background threads check all other files, and then compare them with each other.
 //! - The watcher polls the disk, since some editors report no changes on it.
+//!
+//! Invariant: a panic costs the step that it happens in, and never the thread.
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::io;
@@ -118,20 +123,22 @@ impl Workers {
         let Some(Task { path, run }) = tasks.pop_front() else { return };
         drop(tasks);
         let mut state = self.state();
-        survive(&path, || run(&path, &mut state));
+        survive(path.display(), || run(&path, &mut state));
         self.release(state);
     }
 
     fn background_step(&self) {
         let mut state = self.state();
-        if let Some(job) = state.next_job() {
-            let outcome = MutexGuard::unlocked(&mut state, || job.run());
-            state.commit(outcome);
-            state.flush_if_due();
+        if let Some(root) = state.next_root() {
+            if survive(root.display(), || check_queued(&mut state, &root)).is_none() {
+                state.give_up(&root);
+            }
         } else if let Some(revision) = state.start_comparison() {
-            let programs = state.results.programs();
-            let across = MutexGuard::unlocked(&mut state, || check_across(&programs));
-            state.finish_comparison(revision, across);
+            survive("a comparison of shaders", || {
+                let programs = state.results.programs();
+                let across = MutexGuard::unlocked(&mut state, || check_across(&programs));
+                state.finish_comparison(revision, across);
+            });
         } else {
             return self.state_changed.wait(&mut state);
         }
@@ -147,6 +154,19 @@ impl Workers {
     }
 
     fn watcher_step(&self) {
+        let cost = survive("a sweep of the disk", || self.sweep()).unwrap_or_default();
+        survive("a listing of the workspace", || self.list_members());
+
+        let mut watch = self.watch.lock();
+        // One slow sweep, after a branch switch or on a busy machine, says little about the next.
+        let usual_cost = std::mem::replace(&mut watch.last_cost, cost).min(cost);
+        let rest = (usual_cost * REST_RATIO).clamp(SHORTEST_POLL, LONGEST_POLL);
+        self.sweep_requested.wait_while_for(&mut watch, |watch| !watch.sweep_wanted, rest);
+        watch.sweep_wanted = false;
+    }
+
+    /// Returns how long the disk took.
+    fn sweep(&self) -> Duration {
         let project = self.state().project.clone();
         let start = Instant::now();
         let changes = project.sweep();
@@ -155,14 +175,7 @@ impl Workers {
         if !changes.is_empty() {
             self.update(|state| state.notice_on_disk(changes));
         }
-        self.list_members();
-
-        let mut watch = self.watch.lock();
-        // One slow sweep, after a branch switch or on a busy machine, says little about the next.
-        let usual_cost = std::mem::replace(&mut watch.last_cost, cost).min(cost);
-        let rest = (usual_cost * REST_RATIO).clamp(SHORTEST_POLL, LONGEST_POLL);
-        self.sweep_requested.wait_while_for(&mut watch, |watch| !watch.sweep_wanted, rest);
-        watch.sweep_wanted = false;
+        cost
     }
 
     fn list_members(&self) {
@@ -177,6 +190,14 @@ impl Workers {
                 self.state_changed.notify_all();
             }
         }
+    }
+}
+
+fn check_queued(state: &mut Guard<'_>, root: &Path) {
+    if let Some(job) = state.take_up(root) {
+        let outcome = MutexGuard::unlocked(state, || job.run());
+        state.commit(outcome);
+        state.flush_if_due();
     }
 }
 

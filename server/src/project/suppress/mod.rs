@@ -1,0 +1,191 @@
+//! Comments that silence findings.
+//!
+//! `hlsl-bindings: allow(rule, ...)` after code silences that line. On a line of its own it
+//! silences the next line that holds code. `allow-file(rule, ...)` silences the file.
+
+mod mention;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::{TextLen, TextRange, TextSize};
+
+use crate::rules::{Finding, SOURCE_SYNTAX};
+use crate::source::{Location, SourceFile};
+use mention::{Mention, Scope, TOOL};
+
+pub(super) fn apply(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let mut by_file = FxHashMap::default();
+    findings.retain(|finding| {
+        let Location { file, range } = &finding.location;
+        let allowed = by_file.entry(Arc::as_ptr(file)).or_insert_with(|| Allowed::of(file));
+        allowed.0.is_empty() || !allowed.covers(finding.rule.name, line_of(file, range.start()))
+    });
+    findings
+}
+
+/// Warns of the comments that were meant to silence something, but cannot.
+pub(super) fn slips(file: &Arc<SourceFile>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for comment in comments(file) {
+        for mention in Mention::all_in(&file.text()[comment.range]) {
+            let location = Location::new(file, mention.range + comment.range.start());
+            let warn = |message| Finding::new(&SOURCE_SYNTAX, location.clone(), message);
+            findings.extend(mention.slip().map(warn));
+        }
+    }
+    findings
+}
+
+/// Rules with the line, counted from 0, on which they are allowed; `None` for every line.
+#[derive(Default)]
+struct Allowed(FxHashSet<(String, Option<u32>)>);
+
+impl Allowed {
+    fn of(file: &SourceFile) -> Self {
+        let mut allowed = Self::default();
+        for comment in comments(file) {
+            for mention in Mention::all_in(&file.text()[comment.range]) {
+                let line = match mention.scope() {
+                    Some(Scope::File) => None,
+                    Some(Scope::Line) => Some(comment.code_line),
+                    None => continue,
+                };
+                allowed.0.extend(mention.rules().map(|rule| (rule.to_owned(), line)));
+            }
+        }
+        allowed
+    }
+
+    fn covers(&self, rule: &str, line: u32) -> bool {
+        [None, Some(line)].into_iter().any(|line| self.0.contains(&(rule.to_owned(), line)))
+    }
+}
+
+fn line_of(file: &SourceFile, offset: TextSize) -> u32 {
+    file.lines().try_line_col(offset).map_or(u32::MAX, |place| place.line)
+}
+
+struct Comment {
+    range: TextRange,
+    /// The line of the code that it is about: its own if it follows code, or else the next.
+    code_line: u32,
+}
+
+/// The comments that name the tool.
+fn comments(file: &SourceFile) -> Vec<Comment> {
+    let (text, mut comments) = (file.text(), Vec::new());
+    if !text.contains(TOOL) || file.lexed().is_binary {
+        return comments;
+    }
+    let mut code_end = None;
+    let tokens = file.lexed().tokens.iter().map(|token| token.range);
+    for next in tokens.chain([TextRange::empty(text.text_len())]) {
+        let gap = TextRange::new(code_end.unwrap_or_default(), next.start());
+        for range in comments_between_tokens(text, gap).filter(|&it| text[it].contains(TOOL)) {
+            let line = line_of(file, range.start());
+            let follows_code = code_end.is_some_and(|end| line_of(file, end) == line);
+            let code_line = if follows_code { line } else { line_of(file, next.start()) };
+            comments.push(Comment { range, code_line });
+        }
+        code_end = Some(next.end());
+    }
+    comments
+}
+
+/// Between two tokens, a slash can only open a comment.
+fn comments_between_tokens(text: &str, gap: TextRange) -> impl Iterator<Item = TextRange> {
+    let mut rest = &text[gap];
+    std::iter::from_fn(move || {
+        let from_start = &rest[rest.find('/')?..];
+        rest = match from_start.strip_prefix("/*") {
+            Some(body) => body.split_once("*/").map_or("", |(_, after)| after),
+            None => from_start.trim_start_matches(|it| it != '\n'),
+        };
+        Some(TextRange::new(gap.end() - from_start.text_len(), gap.end() - rest.text_len()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lines that hold `YES` are silenced for the rule `a`, and those that hold `NO` are not.
+    fn check(text: &str) {
+        let allowed = Allowed::of(&SourceFile::new("a.hlsl", text));
+        for (number, line) in (0..).zip(text.lines()) {
+            if line.contains("YES") || line.contains("NO") {
+                assert_eq!(allowed.covers("a", number), line.contains("YES"), "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_comment_after_code_covers_only_its_line() {
+        check("NO\nYES; // hlsl-bindings: allow(b, a) since é\nNO // hlsl-bindings: allow(b)");
+    }
+
+    #[test]
+    fn a_comment_alone_covers_the_next_code() {
+        check("// hlsl-bindings: allow(a)\r\n// hlsl-bindings: allow(b)\r\n\r\nYES\r\nNO");
+        check("#define NO \\\n  /* hlsl-bindings: allow(a) */ \\\n  \"YES\" \\\n  \"NO\"");
+    }
+
+    #[test]
+    fn allow_file_covers_every_line() {
+        check("YES\n// hlsl-bindings: allow-file(a)\nYES");
+    }
+
+    #[test]
+    fn a_string_is_no_comment() {
+        check(r#"NO = "\" // hlsl-bindings: allow-file(a)";"#);
+        check("YES = '\"'; // hlsl-bindings: allow(a)");
+    }
+
+    fn slips_in(text: &str) -> Vec<(String, String)> {
+        let findings = slips(&SourceFile::new("a.hlsl", text));
+        findings.into_iter().map(|it| (it.location.text().to_owned(), it.message)).collect()
+    }
+
+    #[test]
+    fn a_slip_is_marked_with_what_was_meant() {
+        let line = "did you mean `hlsl-bindings: allow(register-overlap)`?";
+        let file = "did you mean `hlsl-bindings: allow-file(register-overlap)`?";
+        for (typed, advice) in [
+            (": allow(register-overlp)", "did you mean `register-overlap`?"),
+            (": allow(register-shared, all)", "`hlsl-bindings explain` lists them"),
+            (": allow()", "did you mean `hlsl-bindings: allow(RULE)`?"),
+            (": alow(register-overlap)", line),
+            (": disable(register-overlap)", line),
+            (": allow register-overlap", line),
+            (": allow(register-overlap", line),
+            (" allow(register-overlap)", line),
+            (": allow_file(register-overlap)", file),
+            (": Allow-File(register-overlp)", file),
+        ] {
+            for (open, close) in [("int é; // ", "\r\nint b();"), ("/* ", " */")] {
+                let slips = slips_in(&format!("{open}{TOOL}{typed}{close}"));
+                let [(marked, message)] = slips.as_slice() else { panic!("{typed}: {slips:?}") };
+                assert_eq!(*marked, format!("{TOOL}{typed}"));
+                assert!(message.ends_with(advice), "{typed}: {message}");
+            }
+        }
+    }
+
+    #[test]
+    fn prose_and_sound_comments_are_no_slips() {
+        for text in [
+            "// hlsl-bindings: allow (register-shared, register-overlap,) as it is (for now) fine",
+            "// Checked by hlsl-bindings",
+            "// See hlsl-bindings.toml (register-shared is off there).",
+            "// hlsl-bindings allows register-shared here.",
+            "// hlsl-bindings reports register-overlap (rightly).",
+            "// hlsl-bindings: allow this for now",
+            "// hlsl-bindings: checked (twice)",
+            "// Write hlsl-bindings: allow(rule) to silence a finding.",
+            "string s = \"// hlsl-bindings: alow(register-overlap)\";",
+        ] {
+            assert_eq!(slips_in(text), [], "{text}");
+        }
+    }
+}
