@@ -108,10 +108,6 @@ Texture2D a; //~ warning rootsig-unbound [a]
 
 #[test]
 fn no_error_rests_on_a_guessed_stage() {
-    check("
-RasterizerOrderedBuffer<uint> a : register(u0); //~ warning register-wrong-class [RasterizerOrderedBuffer]
-void CSMain(uint id : SV_DispatchThreadID) { a[id] = 1; }
-");
     check(
         r#"
 Texture2D a : register(t0); //~ warning rootsig-root-descriptor [t0]

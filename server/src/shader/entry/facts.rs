@@ -9,6 +9,10 @@ use crate::syntax::{self, Annotation, Qualifiers};
 
 /// The stage that a name such as `VSMain`, `blur_ps` or `sky.frag` suggests.
 pub(crate) fn stage_in_name(name: &str) -> Option<Stage> {
+    stages_in_name(name).next()
+}
+
+fn stages_in_name(name: &str) -> impl Iterator<Item = Stage> {
     const WORDS: [(&str, Stage); 8] = [
         ("vert", Stage::Vertex),
         ("vertex", Stage::Vertex),
@@ -20,18 +24,24 @@ pub(crate) fn stage_in_name(name: &str) -> Option<Stage> {
         ("tese", Stage::Domain),
     ];
     let words = || name.split(|letter: char| !letter.is_alphanumeric());
-    let by_prefix = Stage::WITH_PROFILE.into_iter().find(|stage| {
+    let by_prefix = Stage::WITH_PROFILE.into_iter().filter(move |stage| {
         let upper = stage.prefix().to_ascii_uppercase();
-        words().any(|word| {
-            word == stage.prefix() || word.starts_with(&upper) || word.ends_with(&upper)
-        })
+        words().any(|word| word == stage.prefix() || starts_or_ends_with(word, &upper))
     });
-    by_prefix.or_else(|| {
-        WORDS
-            .iter()
-            .find(|(known, _)| words().any(|word| word.eq_ignore_ascii_case(known)))
-            .map(|(_, stage)| *stage)
-    })
+    let by_word = WORDS
+        .into_iter()
+        .filter(move |(known, _)| words().any(|word| word.eq_ignore_ascii_case(known)));
+    by_prefix.chain(by_word.map(|(_, stage)| stage))
+}
+
+/// Whether the capitals are a part of their own, as in `CSMain` and `blurCS` but not `CSM`.
+fn starts_or_ends_with(word: &str, capitals: &str) -> bool {
+    let starts_part = |rest: &str| match rest.as_bytes() {
+        [b'A'..=b'Z', after @ ..] => after.first().is_some_and(u8::is_ascii_lowercase),
+        _ => true,
+    };
+    word.strip_prefix(capitals).is_some_and(starts_part)
+        || word.strip_suffix(capitals).is_some_and(|rest| !rest.ends_with(char::is_uppercase))
 }
 
 pub(super) fn has_entry_name(name: &str) -> bool {
@@ -161,7 +171,9 @@ impl Facts {
         } else {
             Stage::Vertex
         };
-        stage_in_name(&self.name).or_else(|| stage_in_name(&file_name)).or(Some(by_outputs))
+        // Every other stage needs an attribute.
+        let mut named = stages_in_name(&self.name).chain(stages_in_name(&file_name));
+        named.find(|stage| matches!(stage, Stage::Vertex | Stage::Pixel)).or(Some(by_outputs))
     }
 
     fn semantics(&self, program: &mut Program<'_>) -> Semantics {

@@ -1,6 +1,8 @@
 //! Finds the entry points: those that the flags name, or else those that look like one.
 
 mod facts;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,21 +45,7 @@ pub(super) fn find(program: &mut Program<'_>) -> (Vec<Candidate>, bool) {
     let (mut found, is_library) = match (options.profile, options.entry.as_deref()) {
         (Some(Profile::RootSignature(_)), _) => (Vec::new(), false),
         (Some(Profile::Library(model)), _) => (library_roots(program, model), true),
-        (Some(Profile::Shader(stage, _)), None) => {
-            let main = named(program, "main", Some(stage));
-            (
-                main.map_or_else(
-                    || {
-                        inferred(program)
-                            .into_iter()
-                            .filter(|entry| entry.header.stage == stage)
-                            .collect()
-                    },
-                    |main| vec![main],
-                ),
-                false,
-            )
-        }
+        (Some(Profile::Shader(stage, _)), None) => (of_stage(program, stage), false),
         (profile, Some(name)) => {
             let entry = named(
                 program,
@@ -80,6 +68,25 @@ pub(super) fn find(program: &mut Program<'_>) -> (Vec<Candidate>, bool) {
     };
     found.sort_by_key(|entry| entry.header.name_token);
     (found, is_library)
+}
+
+/// `main`, which DXC takes without `-E`, or else all that look like entry points of the stage.
+fn of_stage(program: &mut Program<'_>, stage: Stage) -> Vec<Candidate> {
+    if let Some(main) = named(program, "main", Some(stage)) {
+        return vec![main];
+    }
+    let mut entries = inferred(program);
+    // A file with no entry point of any stage is there to be included.
+    let is_shader = !entries.is_empty();
+    entries.retain(|entry| entry.header.stage == stage);
+    if is_shader && entries.is_empty() {
+        let message = format!(
+            "neither `main` nor another `{}` entry point is defined here; check `-T`, or add `-E`",
+            stage.prefix()
+        );
+        program.outline.report_for_file(ProblemKind::Syntax, message);
+    }
+    entries
 }
 
 fn defined(program: &mut Program<'_>, name: &str) -> Option<FunctionId> {
