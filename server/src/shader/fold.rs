@@ -12,6 +12,19 @@ pub(super) fn common(left: Scalar, right: Scalar) -> Scalar {
     }
 }
 
+/// The type of `condition ? then : otherwise`.
+pub(super) fn either(then: Scalar, otherwise: Scalar) -> Scalar {
+    if then == otherwise { then } else { common(then, otherwise) }
+}
+
+/// The nearest 16-bit float.
+pub(super) fn to_16_bits(value: f64) -> Option<f64> {
+    const LARGEST: f64 = 65504.0;
+    // There are 10 bits after the point, and the exponent goes no lower than -14.
+    let step = (value.abs().log2().floor().max(-14.0) - 10.0).exp2();
+    (value.abs() <= LARGEST).then(|| (value / step).round_ties_even() * step)
+}
+
 fn wrap(value: i128, to: Scalar) -> Option<f64> {
     let wrapped: i128 = match to {
         Scalar::Bool => (value != 0).into(),

@@ -28,7 +28,7 @@ use self::program::Program;
 use crate::options::Options;
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
 use crate::source::{Cancel, Cancelled};
-use crate::syntax::{Outline, ParseCache};
+use crate::syntax::{Declarator, Outline, ParseCache};
 
 /// What is worth keeping between threads, edits and units. It bounds its own size.
 #[derive(Default)]
@@ -115,9 +115,13 @@ impl Shader {
         let offsets = self.types.field_offsets(fields);
         in_block
             .chain(
-                fields.iter().enumerate().map(|(index, field)| {
-                    (field.name_token, field.ty, offsets.get(index).copied())
-                }),
+                fields
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, field)| field.name != Declarator::UNNAMED)
+                    .map(|(index, field)| {
+                        (field.name_token, field.ty, offsets.get(index).copied())
+                    }),
             )
             .collect()
     }

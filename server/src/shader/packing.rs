@@ -191,9 +191,11 @@ impl BitFields {
     fn joins_previous(&mut self, types: &Types, field: &Field) -> bool {
         let unit = field.ty.as_numeric().map_or(0, |numeric| 8 * types.scalar_size(numeric.scalar));
         let bits = field.bits.map(u64::from);
-        let joins = bits.is_some_and(|bits| unit == self.unit && bits <= self.free);
+        let joins = bits.is_some_and(|bits| bits == 0 || unit == self.unit && bits <= self.free);
         let room = if joins { self.free } else { unit };
-        *self = Self { unit, free: bits.map_or(0, |bits| room.saturating_sub(bits)) };
+        // A width of 0 takes no room, and closes the integer.
+        let free = bits.filter(|bits| *bits > 0).map_or(0, |bits| room.saturating_sub(bits));
+        *self = Self { unit, free };
         joins
     }
 }

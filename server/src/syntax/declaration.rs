@@ -2,7 +2,7 @@
 
 use super::body::Expression;
 use super::path::{Path, Qualifiers, TemplateArgument, TypeName};
-use crate::source::{Symbol, Tokens};
+use crate::source::{Symbol, Tokens, word};
 
 #[derive(Debug)]
 pub(crate) enum Declaration {
@@ -69,10 +69,15 @@ pub(crate) struct Declarator {
     pub(crate) value: Option<Tokens>,
 }
 
+impl Declarator {
+    /// The name of a bit field that has none. Its `name_token` is its colon.
+    pub(crate) const UNNAMED: Symbol = word::COLON;
+}
+
 /// What follows a colon: a semantic, a bit field's width, or a call such as `register(t0)`.
 #[derive(Debug)]
 pub(crate) struct Annotation {
-    /// From its name to its closing parenthesis.
+    /// All but the colon.
     pub(crate) tokens: Tokens,
 }
 

@@ -12,6 +12,7 @@ use super::declaration::{
     Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
 use super::lower_body::{constant, path_reader};
+use super::numeric::builtin_numeric;
 use super::path::{Path, Qualifiers};
 use super::tree::{self, Grammar, named_children};
 use crate::preprocess::Preprocessed;
@@ -44,8 +45,27 @@ fn skeleton(source: &Preprocessed, tokens: &[Token], brackets: &Brackets) -> (St
     // The keyword of this declaration whose braces hold more declarations.
     let mut opens_members = None;
     let (mut at, mut in_value) = (0, false);
+    // The end of the outermost parentheses or square brackets around `at`.
+    let mut nested_until = 0;
     while let Some(token) = tokens.get(at) {
         if let Some(end) = effect_annotation_end(tokens, at).filter(|_| !in_value) {
+            at = end;
+            continue;
+        }
+        if at >= nested_until && matches!(token.symbol, word::OPEN_PAREN | word::OPEN_BRACKET) {
+            nested_until = brackets.closer(at).unwrap_or(at);
+        }
+        if !in_value
+            && at >= nested_until
+            && let Some(end) = bit_width_end(tokens, brackets, at)
+        {
+            // The grammar knows only named bit fields whose width is one number.
+            if lacks_name(&tokens[..at]) {
+                text += "_\n";
+                rows.push(at);
+            }
+            text += ":\n0\n";
+            rows.extend([at, end - 1]);
             at = end;
             continue;
         }
@@ -74,6 +94,30 @@ fn skeleton(source: &Preprocessed, tokens: &[Token], brackets: &Brackets) -> (St
         at = brackets.closer(at).filter(|_| skip).unwrap_or(at + 1);
     }
     (text, rows)
+}
+
+/// The index after a bit field's width, if one follows. As in DXC, a name there is a semantic.
+fn bit_width_end(tokens: &[Token], brackets: &Brackets, colon: usize) -> Option<usize> {
+    let first = tokens.get(colon + 1).filter(|_| tokens[colon].symbol == word::COLON)?;
+    if first.kind != TokenKind::Number && first.symbol != word::OPEN_PAREN {
+        return None;
+    }
+    let mut at = colon + 1;
+    loop {
+        match tokens.get(at)?.symbol {
+            word::COMMA | word::SEMICOLON => return Some(at),
+            word::COLON | word::OPEN_BRACE | word::CLOSE_BRACE => return None,
+            _ => at = brackets.closer(at).unwrap_or(at) + 1,
+        }
+    }
+}
+
+/// Whether the tokens before a bit field's colon end in its type or in a comma.
+fn lacks_name(before: &[Token]) -> bool {
+    let [.., earlier, last] = before else { return false };
+    last.symbol == word::COMMA
+        || builtin_numeric(last.symbol).is_some()
+        || matches!(earlier.symbol, word::SEMICOLON | word::OPEN_BRACE | word::SCOPE)
 }
 
 struct Lowering<'a> {
@@ -270,7 +314,10 @@ impl Lowering<'_> {
             .rfind(|part| matches!(part.kind(), "brackets" | "annotation"))
             .unwrap_or(&name);
         Some(Declarator {
-            name: self.path(name)?,
+            name: match self.symbol(name) {
+                Some(Declarator::UNNAMED) => Path::of(Declarator::UNNAMED),
+                _ => self.path(name)?,
+            },
             name_token: self.range(name).end.checked_sub(1)?,
             dimensions: of_kind(&children, "brackets").map(length).collect(),
             annotations: self.annotations(&children),

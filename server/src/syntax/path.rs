@@ -100,6 +100,10 @@ impl Path {
         Self { absolute: false, scopes: Box::default(), last: Segment { name, arguments: None } }
     }
 
+    pub(crate) fn segments(&self) -> impl Iterator<Item = &Segment> {
+        self.scopes.iter().chain([&self.last])
+    }
+
     /// The name, if the path is nothing more.
     pub(crate) fn plain(&self) -> Option<Symbol> {
         (!self.absolute && self.scopes.is_empty() && self.last.arguments.is_none())

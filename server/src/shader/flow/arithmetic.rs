@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::Flow;
 use super::bounds::Bounds;
-use super::value::{Known, Scalar};
+use super::value::{Known, ScalarValue};
 use crate::shader::fold;
 use crate::source::mix;
 use crate::syntax::BinaryOperator::{self, *};
-use crate::syntax::{Scalar as ScalarType, UnaryOperator};
+use crate::syntax::{Scalar, UnaryOperator};
 
 /// Older facts are not consulted, which keeps long chains of `else if` linear.
 const MAX_FACTS: usize = 64;
@@ -115,17 +115,17 @@ impl Flow<'_, '_> {
     }
 
     /// The bounds of a varying integer on the current path.
-    pub(super) fn reach(&self, index: Scalar) -> Option<Bounds> {
+    pub(super) fn reach(&self, index: ScalarValue) -> Option<Bounds> {
         let Known::Varying(bounds) = index.known else { return None };
         Some(self.narrowed(index.identity, Bounds { sparse: false, ..bounds }, true, 0.0).0)
     }
 
     /// The value, or a foldable one if the branches taken so far leave it no choice.
-    pub(super) fn on_this_path(&self, scalar: Scalar) -> Scalar {
+    pub(super) fn on_this_path(&self, scalar: ScalarValue) -> ScalarValue {
         let Known::Varying(bounds) = scalar.known else { return scalar };
         let (bounds, _) = self.narrowed(scalar.identity, bounds, false, 0.0);
         if bounds.low >= bounds.high {
-            Scalar::expected(scalar.edge, bounds.low != 0.0)
+            ScalarValue::expected(scalar.edge, bounds.low != 0.0)
         } else {
             scalar
         }
@@ -137,25 +137,29 @@ impl Flow<'_, '_> {
     }
 
     /// A number as a condition to branch on.
-    pub(super) fn truth(&mut self, scalar: Scalar, ty: ScalarType) -> Scalar {
+    pub(super) fn truth(&mut self, scalar: ScalarValue, ty: Scalar) -> ScalarValue {
         match scalar.known {
-            Known::Varying(bounds) if self.may_be_unrolled(bounds) => Scalar::foldable(scalar.edge),
-            _ if ty == ScalarType::Bool => self.on_this_path(scalar),
-            _ => self.compare(NotEqual, scalar, Scalar::constant(0.0), ty),
+            Known::Varying(bounds) if self.may_be_unrolled(bounds) => {
+                ScalarValue::foldable(scalar.edge)
+            }
+            _ if ty == Scalar::Bool => self.on_this_path(scalar),
+            _ => self.compare(NotEqual, scalar, ScalarValue::constant(0.0), ty),
         }
     }
 
     pub(super) fn unary(
         &mut self,
         operator: UnaryOperator,
-        operand: Scalar,
-        ty: ScalarType,
-    ) -> Scalar {
+        operand: ScalarValue,
+        ty: Scalar,
+    ) -> ScalarValue {
         let operand =
             if operator == UnaryOperator::Not { self.on_this_path(operand) } else { operand };
         let identity = mix(operand.identity, !(operator as u64));
         let bounds = match (operand.known, operator) {
-            (Known::Constant(value), _) => return Scalar::folded(fold::unary(operator, value, ty)),
+            (Known::Constant(value), _) => {
+                return ScalarValue::folded(fold::unary(operator, value, ty));
+            }
             (Known::Varying(bounds), UnaryOperator::Not) => {
                 self.tests.insert(identity, Test::Not(operand.identity));
                 Bounds { counter: bounds.counter, ..Bounds::UNIT }
@@ -170,21 +174,26 @@ impl Flow<'_, '_> {
                 ones: bounds.zeros,
                 ..bounds
             },
-            _ => return Scalar::foldable(operand.edge),
+            _ => return ScalarValue::foldable(operand.edge),
         };
-        Scalar { known: Known::Varying(bounds), identity, ..operand }
+        let inverts = if operator == UnaryOperator::Negate { Multiply } else { BitXor };
+        self.algebra.note(&self.graph, identity, inverts, [operand, ScalarValue::constant(-1.0)]);
+        ScalarValue { known: Known::Varying(bounds), identity, ..operand }
     }
 
     /// `ty` is the type that the operator works in.
     pub(super) fn binary(
         &mut self,
         operator: BinaryOperator,
-        left: Scalar,
-        right: Scalar,
-        ty: ScalarType,
-    ) -> Scalar {
-        if let (Some(left), Some(right)) = (left.as_constant(), right.as_constant()) {
-            return Scalar::folded(fold::binary(operator, left, right, ty));
+        left: ScalarValue,
+        right: ScalarValue,
+        ty: Scalar,
+    ) -> ScalarValue {
+        if let (Some(_), Some(_)) = (left.as_constant(), right.as_constant()) {
+            let [left, right] = [left, right].map(|side| self.rounded(side, ty).as_constant());
+            let result =
+                left.zip(right).and_then(|(left, right)| fold::binary(operator, left, right, ty));
+            return self.rounded(ScalarValue::folded(result), ty);
         }
         if operator.is_comparison() {
             return self.compare(operator, left, right, ty);
@@ -192,9 +201,9 @@ impl Flow<'_, '_> {
         let edge = self.graph.union(left.edge, right.edge);
         if let Some(result) = absorbed(operator, left.as_constant(), right.as_constant(), ty) {
             return if self.strict && ty.is_float() {
-                Scalar::foldable(edge)
+                ScalarValue::foldable(edge)
             } else {
-                Scalar::constant(result)
+                ScalarValue::constant(result)
             };
         }
         let commutes = matches!(operator, Add | Multiply | BitAnd | BitOr | BitXor | And | Or);
@@ -211,14 +220,19 @@ impl Flow<'_, '_> {
             let varies = (left.known.is_varying() || right.known.is_varying())
                 && other_is_harmless
                 && is_defined;
-            return if varies { Scalar::varying(edge, identity) } else { Scalar::foldable(edge) };
+            let result = ScalarValue::varying(edge, identity);
+            return if varies {
+                self.noted(result, operator, [left, right], ty)
+            } else {
+                ScalarValue::foldable(edge)
+            };
         };
         if left.identity == right.identity
             && matches!(operator, Subtract | Divide | Remainder | BitXor)
         {
-            return Scalar::foldable(edge);
+            return ScalarValue::foldable(edge);
         }
-        let neutral = |scalar: Scalar| {
+        let neutral = |scalar: ScalarValue| {
             scalar.as_constant()
                 == Some(if matches!(operator, Multiply | Divide | And) { 1.0 } else { 0.0 })
         };
@@ -235,24 +249,47 @@ impl Flow<'_, '_> {
         let (a, b) = if commutes && left.as_constant().is_some() { (b, a) } else { (a, b) };
         let bounds = Bounds::of_result(operator, a, b, ty);
         if bounds.is_decided() {
-            return Scalar::foldable(edge);
+            return ScalarValue::foldable(edge);
         }
         let picks_bits = matches!(operator, BitAnd | ShiftLeft | ShiftRight | Remainder | Divide)
             && a.packed
             && b.low == b.high;
-        Scalar { edge: edge.weak_if(picks_bits), known: Known::Varying(bounds), identity }
+        let result =
+            ScalarValue { edge: edge.weak_if(picks_bits), known: Known::Varying(bounds), identity };
+        self.noted(result, operator, [left, right], ty)
+    }
+
+    /// The result of an operation, which is no longer certain if a term cancels in it.
+    fn noted(
+        &mut self,
+        result: ScalarValue,
+        operator: BinaryOperator,
+        [left, right]: [ScalarValue; 2],
+        ty: Scalar,
+    ) -> ScalarValue {
+        let cancels = match (operator, right.as_constant()) {
+            (ShiftLeft, Some(shift)) => {
+                let factor = ScalarValue::constant(shift.exp2());
+                self.algebra.note(&self.graph, result.identity, Multiply, [left, factor])
+            }
+            // The quotient is rounded, so nothing cancels through it later.
+            (Divide, _) if !ty.is_float() => self.algebra.would_cancel(Divide, [left, right]),
+            (ShiftLeft | ShiftRight | Remainder, _) => false,
+            _ => self.algebra.note(&self.graph, result.identity, operator, [left, right]),
+        };
+        if cancels { result.cancelled() } else { result }
     }
 
     fn compare(
         &mut self,
         relation: BinaryOperator,
-        left: Scalar,
-        right: Scalar,
-        ty: ScalarType,
-    ) -> Scalar {
+        left: ScalarValue,
+        right: ScalarValue,
+        ty: Scalar,
+    ) -> ScalarValue {
         match (left.known, right.known) {
             (Known::Constant(left), Known::Constant(right)) => {
-                return Scalar::folded(fold::binary(relation, left, right, ty));
+                return ScalarValue::folded(fold::binary(relation, left, right, ty));
             }
             (first, second)
                 if second.is_varying()
@@ -263,22 +300,25 @@ impl Flow<'_, '_> {
             _ => {}
         }
         let edge = self.graph.union(left.edge, right.edge);
-        let Known::Varying(mut bounds) = left.known else { return Scalar::foldable(edge) };
+        let Known::Varying(mut bounds) = left.known else { return ScalarValue::foldable(edge) };
         bounds = bounds.as_type(ty);
         let is_extreme = |value: f64| match ty {
-            ScalarType::Int => value.abs() >= f64::from(i32::MAX),
+            Scalar::Int => value.abs() >= f64::from(i32::MAX),
             _ => {
                 value.is_infinite()
                     || ty.is_unsigned() && fold::convert(value, ty) == fold::convert(-1.0, ty)
             }
         };
         if right.as_constant().is_some_and(is_extreme) && !matches!(relation, Equal | NotEqual) {
-            return Scalar::foldable(edge);
+            return ScalarValue::foldable(edge);
         }
         // Two varying numbers are compared by their difference.
         let (subject, exact) = match right.known {
             Known::Constant(value) => (left.identity, fold::convert(value, ty).unwrap_or(value)),
-            Known::Varying(other) if left.identity != right.identity => {
+            Known::Varying(other)
+                if left.identity != right.identity
+                    && !self.algebra.decides(relation, [left, right]) =>
+            {
                 let other = other.as_type(ty);
                 bounds = Bounds {
                     counter: bounds.counter && other.counter,
@@ -289,7 +329,7 @@ impl Flow<'_, '_> {
             Known::Foldable if ty.is_float() && bounds == Bounds::ANY => {
                 (mix(left.identity, edge.node() as u64), 0.0)
             }
-            _ => return Scalar::foldable(edge),
+            _ => return ScalarValue::foldable(edge),
         };
         let value = exact as f32;
         let (bounds @ Bounds { low, high, counter, .. }, excluded) =
@@ -303,22 +343,24 @@ impl Flow<'_, '_> {
             let holds = match relation {
                 Less | LessEqual => high < value || relation == LessEqual && high == value,
                 Greater | GreaterEqual => low > value || relation == GreaterEqual && low == value,
-                _ if bounds.sparse && low < value && value < high => return Scalar::foldable(edge),
+                _ if bounds.sparse && low < value && value < high => {
+                    return ScalarValue::foldable(edge);
+                }
                 _ => (relation == Equal) == (low == value && high == value && !excluded),
             };
             // Bounds that contradict each other mean that this point is never reached.
             return if low <= high {
-                Scalar::expected(edge, holds)
+                ScalarValue::expected(edge, holds)
             } else {
-                Scalar::foldable(edge)
+                ScalarValue::foldable(edge)
             };
         }
         if self.may_be_unrolled(bounds) {
-            return Scalar::foldable(edge);
+            return ScalarValue::foldable(edge);
         }
         let identity = mix(mix(subject, relation as u64), value.to_bits().into());
         self.tests.insert(identity, Test::Compare(Fact { subject, relation, value }));
-        Scalar { edge, known: Known::Varying(Bounds { counter, ..Bounds::UNIT }), identity }
+        ScalarValue { edge, known: Known::Varying(Bounds { counter, ..Bounds::UNIT }), identity }
     }
 }
 
@@ -327,7 +369,7 @@ fn absorbed(
     operator: BinaryOperator,
     left: Option<f64>,
     right: Option<f64>,
-    ty: ScalarType,
+    ty: Scalar,
 ) -> Option<f64> {
     let constant = fold::convert(left.or(right)?, ty)?;
     let all_ones = fold::convert(-1.0, ty).filter(|_| !ty.is_float());

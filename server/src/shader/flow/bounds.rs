@@ -3,7 +3,7 @@
 //! Bounds that are too tight only cost certainty, so rounding and wrapping are not modelled.
 
 use crate::syntax::BinaryOperator::{self, *};
-use crate::syntax::Scalar as ScalarType;
+use crate::syntax::Scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Bounds {
@@ -69,7 +69,7 @@ impl Bounds {
     }
 
     /// As a number of the type has them, with the high bits that its bounds leave clear.
-    pub(super) fn as_type(mut self, ty: ScalarType) -> Self {
+    pub(super) fn as_type(mut self, ty: Scalar) -> Self {
         if ty.is_unsigned() && self.low < 0.0 {
             (self.low, self.high) = (0.0, f32::INFINITY);
         }
@@ -80,12 +80,12 @@ impl Bounds {
     }
 
     /// The bounds of `a operator b`, worked out in `ty`.
-    pub(super) fn of_result(operator: BinaryOperator, a: Self, b: Self, ty: ScalarType) -> Self {
+    pub(super) fn of_result(operator: BinaryOperator, a: Self, b: Self, ty: Scalar) -> Self {
         let (a, b) = (a.as_type(ty), b.as_type(ty));
         let (low, high) = Some(range(operator, a, b, ty))
             .filter(|(low, high)| low <= high)
             .unwrap_or((Self::ANY.low, Self::ANY.high));
-        let is_wide = matches!(ty, ScalarType::Int64 | ScalarType::Uint64);
+        let is_wide = matches!(ty, Scalar::Int64 | Scalar::Uint64);
         let (zeros, ones) =
             if ty.is_float() || is_wide { (0, 0) } else { bits(operator, a, b, ty) };
         let is_constant = |side: Self| side.low == side.high;
@@ -110,7 +110,7 @@ impl Bounds {
     }
 }
 
-fn range(operator: BinaryOperator, a: Bounds, b: Bounds, ty: ScalarType) -> (f32, f32) {
+fn range(operator: BinaryOperator, a: Bounds, b: Bounds, ty: Scalar) -> (f32, f32) {
     let scaled = |factor: f32, round: fn(f32) -> f32| {
         let (first, second) = (round(a.low * factor), round(a.high * factor));
         (first.min(second), first.max(second))
@@ -136,7 +136,7 @@ fn range(operator: BinaryOperator, a: Bounds, b: Bounds, ty: ScalarType) -> (f32
 }
 
 /// The bits of the result that are known to be 0, and to be 1.
-fn bits(operator: BinaryOperator, a: Bounds, b: Bounds, ty: ScalarType) -> (u32, u32) {
+fn bits(operator: BinaryOperator, a: Bounds, b: Bounds, ty: Scalar) -> (u32, u32) {
     let lowest = |count: u32| !u32::MAX.unbounded_shl(count);
     let constant = Some(b.ones).filter(|_| b.low == b.high);
     let power = constant.filter(|constant| constant.is_power_of_two() && a.low >= 0.0);

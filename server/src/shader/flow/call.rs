@@ -6,13 +6,13 @@ use super::graph::Edge;
 use super::intrinsic_table::intrinsic;
 use super::state::{Frame, Local, RESULT, THIS};
 use super::summary::{Summary, shape};
-use super::value::{Known, Scalar, Typed, Value};
+use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, Source};
 use crate::preprocess::ProblemKind;
-use crate::shader::program::{Entity, InstanceId};
+use crate::shader::program::{Call, Entity, InstanceId};
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, word};
-use crate::syntax::{Expression, MAX_NESTING, Path, Scalar as ScalarType, Segment, Unparsed};
+use crate::syntax::{Expression, MAX_NESTING, Path, Scalar, Segment, Unparsed};
 
 /// A function gets this many summaries, and more while they have taken fewer than so many steps.
 /// Then constants in its arguments are ignored.
@@ -41,16 +41,20 @@ pub(super) struct Arguments<'c> {
     pub(super) values: &'c [Typed],
 }
 
+#[derive(Clone, Copy)]
+enum Callee<'c> {
+    Function(&'c Path),
+    Method(&'c Segment),
+}
+
 impl Flow<'_, '_> {
     pub(super) fn call(&mut self, callee: &Path, written: &[Expression]) -> Typed {
         if let (word::SIZEOF, [operand]) = (callee.last.name, written) {
             return self.size_of(operand);
         }
-        let (intrinsic, declared) =
-            (intrinsic(callee), self.program.lookup(self.frame.scope, callee));
+        let (intrinsic, declared) = (intrinsic(callee), self.lookup(callee));
         let names_function = intrinsic.is_some() || matches!(declared, Some(Entity::Functions(_)));
-        let ty =
-            if names_function { None } else { self.program.resolve_path(callee, self.frame.scope) };
+        let ty = if names_function { None } else { self.resolve_path(callee) };
         // An unknown name may be a macro that drops its arguments.
         let (is_known, sure) =
             (intrinsic.is_some() || declared.is_some() || ty.is_some(), self.frame.state.sure);
@@ -75,7 +79,7 @@ impl Flow<'_, '_> {
                 intrinsic.filter(|_| values.iter().all(|value| value.ty.as_numeric().is_some()));
             if let Some(result) = self.call_overloaded(
                 overloads,
-                &callee.last,
+                Callee::Function(callee),
                 receiver,
                 arguments,
                 intrinsic.is_some(),
@@ -105,19 +109,11 @@ impl Flow<'_, '_> {
     }
 
     fn size_of(&mut self, operand: &Expression) -> Typed {
-        let named = if let Expression::Name(path) = operand {
-            self.program.resolve_path(path, self.frame.scope)
-        } else {
-            None
-        };
-        let ty = named.unwrap_or_else(|| {
-            let (state, effects) = (self.frame.state.clone(), self.frame.effects);
-            let ty = self.evaluate(operand).ty;
-            (self.frame.state, self.frame.effects) = (state, effects);
-            ty
-        });
+        let named =
+            if let Expression::Name(path) = operand { self.resolve_path(path) } else { None };
+        let ty = named.unwrap_or_else(|| self.type_of(operand));
         let size = self.program.types.measure(ty).map(|measure| measure.stride as f64);
-        Typed::whole(Scalar::folded(size), Type::scalar(ScalarType::Uint))
+        Typed::whole(ScalarValue::folded(size), Type::scalar(Scalar::Uint))
     }
 
     /// A function that we cannot see may do anything with its arguments, or nothing.
@@ -125,7 +121,7 @@ impl Flow<'_, '_> {
         let given = self.gather(&Value::Parts(
             arguments.values.iter().map(|argument| argument.value.clone()).collect(),
         ));
-        let result = Scalar::foldable(self.graph.union(given, more));
+        let result = ScalarValue::foldable(self.graph.union(given, more));
         self.possible_effect(result.edge);
         for (written, argument) in arguments.written.iter().zip(arguments.values) {
             if self.is_local_place(written) {
@@ -135,7 +131,7 @@ impl Flow<'_, '_> {
         Typed::whole(result, Type::Unknown)
     }
 
-    pub(super) fn is_local_place(&self, mut expression: &Expression) -> bool {
+    pub(super) fn is_local_place(&mut self, mut expression: &Expression) -> bool {
         loop {
             expression = match expression {
                 Expression::Name(path) => {
@@ -174,7 +170,8 @@ impl Flow<'_, '_> {
         let scope = self.program.record_scope(receiver.value.ty);
         if let Some(Entity::Functions(overloads)) =
             scope.and_then(|scope| self.program.member(scope, name.name))
-            && let Some(result) = self.call_overloaded(overloads, name, receiver, arguments, false)
+            && let Some(result) =
+                self.call_overloaded(overloads, Callee::Method(name), receiver, arguments, false)
         {
             return result;
         }
@@ -197,15 +194,21 @@ impl Flow<'_, '_> {
     fn call_overloaded(
         &mut self,
         overloads: u32,
-        name: &Segment,
+        callee: Callee<'_>,
         receiver: Receiver<'_>,
         arguments: Arguments<'_>,
         only_exact: bool,
     ) -> Option<Typed> {
-        let given = self.program.arguments(name, self.frame.scope);
+        let (name, callee) = match callee {
+            Callee::Function(path) => (&path.last, Some(path)),
+            Callee::Method(name) => (name, None),
+        };
+        let given = self.template_arguments(name);
         let types: Vec<_> = arguments.values.iter().map(|argument| argument.ty).collect();
         self.steps += self.program.overloads(overloads).len();
-        let (mut candidates, is_exact) = self.program.choose(overloads, &given, &types);
+        let call =
+            Call { overloads, callee, scope: self.frame.scope, given: &given, types: &types };
+        let (mut candidates, is_exact) = self.program.choose(call);
         // HLSL has no recursion, so a function that seems to call itself means another.
         candidates.retain(|candidate| {
             self.callers.iter().chain([&self.frame]).all(|frame| frame.instance != Some(*candidate))
@@ -225,7 +228,7 @@ impl Flow<'_, '_> {
             [only] => return Some(self.call_instance(*only, receiver, arguments)),
             _ => candidates.split_at(candidates.len() / 2),
         };
-        let ([left, right], choice) = self.branch(Scalar::FOLDABLE, |this, holds| {
+        let ([left, right], choice) = self.branch(ScalarValue::FOLDABLE, |this, holds| {
             this.call_any(if holds { first } else { others }, receiver, arguments)
         });
         let (left, right) = (left??, right??);
@@ -242,12 +245,15 @@ impl Flow<'_, '_> {
         receiver: Receiver<'_>,
         arguments: Arguments<'_>,
     ) -> Typed {
+        if !self.frame.state.reached {
+            return Typed { value: Value::FOLDABLE, ty: self.program.instance(instance).result };
+        }
         if self.program.instance(instance).body.is_none() {
             let object = self.gather(&receiver.value.value);
             let result = self.unknown_call(object, arguments).value.first();
             // A library's import is opaque to DXC too.
             return Typed::whole(
-                Scalar::varying(result.edge, self.graph.len() as u64),
+                ScalarValue::varying(result.edge, self.graph.len() as u64),
                 self.program.instance(instance).result,
             );
         }
@@ -270,7 +276,8 @@ impl Flow<'_, '_> {
         arguments: &[Typed],
     ) -> Outcome {
         let instance = self.program.instance(id);
-        let (result_type, count) = (instance.result, instance.parameters.len());
+        let (result_type, count, scope) =
+            (instance.result, instance.parameters.len(), instance.scope);
         let mut values =
             vec![this.filter(|_| instance.owner.is_some()).cloned().unwrap_or(Value::UNDEFINED)];
         for index in 0..count {
@@ -286,8 +293,9 @@ impl Flow<'_, '_> {
                         other => other,
                     }
                 }
-                (None, default) => default
-                    .map_or(Value::FOLDABLE, |tokens| self.evaluate_tokens(tokens, parameter.ty)),
+                (None, default) => default.map_or(Value::FOLDABLE, |tokens| {
+                    self.default_argument(tokens, parameter.ty, scope)
+                }),
             });
         }
         let summary = self.summary(id, &values);
@@ -401,14 +409,14 @@ impl Flow<'_, '_> {
             let is_absent = slot == THIS && self.frame.locals[THIS].ty == Type::Unknown;
             if let Some(variable) = self.frame.state.variables.get_mut(slot).filter(|_| !is_absent)
             {
-                *variable = Value::Whole(Scalar::foldable(edge));
+                *variable = Value::Whole(ScalarValue::foldable(edge));
             }
         }
     }
 
     /// Vulkan gives a counter to every buffer that is passed or copied.
     pub(super) fn note_copy(&mut self, copied: &Typed) {
-        if let Value::Whole(Scalar { known: Known::Counted(resource), .. }) = copied.value {
+        if let Value::Whole(ScalarValue { known: Known::Counted(resource), .. }) = copied.value {
             self.frame.notes.counter_needs.push(resource as usize);
         }
     }

@@ -2,28 +2,41 @@
 
 use super::Flow;
 use super::bounds::Bounds;
-use super::value::{Known, Scalar, Typed, Value};
+use super::value::{Known, ScalarValue, Typed, Value};
 use crate::shader::fold;
 use crate::shader::types::{Length, Numeric, Type};
 use crate::source::mix;
-use crate::syntax::{Scalar as ScalarType, Shape};
+use crate::syntax::{Scalar, Shape};
 
 /// An aggregate with more numbers is not taken apart.
 const MAX_NUMBERS: u64 = 4096;
 
 impl Flow<'_, '_> {
+    /// A constant as a 16-bit float holds it, if `ty` is one.
+    pub(super) fn rounded(&self, scalar: ScalarValue, ty: Scalar) -> ScalarValue {
+        let is_narrow = ty == Scalar::Min16Float
+            || ty == Scalar::Half && self.program.options.native_16_bit_types;
+        match scalar.known {
+            Known::Constant(value) if is_narrow => {
+                ScalarValue { edge: scalar.edge, ..ScalarValue::folded(fold::to_16_bits(value)) }
+            }
+            _ => scalar,
+        }
+    }
+
     pub(super) fn convert_scalar(
         &mut self,
-        scalar: Scalar,
-        from: ScalarType,
-        to: ScalarType,
-    ) -> Scalar {
+        scalar: ScalarValue,
+        from: Scalar,
+        to: Scalar,
+    ) -> ScalarValue {
         match scalar.known {
             _ if from == to => scalar,
             Known::Constant(value) => {
-                Scalar { edge: scalar.edge, ..Scalar::folded(fold::convert(value, to)) }
+                let converted = ScalarValue::folded(fold::convert(value, to));
+                self.rounded(ScalarValue { edge: scalar.edge, ..converted }, to)
             }
-            Known::Varying(_) if to == ScalarType::Bool => self.truth(scalar, from),
+            Known::Varying(_) if to == Scalar::Bool => self.truth(scalar, from),
             Known::Varying(bounds) if from.is_float() && !to.is_float() => {
                 let bounds = Bounds {
                     low: bounds.low.trunc(),
@@ -33,9 +46,9 @@ impl Flow<'_, '_> {
                     ..bounds
                 };
                 if bounds.low == bounds.high {
-                    return Scalar::foldable(scalar.edge);
+                    return ScalarValue::foldable(scalar.edge);
                 }
-                Scalar {
+                ScalarValue {
                     known: Known::Varying(bounds),
                     identity: mix(scalar.identity, to as u64),
                     ..scalar
@@ -43,17 +56,17 @@ impl Flow<'_, '_> {
             }
             // The high bits are cut off, and they may be all that there is of an operand.
             Known::Varying(Bounds { zeros, ones, packed, .. })
-                if to > ScalarType::LiteralInt
-                    && to < ScalarType::Int
+                if to > Scalar::LiteralInt
+                    && to < Scalar::Int
                     && (packed || (zeros | ones) & 1 == 1) =>
             {
-                Scalar::foldable(scalar.edge)
+                ScalarValue::foldable(scalar.edge)
             }
             Known::Varying(bounds) if to.is_float() => {
-                Scalar { known: Known::Varying(bounds.as_type(from)), ..scalar }
+                ScalarValue { known: Known::Varying(bounds.as_type(from)), ..scalar }
             }
             Known::Varying(bounds) if to.is_unsigned() => {
-                Scalar { known: Known::Varying(bounds.as_type(to)), ..scalar }
+                ScalarValue { known: Known::Varying(bounds.as_type(to)), ..scalar }
             }
             _ => scalar,
         }
@@ -180,7 +193,7 @@ impl Flow<'_, '_> {
         &mut self,
         value: &Value,
         ty: Type,
-        pieces: &mut Vec<(Scalar, Option<ScalarType>)>,
+        pieces: &mut Vec<(ScalarValue, Option<Scalar>)>,
     ) {
         self.steps += 1;
         match ty {
@@ -205,18 +218,18 @@ impl Flow<'_, '_> {
     fn put_together(
         &mut self,
         ty: Type,
-        pieces: &mut impl Iterator<Item = (Scalar, Option<ScalarType>)>,
+        pieces: &mut impl Iterator<Item = (ScalarValue, Option<Scalar>)>,
     ) -> Value {
         self.steps += 1;
         match ty {
             Type::Numeric(Numeric { scalar: to, shape, .. }) => {
                 Value::from_components(shape.components(), |_| match pieces.next() {
                     Some((scalar, from)) => self.convert_scalar(scalar, from.unwrap_or(to), to),
-                    None => Scalar::UNDEFINED,
+                    None => ScalarValue::UNDEFINED,
                 })
             }
             Type::Resource(_) => {
-                Value::Whole(pieces.next().map_or(Scalar::UNDEFINED, |(scalar, _)| scalar))
+                Value::Whole(pieces.next().map_or(ScalarValue::UNDEFINED, |(scalar, _)| scalar))
             }
             _ if self.is_empty(ty) => Value::UNDEFINED,
             _ => {
@@ -239,8 +252,8 @@ impl Flow<'_, '_> {
     pub(super) fn each_component<const N: usize>(
         &mut self,
         operands: [&Typed; N],
-        result: ScalarType,
-        mut operate: impl FnMut(&mut Self, [Scalar; N]) -> Scalar,
+        result: Scalar,
+        mut operate: impl FnMut(&mut Self, [ScalarValue; N]) -> ScalarValue,
     ) -> Typed {
         let shapes = operands.map(|operand| operand.ty.as_numeric().map(|numeric| numeric.shape));
         if shapes.contains(&None) {
@@ -257,6 +270,10 @@ impl Flow<'_, '_> {
             .filter(|shape| shape.components() > 1)
             .min_by_key(|shape| shape.components());
         let shape = wide.copied().or(shapes[0]).unwrap_or(Shape::Scalar);
+        let mut operate = |this: &mut Self, scalars| {
+            let scalar = operate(this, scalars);
+            this.rounded(scalar, result)
+        };
         let value = if operands.iter().all(|operand| matches!(operand.value, Value::Whole(_))) {
             Value::Whole(operate(self, operands.map(|operand| operand.value.first())))
         } else {

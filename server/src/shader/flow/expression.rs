@@ -4,23 +4,21 @@ use super::Flow;
 use super::call::{Arguments, Receiver};
 use super::graph::Edge;
 use super::place::Step;
-use super::state::Choice;
-use super::value::{Scalar, Typed, Value};
+use super::value::{ScalarValue, Typed, Value};
 use crate::shader::fold;
 use crate::shader::program::Entity;
 use crate::shader::types::{Length, Type};
 use crate::source::Symbol;
 use crate::syntax::{
-    BinaryOperator, Expression, Literal, Path, Scalar as ScalarType, Segment, Swizzle,
-    UnaryOperator,
+    BinaryOperator, Expression, Literal, Path, Scalar, Segment, Swizzle, UnaryOperator,
 };
 
-pub(super) fn scalar_type(typed: &Typed) -> ScalarType {
-    typed.ty.as_numeric().map_or(ScalarType::Float, |numeric| numeric.scalar)
+pub(super) fn scalar_type(typed: &Typed) -> Scalar {
+    typed.ty.as_numeric().map_or(Scalar::Float, |numeric| numeric.scalar)
 }
 
 fn literal(Literal { value, scalar }: Literal) -> Typed {
-    Typed::whole(Scalar::constant(value), Type::scalar(scalar))
+    Typed::whole(ScalarValue::constant(value), Type::scalar(scalar))
 }
 
 impl Flow<'_, '_> {
@@ -28,9 +26,21 @@ impl Flow<'_, '_> {
         self.deeper(|this| this.value_of(expression)).unwrap_or(Typed::UNKNOWN)
     }
 
+    /// The type of an expression that is not run.
+    pub(super) fn type_of(&mut self, expression: &Expression) -> Type {
+        let (state, jumps) = (std::mem::take(&mut self.frame.state), self.frame.jumps);
+        let notes = std::mem::take(&mut self.frame.notes);
+        let ty = self.evaluate(expression).ty;
+        (self.frame.state, self.frame.jumps, self.frame.notes) = (state, jumps, notes);
+        ty
+    }
+
     fn value_of(&mut self, expression: &Expression) -> Typed {
         match expression {
-            Expression::Literal(written) => literal(*written),
+            Expression::Literal(Literal { value, scalar }) => Typed::whole(
+                self.rounded(ScalarValue::constant(*value), *scalar),
+                Type::scalar(*scalar),
+            ),
             Expression::Unknown => Typed::UNKNOWN,
             Expression::Name(path) => self.name(path),
             Expression::Unary(operator, operand) => {
@@ -50,9 +60,7 @@ impl Flow<'_, '_> {
             Expression::Member(base, name, swizzle) => self.member(base, *name, swizzle.as_ref()),
             Expression::Index(parts) => self.index(parts),
             Expression::Cast(name, operand) => {
-                let ty = name
-                    .as_ref()
-                    .map_or(Type::Unknown, |name| self.program.resolve(name, self.frame.scope));
+                let ty = name.as_ref().map_or(Type::Unknown, |name| self.resolve(name));
                 Typed { value: self.initializer(operand, ty), ty }
             }
             Expression::List(_) => {
@@ -80,15 +88,15 @@ impl Flow<'_, '_> {
     }
 
     /// A condition to branch on.
-    pub(super) fn condition(&mut self, expression: &Expression) -> Scalar {
+    pub(super) fn condition(&mut self, expression: &Expression) -> ScalarValue {
         let value = self.evaluate(expression);
         self.as_condition(&value)
     }
 
-    fn as_condition(&mut self, value: &Typed) -> Scalar {
+    pub(super) fn as_condition(&mut self, value: &Typed) -> ScalarValue {
         match (value.ty, &value.value) {
             (Type::Numeric(numeric), _) => self.truth(value.component(0), numeric.scalar),
-            (_, Value::Whole(scalar)) => self.truth(*scalar, ScalarType::Float),
+            (_, Value::Whole(scalar)) => self.truth(*scalar, Scalar::Float),
             (_, other) => self.blur(other),
         }
     }
@@ -101,7 +109,7 @@ impl Flow<'_, '_> {
                 ty,
             };
         }
-        match self.program.lookup(self.frame.scope, path) {
+        match self.lookup(path) {
             // What looked like template arguments were comparisons.
             Some(Entity::Variable(id)) if path.last.arguments.is_some() => {
                 let value = self.global_value(id);
@@ -118,11 +126,8 @@ impl Flow<'_, '_> {
 
     pub(super) fn operate_on(&mut self, operator: UnaryOperator, operand: &Typed) -> Typed {
         let from = scalar_type(operand);
-        let to = if operator == UnaryOperator::Not {
-            ScalarType::Bool
-        } else {
-            fold::common(from, from)
-        };
+        let to =
+            if operator == UnaryOperator::Not { Scalar::Bool } else { fold::common(from, from) };
         self.each_component([operand], to, |this, [scalar]| {
             let scalar = this.convert_scalar(scalar, from, to);
             this.unary(operator, scalar, to)
@@ -163,37 +168,7 @@ impl Flow<'_, '_> {
             let right = self.evaluate(right);
             return self.operate(operator, &left, &right);
         }
-        let (condition, goes_on) = (self.as_condition(&left), operator == BinaryOperator::And);
-        let (arms, _) = self.branch(condition, |this, holds| {
-            (holds == goes_on).then(|| {
-                let right = this.evaluate(right);
-                if right.width() > 1 {
-                    right
-                } else {
-                    Typed::whole(this.as_condition(&right), Type::scalar(ScalarType::Bool))
-                }
-            })
-        });
-        let left = Typed::whole(condition, Type::scalar(ScalarType::Bool));
-        match arms.into_iter().flatten().flatten().next() {
-            // Where the left operand is expected to decide nothing, the right one stays either way.
-            Some(right)
-                if right.width() == 1
-                    && !condition.known.is_varying()
-                    && condition.keeps(goes_on) =>
-            {
-                let right_alone = right.value.first();
-                Typed::whole(
-                    Scalar {
-                        edge: self.graph.union(condition.edge, right_alone.edge),
-                        ..right_alone
-                    },
-                    right.ty,
-                )
-            }
-            Some(right) => self.operate(operator, &left, &right),
-            None => left,
-        }
+        self.logical(operator, &left, right)
     }
 
     fn assignment(
@@ -216,62 +191,10 @@ impl Flow<'_, '_> {
         let new = self.operate(
             operator,
             &old,
-            &literal(Literal { value: 1.0, scalar: ScalarType::LiteralInt }),
+            &literal(Literal { value: 1.0, scalar: Scalar::LiteralInt }),
         );
         self.write(&place, &new);
         old
-    }
-
-    fn conditional(&mut self, [condition, then, otherwise]: &[Expression; 3]) -> Typed {
-        let condition = self.evaluate(condition);
-        if condition.width() > 1 {
-            let (then, otherwise) = (self.evaluate(then), self.evaluate(otherwise));
-            return self.select(&condition, &then, &otherwise);
-        }
-        let condition = self.as_condition(&condition);
-        match self
-            .branch(condition, |this, holds| this.evaluate(if holds { then } else { otherwise }))
-        {
-            ([Some(then), Some(otherwise)], choice) => self.choose(&then, &otherwise, choice),
-            ([then, otherwise], _) => then.or(otherwise).unwrap_or(Typed::UNKNOWN),
-        }
-    }
-
-    fn choose(&mut self, then: &Typed, otherwise: &Typed, choice: Choice) -> Typed {
-        if then.ty.as_numeric().zip(otherwise.ty.as_numeric()).is_none() {
-            let ty = if then.ty == Type::Unknown { otherwise.ty } else { then.ty };
-            let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
-            return Typed { value: self.either(&then, &otherwise, choice), ty };
-        }
-        self.each_component(
-            [then, otherwise],
-            result_of_choice(then, otherwise),
-            |this, [then, otherwise]| {
-                this.either(&Value::Whole(then), &Value::Whole(otherwise), choice).first()
-            },
-        )
-    }
-
-    pub(super) fn select(&mut self, condition: &Typed, then: &Typed, otherwise: &Typed) -> Typed {
-        let condition_type = scalar_type(condition);
-        self.each_component(
-            [condition, then, otherwise],
-            result_of_choice(then, otherwise),
-            |this, [condition, then, otherwise]| {
-                let condition = this.truth(condition, condition_type);
-                match condition.as_constant() {
-                    Some(0.0) => otherwise,
-                    Some(_) => then,
-                    None => this
-                        .either(
-                            &Value::Whole(then),
-                            &Value::Whole(otherwise),
-                            Choice::by(condition),
-                        )
-                        .first(),
-                }
-            },
-        )
     }
 
     fn member(&mut self, base: &Expression, name: Symbol, swizzle: Option<&Swizzle>) -> Typed {
@@ -283,7 +206,7 @@ impl Flow<'_, '_> {
             // `.Length`, the only member that an array has.
             let length =
                 if let Length::Known(length) = length { Some(length.into()) } else { None };
-            return Typed::whole(Scalar::folded(length), Type::scalar(ScalarType::Uint));
+            return Typed::whole(ScalarValue::folded(length), Type::scalar(Scalar::Uint));
         }
         let scope = self.program.record_scope(base.ty);
         match scope.and_then(|scope| self.program.member(scope, name)) {
@@ -304,7 +227,7 @@ impl Flow<'_, '_> {
                 Typed {
                     value: self
                         .read_step(&base.value, step)
-                        .map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar }),
+                        .map(&mut |scalar| ScalarValue { edge: scalar.edge.weak(), ..scalar }),
                     ty,
                 }
             }
@@ -333,16 +256,11 @@ impl Flow<'_, '_> {
             other => self.blur(other),
         };
         Typed::whole(
-            Scalar {
+            ScalarValue {
                 edge: self.graph.union(part.edge, index.weak_if(!part.known.is_varying())),
                 ..part
             },
             Type::Unknown,
         )
     }
-}
-
-fn result_of_choice(then: &Typed, otherwise: &Typed) -> ScalarType {
-    let (first, second) = (scalar_type(then), scalar_type(otherwise));
-    if first == second { first } else { fold::common(first, second) }
 }

@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::graph::Edge;
 use super::state::Frame;
-use super::value::{Known, Scalar, Typed, Value};
+use super::value::{Known, Salt, ScalarValue, Typed, Value};
 use super::{Flow, Heap, Source};
-use crate::shader::program::{Entity, Storage, VariableId};
+use crate::shader::program::{Entity, ScopeId, Storage, VariableId};
 use crate::shader::resource::Origin;
 use crate::shader::types::Type;
-use crate::source::{Symbol, Tokens, mix};
+use crate::source::{Symbol, Tokens};
 
 pub(super) const RESOURCE_HEAP: Symbol = Symbol::of(Heap::Resources.name());
 pub(super) const SAMPLER_HEAP: Symbol = Symbol::of(Heap::Samplers.name());
@@ -36,7 +36,7 @@ impl Flow<'_, '_> {
         let mut frames = self.callers.split_off(owner);
         self.steps += frames.len() + frames[0].statics_found.len() / 8;
         let mut value = frames[0].static_in(&frames[0].state, id).cloned().unwrap_or_else(|| {
-            let initial = self.initial_value(id);
+            let initial = self.value_before(frames[0].scope, id);
             let value =
                 if frames[0].statics_persist { Value::Whole(self.blur(&initial)) } else { initial };
             frames[0].statics_found.push((id, value.clone()));
@@ -59,6 +59,14 @@ impl Flow<'_, '_> {
         }
     }
 
+    /// The value of a global once the initialisers up to that of `scope` have run.
+    fn value_before(&mut self, scope: ScopeId, id: VariableId) -> Value {
+        let mut writes = self.initial_writes.get(&id).into_iter().flatten();
+        let written =
+            writes.rfind(|(site, _)| scope.follows(*site)).map(|(_, value)| value.clone());
+        written.unwrap_or_else(|| self.initial_value(id))
+    }
+
     pub(super) fn initial_value(&mut self, id: VariableId) -> Value {
         if let Some(value) = self.initial.get(&id) {
             return value.clone();
@@ -66,11 +74,11 @@ impl Flow<'_, '_> {
         // An initialiser that mentions its own variable finds this.
         self.initial.insert(id, Value::FOLDABLE);
         let variable = self.program.variable(id);
-        let (ty, scope, identity) = (variable.ty, variable.scope, mix(id.number(), 1));
+        let (ty, scope, identity) = (variable.ty, variable.scope, Salt::Variable.mix(id.number()));
         let value = match (variable.storage, variable.value.clone()) {
             (Storage::Bound(global), _) => self.bound_value(global, identity),
-            (Storage::GroupShared, _) => Value::Whole(Scalar::varying(Edge::NONE, identity)),
-            (_, None) => Value::Whole(Scalar::constant(0.0)),
+            (Storage::GroupShared, _) => Value::Whole(ScalarValue::varying(Edge::NONE, identity)),
+            (_, None) => Value::Whole(ScalarValue::constant(0.0)),
             (_, Some(tokens)) => {
                 self.callers.push(std::mem::replace(&mut self.frame, Frame::root(scope)));
                 let value = self.evaluate_tokens(tokens, ty);
@@ -80,6 +88,11 @@ impl Flow<'_, '_> {
                 );
                 self.initial_effects = self.graph.union(self.initial_effects, frame.effects);
                 self.frame.notes.counter_needs.extend(frame.notes.counter_needs);
+                for (other, value) in
+                    frame.state.statics.into_iter().filter(|(other, _)| *other != id)
+                {
+                    self.initial_writes.entry(other).or_default().push((scope, value));
+                }
                 let ty = self.with_length_of(ty, &value);
                 self.program.set_type(id, ty);
                 value
@@ -97,7 +110,7 @@ impl Flow<'_, '_> {
             Ok(expression) => self.initializer(expression, ty),
             Err(_) => {
                 let edge = self.mentioned(Vec::new(), vec![tokens]);
-                Value::Whole(Scalar::foldable(edge))
+                Value::Whole(ScalarValue::foldable(edge))
             }
         };
         if is_doubtful { Value::Whole(self.blur(&value)) } else { value }
@@ -117,32 +130,32 @@ impl Flow<'_, '_> {
         let contents = self.program.types.contents(ty);
         let value = match resources.clone().next() {
             None if !contents.open && contents.numbers == 0 => Value::UNDEFINED,
-            None => Value::Whole(Scalar::varying(data, identity)),
+            None => Value::Whole(ScalarValue::varying(data, identity)),
             Some(only) if leaves.len() == 0 => Value::Whole(self.handle(only)),
             Some(_) => {
                 let block =
                     self.program.types.resource(ty).filter(|_| leaves.len() < resources.len());
                 self.holder(
                     block.map_or(ty, |block| block.element),
-                    Scalar::varying(data, identity),
+                    ScalarValue::varying(data, identity),
                     &mut leaves,
                 )
             }
         };
         if doubtful {
-            value.map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar })
+            value.map(&mut |scalar| ScalarValue { edge: scalar.edge.weak(), ..scalar })
         } else {
             value
         }
     }
 
-    fn handle(&mut self, resource: usize) -> Scalar {
-        let handle = Scalar::varying(
+    fn handle(&mut self, resource: usize) -> ScalarValue {
+        let handle = ScalarValue::varying(
             self.graph.source(Source::Resource(resource as u32)),
-            mix(resource as u64, 2),
+            Salt::Resource.mix(resource as u64),
         );
         if self.resources[resource].ty.can_have_counter() {
-            Scalar { known: Known::Counted(resource as u32), ..handle }
+            ScalarValue { known: Known::Counted(resource as u32), ..handle }
         } else {
             handle
         }
@@ -152,7 +165,7 @@ impl Flow<'_, '_> {
     fn holder(
         &mut self,
         ty: Type,
-        data: Scalar,
+        data: ScalarValue,
         leaves: &mut impl Iterator<Item = usize>,
     ) -> Value {
         if self.program.types.contents(ty).resources == 0 {
@@ -182,7 +195,10 @@ impl Flow<'_, '_> {
             SAMPLER_HEAP => Source::SamplerHeap,
             _ => return None,
         };
-        Some(Typed::whole(Scalar::varying(self.graph.source(source), name.bits()), Type::Unknown))
+        Some(Typed::whole(
+            ScalarValue::varying(self.graph.source(source), name.bits()),
+            Type::Unknown,
+        ))
     }
 
     pub(super) fn mention_tokens(&mut self, tokens: Tokens) {

@@ -110,7 +110,8 @@ impl Graph {
         if let Node::Input(number) = self.nodes[edge.node()] { Some(number) } else { None }
     }
 
-    fn is_open(&self, edge: Edge) -> bool {
+    /// Whether it leads to an input, so that it means something else in each call.
+    pub(super) fn is_open(&self, edge: Edge) -> bool {
         matches!(self.nodes[edge.node()], Node::Input(_) | Node::Open(..))
     }
 

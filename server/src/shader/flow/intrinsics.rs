@@ -6,27 +6,27 @@ use super::call::Arguments;
 use super::expression::scalar_type;
 use super::graph::Edge;
 use super::intrinsic_table::Intrinsic;
-use super::value::{Known, Scalar, Typed, Value};
+use super::value::{Known, Salt, ScalarValue, Typed, Value};
 use crate::shader::fold;
 use crate::shader::types::Type;
 use crate::source::{Symbol, mix};
 use crate::syntax::BinaryOperator::{self, Add, Divide, GreaterEqual, Multiply, Subtract};
-use crate::syntax::{Scalar as ScalarType, Shape};
+use crate::syntax::{Scalar, Shape};
 
 fn constant(value: f64) -> Typed {
-    Typed::whole(Scalar::constant(value), Type::scalar(ScalarType::LiteralInt))
+    Typed::whole(ScalarValue::constant(value), Type::scalar(Scalar::LiteralInt))
 }
 
-fn common_type(operands: &[&Typed]) -> ScalarType {
+fn common_type(operands: &[&Typed]) -> Scalar {
     operands
         .iter()
         .map(|operand| scalar_type(operand))
         .reduce(fold::common)
-        .unwrap_or(ScalarType::Float)
+        .unwrap_or(Scalar::Float)
 }
 
-fn as_float(ty: ScalarType) -> ScalarType {
-    if ty.is_float() { ty } else { ScalarType::Float }
+fn as_float(ty: Scalar) -> Scalar {
+    if ty.is_float() { ty } else { Scalar::Float }
 }
 
 impl Flow<'_, '_> {
@@ -94,7 +94,7 @@ impl Flow<'_, '_> {
             (Intrinsic::Atomic(inputs), [_, ..]) => self.atomic(inputs, arguments),
             (Intrinsic::Blend(result), _) => self.blend(result, key, arguments.values),
             (Intrinsic::Wave(result), values) => {
-                let (edge, identity) = self.combine(Scalar::varying(Edge::NONE, key), values);
+                let (edge, identity) = self.combine(ScalarValue::varying(Edge::NONE, key), values);
                 if self.program.options.vulkan.is_none() {
                     self.possible_effect(edge);
                 }
@@ -105,20 +105,20 @@ impl Flow<'_, '_> {
                     return result;
                 }
                 // Each component travels on its own, so only some may be needed.
-                result.value = Value::Whole(Scalar::varying(edge.weak(), identity));
+                result.value = Value::Whole(ScalarValue::varying(edge.weak(), identity));
                 result
             }
             (Intrinsic::Effect { writes_last }, values) => {
                 let (edge, identity) =
-                    self.combine(Scalar::varying(Edge::NONE, self.steps as u64), values);
+                    self.combine(ScalarValue::varying(Edge::NONE, self.steps as u64), values);
                 self.effect(edge);
-                let result = Scalar::varying(Edge::NONE, identity);
+                let result = ScalarValue::varying(Edge::NONE, identity);
                 if let Some((target, payload)) =
                     arguments.written.last().zip(values.last()).filter(|_| writes_last)
                 {
                     self.assign_to(target, &Typed::whole(result, payload.ty));
                 }
-                Typed::whole(result, Type::scalar(ScalarType::Bool))
+                Typed::whole(result, Type::scalar(Scalar::Bool))
             }
             (Intrinsic::Terminate, _) => {
                 self.effect(Edge::NONE);
@@ -130,21 +130,21 @@ impl Flow<'_, '_> {
     }
 
     /// A result that varies if an operand does.
-    fn mixture(&mut self, operands: &[Scalar], key: u64) -> Scalar {
+    fn mixture(&mut self, operands: &[ScalarValue], key: u64) -> ScalarValue {
         let edge =
             operands.iter().fold(Edge::NONE, |all, operand| self.graph.union(all, operand.edge));
         let is_defined = operands.iter().all(|operand| operand.known != Known::Undefined);
         if !is_defined
             || !operands.is_empty() && !operands.iter().any(|operand| operand.known.is_varying())
         {
-            return Scalar::foldable(edge);
+            return ScalarValue::foldable(edge);
         }
         let counter = !operands.is_empty()
             && operands
                 .iter()
                 .all(|operand| operand.known.bounds().is_none_or(|bounds| bounds.counter));
         let identity = operands.iter().fold(key, |hash, operand| mix(hash, operand.identity));
-        Scalar { edge, known: Known::Varying(Bounds { counter, ..Bounds::ANY }), identity }
+        ScalarValue { edge, known: Known::Varying(Bounds { counter, ..Bounds::ANY }), identity }
     }
 
     fn zipped<const N: usize>(
@@ -158,9 +158,9 @@ impl Flow<'_, '_> {
             match fold
                 .zip(scalars.iter().map(|scalar| scalar.as_constant()).collect::<Option<Vec<_>>>())
             {
-                Some((fold, constants)) => Scalar::folded(fold::convert(fold(&constants), ty)),
+                Some((fold, constants)) => ScalarValue::folded(fold::convert(fold(&constants), ty)),
                 None if fold.is_some() && scalars[0].as_constant() == Some(0.0) => {
-                    Scalar::foldable(this.mixture(&scalars, key).edge)
+                    ScalarValue::foldable(this.mixture(&scalars, key).edge)
                 }
                 None => this.mixture(&scalars, key),
             }
@@ -172,18 +172,18 @@ impl Flow<'_, '_> {
         self.each_component([base, exponent], ty, |this, [base, exponent]| {
             match (base.known, exponent.known) {
                 (Known::Constant(base), Known::Constant(exponent)) => {
-                    Scalar::folded(fold::convert(base.powf(exponent), ty))
+                    ScalarValue::folded(fold::convert(base.powf(exponent), ty))
                 }
                 (Known::Constant(0.0 | 1.0) | Known::Foldable, _)
                 | (_, Known::Constant(0.0) | Known::Foldable) => {
-                    Scalar::foldable(this.graph.union(base.edge, exponent.edge))
+                    ScalarValue::foldable(this.graph.union(base.edge, exponent.edge))
                 }
                 _ => this.mixture(&[base, exponent], key),
             }
         })
     }
 
-    fn blend(&mut self, result: Option<(ScalarType, Shape)>, key: u64, values: &[Typed]) -> Typed {
+    fn blend(&mut self, result: Option<(Scalar, Shape)>, key: u64, values: &[Typed]) -> Typed {
         let mut scalars = Vec::new();
         for value in values {
             value.value.for_each(&mut |scalar| scalars.push(scalar));
@@ -201,7 +201,7 @@ impl Flow<'_, '_> {
         let (ty, pick) = (common_type(&[a, b]), if greatest { f32::max } else { f32::min });
         self.each_component([a, b], ty, |this, [a, b]| {
             if let (Some(a), Some(b)) = (a.as_constant(), b.as_constant()) {
-                return Scalar::folded(
+                return ScalarValue::folded(
                     fold::convert(a, ty)
                         .zip(fold::convert(b, ty))
                         .map(|(a, b)| if greatest { a.max(b) } else { a.min(b) }),
@@ -212,7 +212,7 @@ impl Flow<'_, '_> {
             let Some((first, second)) =
                 a.known.bounds().map(floor).zip(b.known.bounds().map(floor))
             else {
-                return if ty.is_float() { mixed } else { Scalar::foldable(mixed.edge) };
+                return if ty.is_float() { mixed } else { ScalarValue::foldable(mixed.edge) };
             };
             let bounds = Bounds {
                 low: pick(first.low, second.low),
@@ -220,9 +220,9 @@ impl Flow<'_, '_> {
                 ..first.hull(second)
             };
             if bounds.low >= bounds.high {
-                Scalar::foldable(mixed.edge)
+                ScalarValue::foldable(mixed.edge)
             } else {
-                Scalar { known: Known::Varying(bounds), ..mixed }
+                ScalarValue { known: Known::Varying(bounds), ..mixed }
             }
         })
     }
@@ -240,7 +240,7 @@ impl Flow<'_, '_> {
                 && a.as_constant().is_none()
             {
                 let kept = if amount.known == Known::Foldable && !a.known.is_varying() {
-                    Scalar::foldable(b.edge)
+                    ScalarValue::foldable(b.edge)
                 } else {
                     b
                 };
@@ -248,7 +248,7 @@ impl Flow<'_, '_> {
                     .graph
                     .union(a.edge.weak(), kept.edge.weak_if(amount.known == Known::Foldable));
                 let edge = this.graph.union(edge, amount.edge.weak());
-                return Scalar {
+                return ScalarValue {
                     edge,
                     known: if kept.known.is_varying() {
                         Known::Varying(Bounds::ANY)
@@ -266,11 +266,11 @@ impl Flow<'_, '_> {
 
     fn reduce(&mut self, operator: BinaryOperator, operand: &Typed) -> Typed {
         let from = scalar_type(operand);
-        let ty = if operator.is_logical() { ScalarType::Bool } else { from };
+        let ty = if operator.is_logical() { Scalar::Bool } else { from };
         let result = match (&operand.value, operand.ty) {
             (Value::Whole(scalar), _) if scalar.known.is_varying() && operand.width() > 1 => {
                 let bounds = if operator.is_logical() { Bounds::UNIT } else { Bounds::ANY };
-                mapped(*scalar, None, bounds, ty, operator as u64)
+                mapped(*scalar, None, bounds, ty, Salt::Reduction.mix(operator as u64))
             }
             (value @ (Value::Parts(_) | Value::Every(_)), Type::Unknown) => self.blur(value),
             _ => (1..operand.width()).fold(
@@ -301,7 +301,7 @@ impl Flow<'_, '_> {
                 Some(f64::sqrt),
                 Bounds::between(0.0, f32::INFINITY),
                 ty,
-                5,
+                Salt::Length.mix(0),
             ),
             Type::scalar(ty),
         )
@@ -393,10 +393,10 @@ impl Flow<'_, '_> {
 
     fn atomic(&mut self, inputs: usize, arguments: Arguments<'_>) -> Typed {
         let (edge, identity) = self.combine(
-            Scalar::varying(Edge::NONE, self.steps as u64),
+            ScalarValue::varying(Edge::NONE, self.steps as u64),
             &arguments.values[..inputs.min(arguments.values.len())],
         );
-        let result = Typed::whole(Scalar::varying(edge, identity), arguments.values[0].ty);
+        let result = Typed::whole(ScalarValue::varying(edge, identity), arguments.values[0].ty);
         let Some(target) = arguments.written.first() else { return Typed::UNKNOWN };
         let place = self.place(target);
         self.write(&place, &result);
@@ -411,20 +411,21 @@ impl Flow<'_, '_> {
 }
 
 fn mapped(
-    scalar: Scalar,
+    scalar: ScalarValue,
     fold: Option<fn(f64) -> f64>,
     bounds: Bounds,
-    ty: ScalarType,
+    ty: Scalar,
     key: u64,
-) -> Scalar {
+) -> ScalarValue {
     match scalar.known {
         Known::Constant(value) => {
-            Scalar::folded(fold.and_then(|fold| fold::convert(fold(value), ty)))
+            ScalarValue::folded(fold.and_then(|fold| fold::convert(fold(value), ty)))
         }
-        Known::Varying(Bounds { counter, .. }) => {
-            Scalar { known: Known::Varying(Bounds { counter, ..bounds }), ..scalar.derived(key) }
-        }
-        _ => Scalar::foldable(scalar.edge),
+        Known::Varying(Bounds { counter, .. }) => ScalarValue {
+            known: Known::Varying(Bounds { counter, ..bounds }),
+            ..scalar.derived(key)
+        },
+        _ => ScalarValue::foldable(scalar.edge),
     }
 }
 
@@ -434,7 +435,7 @@ fn transposed(matrix: &Typed) -> Typed {
         return matrix.clone();
     };
     let value = match &matrix.value {
-        Value::Whole(scalar) => Value::Whole(scalar.derived(6)),
+        Value::Whole(scalar) => Value::Whole(scalar.derived(Salt::Transpose.mix(0))),
         _ => Value::from_components(matrix.width(), |index| {
             matrix.component(
                 index % usize::from(rows) * usize::from(columns) + index / usize::from(rows),

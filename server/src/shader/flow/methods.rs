@@ -2,13 +2,13 @@
 
 use super::call::{Arguments, Receiver};
 use super::graph::Edge;
-use super::value::{Known, Scalar, Typed, Value};
+use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, Source};
 use crate::shader::program::Argument;
 use crate::shader::resource_type::{Flavor, Kind, ResourceType};
 use crate::shader::types::Type;
 use crate::source::{Symbol, mix};
-use crate::syntax::{Expression, Scalar as ScalarType, Segment, Shape};
+use crate::syntax::{Expression, Scalar, Segment, Shape};
 
 const APPEND: Symbol = Symbol::of("Append");
 const TRACE_RAY_INLINE: Symbol = Symbol::of("TraceRayInline");
@@ -71,11 +71,11 @@ impl Flow<'_, '_> {
         } else {
             self.possible_effect(edge)
         }
-        Typed::whole(Scalar::varying(edge, mix(identity, self.steps as u64)), Type::Unknown)
+        Typed::whole(ScalarValue::varying(edge, mix(identity, self.steps as u64)), Type::Unknown)
     }
 
     /// The dependences and the identity of an operation on all of these.
-    pub(super) fn combine(&mut self, first: Scalar, others: &[Typed]) -> (Edge, u64) {
+    pub(super) fn combine(&mut self, first: ScalarValue, others: &[Typed]) -> (Edge, u64) {
         others.iter().fold((first.edge, first.identity), |(edge, mut identity), other| {
             other.value.for_each(&mut |scalar| identity = mix(identity, scalar.identity));
             let more = self.gather(&other.value);
@@ -109,14 +109,14 @@ impl Flow<'_, '_> {
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
         let (edge, identity) = self.combine(handle, &[index]);
         self.interlock(ty, edge);
-        Typed::whole(Scalar::varying(edge, identity), ty.element)
+        Typed::whole(ScalarValue::varying(edge, identity), ty.element)
     }
 
     fn resource_method(
         &mut self,
         method: Method,
         resource: ResourceType,
-        handle: Scalar,
+        handle: ScalarValue,
         name: &Segment,
         arguments: Arguments<'_>,
     ) -> Typed {
@@ -145,15 +145,17 @@ impl Flow<'_, '_> {
             .filter(|extra| coordinate_is_second && matches!(extra.value, Value::Parts(_)))
         {
             let (first, rest) = (extra.value.first(), self.blur(&extra.value));
-            extra.value =
-                Value::Whole(Scalar { edge: self.graph.union(first.edge, rest.edge), ..first });
+            extra.value = Value::Whole(ScalarValue {
+                edge: self.graph.union(first.edge, rest.edge),
+                ..first
+            });
         }
         if let (Method::Append, Some(element)) = (method, values.first_mut()) {
             element.value = self.convert(element, resource.element);
         }
         let (edge, identity) = self.combine(handle, &values);
         self.interlock(resource, edge);
-        let mut result = Scalar::varying(edge, mix(identity, name.name.bits()));
+        let mut result = ScalarValue::varying(edge, mix(identity, name.name.bits()));
         if matches!(
             method,
             Method::Store(_)
@@ -183,7 +185,7 @@ impl Flow<'_, '_> {
             let stride =
                 self.program.types.measure(resource.element).map(|measure| measure.stride as f64);
             let value =
-                if is_stride { Scalar::folded(stride) } else { result.derived(index as u64) };
+                if is_stride { ScalarValue::folded(stride) } else { result.derived(index as u64) };
             self.assign_to(target, &Typed { value: Value::Whole(value), ty: old.ty });
         }
         Typed::whole(result, self.result_type(method, resource, name))
@@ -191,17 +193,14 @@ impl Flow<'_, '_> {
 
     /// How many of the arguments are read. The rest are written.
     fn input_count(
-        &self,
+        &mut self,
         method: Method,
         resource: ResourceType,
         arguments: Arguments<'_>,
     ) -> usize {
         let count = arguments.values.len();
         let ends_in_status = arguments.written.last().is_some_and(|last| self.is_local_place(last))
-            && arguments
-                .values
-                .last()
-                .is_some_and(|last| last.ty == Type::scalar(ScalarType::Uint));
+            && arguments.values.last().is_some_and(|last| last.ty == Type::scalar(Scalar::Uint));
         match method {
             Method::Dimensions => {
                 let sizes = resource.kind.coordinates()
@@ -224,7 +223,7 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn counter(&mut self, method: Method, handle: Scalar) -> Edge {
+    fn counter(&mut self, method: Method, handle: ScalarValue) -> Edge {
         let Known::Counted(resource) = handle.known else { return Edge::NONE };
         let source = match method {
             Method::Increment | Method::Append => Source::Increment(resource),
@@ -238,21 +237,21 @@ impl Flow<'_, '_> {
     fn result_type(&mut self, method: Method, resource: ResourceType, name: &Segment) -> Type {
         match method {
             Method::Load(words) if resource.kind == Kind::RawBuffer => {
-                match self.program.arguments(name, self.frame.scope)[..] {
+                match self.template_arguments(name)[..] {
                     [Argument::Type(ty)] => ty,
                     _ => Type::numeric(
-                        ScalarType::Uint,
+                        Scalar::Uint,
                         if words == 1 { Shape::Scalar } else { Shape::Vector(words) },
                     ),
                 }
             }
             Method::Load(_) | Method::Sample | Method::Consume => resource.element,
-            Method::Compare => Type::scalar(ScalarType::Float),
+            Method::Compare => Type::scalar(Scalar::Float),
             Method::Gather => resource
                 .element
                 .as_numeric()
                 .map_or(Type::Unknown, |texel| Type::numeric(texel.scalar, Shape::Vector(4))),
-            Method::Increment | Method::Decrement => Type::scalar(ScalarType::Uint),
+            Method::Increment | Method::Decrement => Type::scalar(Scalar::Uint),
             Method::Query => Type::Unknown,
             Method::Dimensions | Method::Store(_) | Method::Atomic(_) | Method::Append => {
                 Type::Void

@@ -7,9 +7,11 @@
 //! A function is run once for each shape of its arguments and then applied as a summary, so the
 //! cost is linear in the text however often it is called.
 
+mod algebra;
 mod arithmetic;
 mod bounds;
 mod call;
+mod conditional;
 mod convert;
 mod expression;
 mod globals;
@@ -18,6 +20,7 @@ mod intrinsic_table;
 mod intrinsics;
 mod memo;
 mod methods;
+mod names;
 mod place;
 mod state;
 mod statement;
@@ -32,13 +35,14 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use memo::FlowCache;
 
+use self::algebra::Algebra;
 use self::arithmetic::Test;
 use self::graph::{Edge, Graph};
 use self::state::Frame;
 use self::summary::Summary;
-use self::value::{Scalar, Typed, Value};
+use self::value::{ScalarValue, Typed, Value};
 use super::entry::Candidate;
-use super::program::{FILE_SCOPE, FunctionId, InstanceId, Program, VariableId};
+use super::program::{FILE_SCOPE, FunctionId, InstanceId, Program, ScopeId, VariableId};
 use super::{Entry, Resource};
 use crate::options::Stage;
 use crate::preprocess::ProblemKind;
@@ -166,12 +170,15 @@ struct Flow<'p, 'a> {
     summaries: FxHashMap<(InstanceId, u64), Vec<Rc<Summary>>>,
     /// How many summaries each function has, and the steps that they took.
     effort: FxHashMap<FunctionId, (usize, usize)>,
-    /// The values of globals as an entry point finds them.
+    /// The values that globals are declared with.
     initial: FxHashMap<VariableId, Value>,
-    /// The side effects of their initialisers.
+    /// What the initialisers of other globals then write to them, and where those stand, in order.
+    initial_writes: FxHashMap<VariableId, Vec<(ScopeId, Value)>>,
+    /// The other side effects of the initialisers.
     initial_effects: Edge,
     /// What each condition says of other values, by its identity.
     tests: FxHashMap<u64, Test>,
+    algebra: Algebra,
     /// Whether `x * 0` may keep `x`.
     strict: bool,
     steps: usize,
@@ -226,7 +233,9 @@ fn run(
         summaries: FxHashMap::default(),
         effort: FxHashMap::default(),
         initial: FxHashMap::default(),
+        initial_writes: FxHashMap::default(),
         initial_effects: Edge::NONE,
+        algebra: Algebra::default(),
         tests: FxHashMap::default(),
         strict,
         steps: 0,
@@ -275,8 +284,10 @@ impl Flow<'_, '_> {
     /// Calls the function with inputs that are only known at run time, and keeps all that it puts out.
     fn run_as_entry(&mut self, instance: InstanceId) {
         let parameters = self.program.instance(instance).parameters.clone();
-        let input =
-            |(index, ty)| Typed { value: Value::Whole(Scalar::varying(Edge::NONE, index)), ty };
+        let input = |(index, ty)| Typed {
+            value: Value::Whole(ScalarValue::varying(Edge::NONE, index)),
+            ty,
+        };
         let arguments: Vec<_> =
             (1..).zip(parameters.iter().map(|parameter| parameter.ty)).map(input).collect();
         let outcome = self.invoke(instance, None, &arguments);

@@ -6,15 +6,20 @@ use super::Flow;
 use super::bounds::Bounds;
 use super::call::{Arguments, Receiver};
 use super::graph::Edge;
-use super::state::{Choice, Jumps, THIS};
-use super::value::{Known, Scalar, Typed, Value};
+use super::state::{Choice, Jumps};
+use super::value::{Known, ScalarValue, Typed, Value};
 use crate::shader::program::{Entity, Storage, VariableId};
-use crate::shader::types::{Length, Numeric, Type};
-use crate::source::{Symbol, word};
-use crate::syntax::{Expression, Path, Shape, Swizzle};
+use crate::shader::types::{Field, Length, Numeric, Type};
+use crate::source::Symbol;
+use crate::syntax::{Expression, Shape, Swizzle};
 
 /// The elements of a longer array are not told apart once it is written.
-const MAX_ELEMENTS: usize = 64;
+const MAX_ELEMENTS: usize = 256;
+/// How many parts, at all levels, a variable may be told apart into. Each part gets an equal share
+/// of them, so structs that double at each level cannot make a walk over a value take for ever.
+const MAX_PARTS: usize = 1 << 14;
+/// The smallest share, which holds any matrix.
+const MIN_PARTS: usize = 32;
 
 pub(super) struct Place {
     root: Root,
@@ -26,7 +31,7 @@ enum Root {
     Local(usize),
     Static(VariableId),
     /// Memory that outlives the shader, reached through a handle with these dependences.
-    Memory(Scalar),
+    Memory(ScalarValue),
     /// Something that is not understood, so a write to it may matter.
     Unknown(Typed),
 }
@@ -44,13 +49,28 @@ pub(super) enum Step {
         width: u32,
     },
     /// An element at an index that is not constant.
-    Any(Scalar),
+    Any(ScalarValue),
     /// Up to four components of a vector or a matrix that has `of`.
     Components {
         indices: [u8; 4],
         count: usize,
         of: usize,
     },
+}
+
+/// The step to a field, and its type.
+pub(super) fn field_step(fields: &[Field], index: usize) -> (Step, Type) {
+    let (Field { bits, ty, .. }, of) = (&fields[index], fields.len());
+    (bits.map_or(Step::Part { index, of }, |width| Step::Bits { index, of, width }), *ty)
+}
+
+/// Whether a value may be taken apart into `count` parts that each have `share` as their limit.
+fn can_split(value: &Value, count: usize, share: usize) -> bool {
+    match value {
+        Value::Parts(_) => true,
+        Value::Whole(_) => count <= MAX_ELEMENTS,
+        Value::Every(element) => count <= MAX_ELEMENTS && !element.is_larger_than(share),
+    }
 }
 
 impl Flow<'_, '_> {
@@ -89,19 +109,11 @@ impl Flow<'_, '_> {
                 .map_or(ty, |block| block.element),
         );
         let index = fields.iter().rposition(|field| field.name == name)?;
-        let of = fields.len();
-        Some((
-            fields[index].bits.map_or(Step::Part { index, of }, |width| Step::Bits {
-                index,
-                of,
-                width,
-            }),
-            fields[index].ty,
-        ))
+        Some(field_step(fields, index))
     }
 
     /// The step to an element of an array, a vector or a matrix, and its type.
-    pub(super) fn index_step(&self, ty: Type, index: Scalar) -> Option<(Step, Type)> {
+    pub(super) fn index_step(&self, ty: Type, index: ScalarValue) -> Option<(Step, Type)> {
         let constant = index.as_constant().map(|index| index as usize);
         let Type::Numeric(Numeric { scalar, shape, .. }) = ty else {
             let (element, length) = self.program.types.array(ty)?;
@@ -130,7 +142,7 @@ impl Flow<'_, '_> {
                 if scalar.known == Known::Varying(Bounds::ANY) =>
             {
                 let bounds = Bounds::between(-(width as f32).exp2(), (width as f32).exp2() - 1.0);
-                Value::Whole(Scalar {
+                Value::Whole(ScalarValue {
                     known: Known::Varying(bounds),
                     ..scalar.derived(index as u64)
                 })
@@ -143,16 +155,20 @@ impl Flow<'_, '_> {
                 Value::Whole(if is_prefix {
                     *scalar
                 } else {
-                    scalar.derived(u32::from_le_bytes(indices).into())
+                    self.algebra.component(*scalar, u32::from_le_bytes(indices).into())
                 })
             }
+            (
+                Step::Components { indices: [index, ..], count: 1, of: 2.. },
+                Value::Whole(scalar),
+            ) => Value::Whole(self.algebra.component(*scalar, index.into())),
             (Step::Components { indices, count, of }, _) => {
                 Value::from_components(count, |index| value.component(indices[index].into(), of))
             }
             (Step::Any(index), _) => {
                 let element = self.any_element(value, index);
                 // Elements that are all one constant leave the index unused.
-                let depends = |scalar: Scalar| index.edge.weak_if(!scalar.known.is_varying());
+                let depends = |scalar: ScalarValue| index.edge.weak_if(!scalar.known.is_varying());
                 let mut last = (Edge::NONE, index.edge, index.edge);
                 element.map(&mut |scalar| {
                     if (scalar.edge, depends(scalar)) != (last.0, last.1) {
@@ -171,13 +187,13 @@ impl Flow<'_, '_> {
                         }
                         (known, _) => known,
                     };
-                    Scalar { edge: last.2, known, ..scalar.derived(index.identity) }
+                    ScalarValue { edge: last.2, known, ..scalar.derived(index.identity) }
                 })
             }
         }
     }
 
-    fn any_element(&mut self, value: &Value, index: Scalar) -> Value {
+    fn any_element(&mut self, value: &Value, index: ScalarValue) -> Value {
         let parts = match value {
             Value::Whole(_) => return value.clone(),
             Value::Every(element) => return (**element).clone(),
@@ -193,27 +209,34 @@ impl Flow<'_, '_> {
             let part = if is_reached {
                 part.clone()
             } else {
-                part.map(&mut |scalar| Scalar::foldable(scalar.edge))
+                part.map(&mut |scalar| ScalarValue::foldable(scalar.edge))
             };
             all = self.either(&all, &part, Choice { by: Edge::NONE, sure: [true; 2] });
         }
         all
     }
 
-    fn write_steps(&mut self, value: &mut Value, steps: &[Step], new: Value) {
-        let Some((step, rest)) = steps.split_first() else { return *value = new };
+    /// `room` is how many parts `value` may come to have.
+    fn write_steps(&mut self, value: &mut Value, steps: &[Step], new: Value, room: usize) {
+        let Some((step, rest)) = steps.split_first() else {
+            let is_too_large = room < MAX_PARTS && new.is_larger_than(room);
+            return *value = if is_too_large { Value::Whole(self.blur(&new)) } else { new };
+        };
+        let share = |of: usize| ((room - 1) / of.max(1)).max(MIN_PARTS);
         match *step {
             Step::Part { index, of } | Step::Bits { index, of, .. }
-                if of <= MAX_ELEMENTS * 4 || matches!(value, Value::Parts(_)) =>
+                if can_split(value, of, share(of)) =>
             {
-                if let Some(part) = self.parts_of(value, of).get_mut(index) {
-                    self.write_steps(part, rest, new);
+                let parts = self.parts_of(value, of);
+                let share = share(parts.len());
+                if let Some(part) = parts.get_mut(index) {
+                    self.write_steps(part, rest, new, share);
                 }
             }
             Step::Components { of: 1, .. } => *value = Value::Whole(new.first()),
             Step::Components { indices, count, of } => {
                 let mut selected = self.read_step(value, *step);
-                self.write_steps(&mut selected, rest, new);
+                self.write_steps(&mut selected, rest, new, room);
                 let parts = self.parts_of(value, of);
                 for (position, index) in indices[..count].iter().enumerate() {
                     if let Some(part) = parts.get_mut(usize::from(*index)) {
@@ -222,22 +245,29 @@ impl Flow<'_, '_> {
                 }
             }
             Step::Part { .. } | Step::Bits { .. } => {
-                self.write_any(value, Scalar::FOLDABLE, rest, new)
+                self.write_any(value, ScalarValue::FOLDABLE, rest, new, share(1))
             }
-            Step::Any(index) => self.write_any(value, index, rest, new),
+            Step::Any(index) => self.write_any(value, index, rest, new, share(1)),
         }
     }
 
-    fn write_any(&mut self, value: &mut Value, index: Scalar, rest: &[Step], new: Value) {
-        let old = self.any_element(value, Scalar::varying(Edge::NONE, 0));
+    fn write_any(
+        &mut self,
+        value: &mut Value,
+        index: ScalarValue,
+        rest: &[Step],
+        new: Value,
+        room: usize,
+    ) {
+        let old = self.any_element(value, ScalarValue::varying(Edge::NONE, 0));
         let mut written = old.clone();
-        self.write_steps(&mut written, rest, new);
+        self.write_steps(&mut written, rest, new, room);
         // A loop that DXC unrolls may overwrite every element.
         let old_survives = matches!(index.known, Known::Varying(bounds) if !bounds.counter);
         let choice = Choice { by: Edge::NONE, sure: [old_survives, index.known.is_varying()] };
         let element =
             self.either(&old, &written, choice).zip(&old, &mut self.steps, &mut |scalar, _| {
-                Scalar {
+                ScalarValue {
                     edge: self
                         .graph
                         .union(scalar.edge, index.edge.weak_if(!scalar.known.is_varying())),
@@ -258,23 +288,6 @@ impl Flow<'_, '_> {
         }
     }
 
-    /// A local variable, a parameter, or a field of `this`.
-    pub(super) fn local(&self, path: &Path) -> Option<(usize, Option<Step>, Type)> {
-        let name = path.plain();
-        if let Some(slot) =
-            self.frame.locals.iter().rposition(|local| local.name == name && name.is_some())
-        {
-            return Some((slot, None, self.frame.locals[slot].ty));
-        }
-        let this = self.frame.locals[THIS].ty;
-        if name == Some(word::THIS) {
-            return Some((THIS, None, this));
-        }
-        self.member_step(this, path.last.name, None)
-            .filter(|_| !path.absolute)
-            .map(|(step, ty)| (THIS, Some(step), ty))
-    }
-
     pub(super) fn place(&mut self, expression: &Expression) -> Place {
         let place = self.deeper(|this| this.place_of(expression));
         place.unwrap_or(Place {
@@ -291,7 +304,7 @@ impl Flow<'_, '_> {
                 if let Some((slot, step, ty)) = self.local(path) {
                     return Place { root: Root::Local(slot), steps: Vec::from_iter(step), ty };
                 }
-                if let Some(Entity::Variable(id)) = self.program.lookup(self.frame.scope, path) {
+                if let Some(Entity::Variable(id)) = self.lookup(path) {
                     return at(Root::Static(id), self.program.variable(id).ty);
                 }
                 return at(Root::Unknown(self.evaluate(expression)), Type::Unknown);
@@ -322,10 +335,8 @@ impl Flow<'_, '_> {
             }
             // A cast to a base struct, or of a descriptor from the heap.
             Expression::Cast(name, operand) => {
-                let (place, ty) = (
-                    self.place(operand),
-                    name.as_ref().map(|name| self.program.resolve(name, self.frame.scope)),
-                );
+                let (place, ty) =
+                    (self.place(operand), name.as_ref().map(|name| self.resolve(name)));
                 return if let Some(ty @ Type::Resource(_)) = ty {
                     Place { ty, ..place }
                 } else {
@@ -384,7 +395,7 @@ impl Flow<'_, '_> {
             Root::Local(slot) => {
                 if let Some(variable) = self.frame.state.variables.get_mut(slot) {
                     let mut value = std::mem::replace(variable, Value::UNDEFINED);
-                    self.write_steps(&mut value, &place.steps, stored.value.clone());
+                    self.write_steps(&mut value, &place.steps, stored.value.clone(), MAX_PARTS);
                     self.frame.state.variables[slot] = value;
                 }
                 self.frame.locals.get(slot).is_some_and(|local| local.persists)
@@ -392,7 +403,7 @@ impl Flow<'_, '_> {
             Root::Static(id) => {
                 let old = self.global_value(id);
                 let mut value = old.clone();
-                self.write_steps(&mut value, &place.steps, stored.value.clone());
+                self.write_steps(&mut value, &place.steps, stored.value.clone(), MAX_PARTS);
                 if self.program.variable(id).storage == Storage::GroupShared {
                     value = self.share(&old, &value);
                 }
@@ -419,7 +430,8 @@ impl Flow<'_, '_> {
         let (control, sure) = (self.frame.state.control, self.frame.state.sure);
         old.zip(new, &mut self.steps, &mut |old, new| {
             let written = self.graph.union(new.edge, control).weak_if(!sure);
-            Scalar::varying(self.graph.union(old.edge, written), old.identity).derived(new.identity)
+            ScalarValue::varying(self.graph.union(old.edge, written), old.identity)
+                .derived(new.identity)
         })
     }
 
@@ -428,7 +440,7 @@ impl Flow<'_, '_> {
             expression = &parts[0];
         }
         let Expression::Name(path) = expression else { return false };
-        matches!(self.program.lookup(self.frame.scope, path), Some(Entity::Variable(id)) if self.program.variable(id).storage == Storage::GroupShared)
+        matches!(self.lookup(path), Some(Entity::Variable(id)) if self.program.variable(id).storage == Storage::GroupShared)
     }
 
     pub(super) fn is_memory(place: &Place) -> bool {

@@ -8,7 +8,7 @@ use super::Flow;
 use super::arithmetic::Fact;
 use super::bounds::Bounds;
 use super::graph::Edge;
-use super::value::{Known, Scalar, Value};
+use super::value::{Known, ScalarValue, Value};
 use crate::shader::program::{FILE_SCOPE, InstanceId, ScopeId, VariableId};
 use crate::shader::types::Type;
 use crate::source::{Symbol, mix};
@@ -60,6 +60,8 @@ pub(super) struct Frame {
     pub(super) instance: Option<InstanceId>,
     pub(super) scope: ScopeId,
     pub(super) locals: Vec<Local>,
+    /// A default argument is being evaluated, which cannot name the locals.
+    pub(super) hides_locals: bool,
     pub(super) state: State,
     /// Where the `return`, `break` and `continue` statements so far lead.
     pub(super) returned: State,
@@ -114,6 +116,7 @@ impl Frame {
             instance: None,
             scope,
             locals: vec![unnamed; 2],
+            hides_locals: false,
             state: State {
                 reached: true,
                 sure: true,
@@ -187,7 +190,7 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    pub(super) fn by(condition: Scalar) -> Self {
+    pub(super) fn by(condition: ScalarValue) -> Self {
         Self { by: condition.edge, sure: [condition.keeps(true), condition.keeps(false)] }
     }
 
@@ -238,18 +241,18 @@ impl Flow<'_, '_> {
     }
 
     /// A value of which nothing is known but what it may depend on.
-    pub(super) fn blur(&mut self, value: &Value) -> Scalar {
-        Scalar::foldable(self.gather(value))
+    pub(super) fn blur(&mut self, value: &Value) -> ScalarValue {
+        ScalarValue::foldable(self.gather(value))
     }
 
     pub(super) fn either(&mut self, left: &Value, right: &Value, choice: Choice) -> Value {
-        let graph = &mut self.graph;
+        let (graph, algebra) = (&mut self.graph, &mut self.algebra);
         left.zip(right, &mut self.steps, &mut |left, right| {
             // DXC takes an undefined value to be whatever the other one is.
             if let (Known::Undefined, _, only) | (_, Known::Undefined, only) =
                 (left.known, right.known, if left.known == Known::Undefined { right } else { left })
             {
-                return Scalar { edge: graph.union(only.edge, choice.by.weak()), ..only };
+                return ScalarValue { edge: graph.union(only.edge, choice.by.weak()), ..only };
             }
             let both = graph
                 .union(left.edge.weak_if(!choice.sure[0]), right.edge.weak_if(!choice.sure[1]));
@@ -258,7 +261,7 @@ impl Flow<'_, '_> {
                 || choice.sure != [true; 2]
                 || left.known == Known::Foldable
                 || right.known == Known::Foldable;
-            Scalar {
+            let chosen = ScalarValue {
                 edge: graph.union(both, choice.by.weak_if(may_be_one)),
                 known: if is_one && left.known == right.known {
                     left.known
@@ -270,12 +273,14 @@ impl Flow<'_, '_> {
                 } else {
                     mix(mix(left.identity, right.identity), choice.by.node() as u64)
                 },
-            }
+            };
+            algebra.note_choice(graph, chosen, [left, right]);
+            chosen
         })
     }
 
     /// Goes on where the condition holds, and returns the state where it does not.
-    pub(super) fn fork(&mut self, condition: Scalar) -> State {
+    pub(super) fn fork(&mut self, condition: ScalarValue) -> State {
         let state = &mut self.frame.state;
         match condition.as_constant() {
             _ if !state.reached => return State::default(),
@@ -347,7 +352,7 @@ impl Flow<'_, '_> {
     /// Runs each arm where it can be reached, and says how their results are chosen between.
     pub(super) fn branch<T>(
         &mut self,
-        condition: Scalar,
+        condition: ScalarValue,
         mut arm: impl FnMut(&mut Self, bool) -> T,
     ) -> ([Option<T>; 2], Choice) {
         let approach = self.frame.approach();

@@ -4,11 +4,11 @@ use std::mem::{replace, take};
 
 use super::Flow;
 use super::bounds::Bounds;
+use super::graph::Graph;
 use super::state::{Choice, Jumps, Local, RESULT, State};
-use super::value::{Known, Scalar, Typed, Value};
+use super::value::{Known, Salt, ScalarValue, Typed, Value};
 use crate::shader::program::Entity;
 use crate::shader::types::{Length, Type};
-use crate::source::{Symbol, mix};
 use crate::syntax::{
     self, BinaryOperator, Case, Expression, Loop, Qualifiers, Statement, TypeName,
 };
@@ -70,13 +70,6 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn opaque(&mut self, names: &[Symbol]) {
-        if !names.is_empty() {
-            let edge = self.mentioned(names.to_vec(), Vec::new());
-            self.possible_effect(edge);
-        }
-    }
-
     fn scoped(&mut self, run: impl FnOnce(&mut Self)) {
         let (locals, scope) = (self.frame.locals.len(), self.frame.scope);
         run(self);
@@ -88,7 +81,7 @@ impl Flow<'_, '_> {
     }
 
     fn local_type(&mut self, name: &TypeName, local: &syntax::Local) -> Type {
-        let element = self.program.resolve(name, self.frame.scope);
+        let element = self.resolve(name);
         local.dimensions.iter().rev().fold(element, |element, dimension| {
             let length = dimension
                 .as_ref()
@@ -124,7 +117,7 @@ impl Flow<'_, '_> {
         current.variables.resize(parameters + 2, Value::UNDEFINED);
         current.variables[RESULT] = match value {
             Some(value) if !current.sure => {
-                value.map(&mut |scalar| Scalar { edge: scalar.edge.weak(), ..scalar })
+                value.map(&mut |scalar| ScalarValue { edge: scalar.edge.weak(), ..scalar })
             }
             other => other.unwrap_or(Value::UNDEFINED),
         };
@@ -161,7 +154,7 @@ impl Flow<'_, '_> {
     fn test(&mut self, condition: Option<&Expression>) -> (State, bool) {
         let holds = condition
             .filter(|_| self.frame.state.reached)
-            .map_or(Scalar::constant(1.0), |condition| self.condition(condition));
+            .map_or(ScalarValue::constant(1.0), |condition| self.condition(condition));
         (self.fork(holds), holds.as_constant().is_some())
     }
 
@@ -217,47 +210,59 @@ impl Flow<'_, '_> {
         counted: bool,
     ) -> bool {
         self.align_statics(start, again);
-        let statics: Vec<_> = start
-            .statics
-            .iter()
-            .map(|(id, _)| self.frame.static_in(again, *id).cloned().unwrap_or(Value::UNDEFINED))
-            .collect();
-        let before =
-            start.variables.iter_mut().chain(start.statics.iter_mut().map(|(_, value)| value));
-        let after = again
-            .variables
-            .iter()
-            .chain([&Value::UNDEFINED].into_iter().cycle())
-            .take(before.size_hint().0 - statics.len())
-            .chain(&statics);
-        let (graph, choice, mut changed) =
-            (&mut self.graph, Choice { by: again.control, sure: [true, again.sure] }, false);
-        for (value, next) in before.zip(after) {
+        let choice = Choice { by: again.control, sure: [true, again.sure] };
+        let mut widening = Widening { first_node, counted, choice, changed: false };
+        let mut widen = |value: &mut Value, next: Option<&Value>| {
+            let next = next.unwrap_or(&Value::UNDEFINED);
             *value = value.zip(next, &mut self.steps, &mut |old, new| {
-                if new.known == Known::Undefined {
-                    return old;
-                }
-                let is_own =
-                    old.edge.node() >= first_node && old.identity == loop_identity(old.edge.node());
-                let edge = if is_own { old.edge } else { graph.loop_node(old.edge) };
-                let is_steady = old.known == new.known && !old.known.is_varying()
-                    || old.identity == new.identity;
-                let more = graph.union(new.edge, choice.by.weak_if(is_steady)).weak_if(!again.sure);
-                graph.feed_back(edge, more);
-                let known = widened(old.known, new.known, choice, counted, is_own);
-                changed |= !is_own || known != old.known;
-                Scalar { edge, known, identity: loop_identity(edge.node()) }
+                widening.scalar(&mut self.graph, old, new)
             });
+        };
+        for (slot, value) in start.variables.iter_mut().enumerate() {
+            widen(value, again.variables.get(slot));
+        }
+        for (id, value) in &mut start.statics {
+            widen(value, self.frame.static_in(again, *id));
         }
         // Later rounds are reached only if the earlier ones go on.
-        changed |= start.control != again.control && start.control.node() < first_node;
-        start.control = graph.union(start.control, again.control);
-        changed
+        let is_newly_controlled =
+            start.control != again.control && start.control.node() < first_node;
+        start.control = self.graph.union(start.control, again.control);
+        widening.changed || is_newly_controlled
+    }
+}
+
+/// Joins the values at the start of a loop's round with those that it hands to the next.
+struct Widening {
+    /// The nodes from this one on were made for the loop.
+    first_node: usize,
+    /// The loop's condition was constant in the first round.
+    counted: bool,
+    /// Between going on and not.
+    choice: Choice,
+    changed: bool,
+}
+
+impl Widening {
+    fn scalar(&mut self, graph: &mut Graph, old: ScalarValue, new: ScalarValue) -> ScalarValue {
+        if new.known == Known::Undefined {
+            return old;
+        }
+        let node = old.edge.node();
+        let is_widened = node >= self.first_node && old.identity == loop_identity(node);
+        let edge = if is_widened { old.edge } else { graph.loop_node(old.edge) };
+        let is_steady =
+            old.known == new.known && !old.known.is_varying() || old.identity == new.identity;
+        let later = graph.union(new.edge, self.choice.by.weak_if(is_steady));
+        graph.feed_back(edge, later.weak_if(!self.choice.sure[1]));
+        let known = widened(old.known, new.known, self.choice, self.counted, is_widened);
+        self.changed |= !is_widened || known != old.known;
+        ScalarValue { edge, known, identity: loop_identity(edge.node()) }
     }
 }
 
 fn loop_identity(node: usize) -> u64 {
-    mix(node as u64, 4)
+    Salt::Loop.mix(node as u64)
 }
 
 /// Each result is final or less precise than `old`, in a few steps, so the rounds come to an end.

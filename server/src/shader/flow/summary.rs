@@ -8,12 +8,13 @@ use super::Flow;
 use super::bounds::Bounds;
 use super::graph::{Edge, Row};
 use super::state::{Frame, Notes, RESULT};
-use super::value::{Known, Scalar, Value};
+use super::value::{Known, Salt, ScalarValue, Value};
 use crate::shader::program::VariableId;
 use crate::source::mix;
 
 /// Input 0 stands for the conditions under which the function is called.
 const CONTROL: u32 = 0;
+const FIRST_INPUT: u64 = Salt::Input.mix(0);
 
 pub(super) struct Summary {
     /// The static variables that it touches, with the shapes that it is valid for.
@@ -55,7 +56,11 @@ fn passed(known: Known) -> Known {
 }
 
 fn input_identity(number: u32) -> u64 {
-    mix(number.into(), 3)
+    FIRST_INPUT ^ u64::from(number)
+}
+
+fn input_number(identity: u64) -> Option<u32> {
+    u32::try_from(identity ^ FIRST_INPUT).ok()
 }
 
 /// A hash that is equal for values that a function cannot tell apart.
@@ -79,7 +84,7 @@ pub(super) fn shape(hash: u64, value: &Value) -> u64 {
 /// A summary being applied at one call.
 struct Application<'s> {
     summary: &'s Summary,
-    given: Vec<Scalar>,
+    given: Vec<ScalarValue>,
     /// Each row's dependences here, and the identity of the inputs that it reads.
     rows: Vec<Option<(Edge, Option<u64>)>>,
 }
@@ -95,9 +100,9 @@ impl Flow<'_, '_> {
         if frame.blurred { &Value::FOLDABLE } else { value }.map(&mut |scalar| {
             frame.inputs += 1;
             match passed(scalar.known) {
-                Known::Constant(value) => Scalar::constant(value),
-                Known::Undefined => Scalar::UNDEFINED,
-                known => Scalar {
+                Known::Constant(value) => ScalarValue::constant(value),
+                Known::Undefined => ScalarValue::UNDEFINED,
+                known => ScalarValue {
                     edge: self.graph.input(frame.inputs - 1),
                     known,
                     identity: input_identity(frame.inputs - 1),
@@ -148,7 +153,9 @@ impl Flow<'_, '_> {
     ) -> Output {
         self.steps += 1;
         match value {
-            _ if before.is_some_and(|before| before.is_same(value)) => Output::Unchanged,
+            _ if self.is_exhausted() || before.is_some_and(|before| before.is_same(value)) => {
+                Output::Unchanged
+            }
             Value::Parts(parts) => {
                 let part = |(index, part)| {
                     self.output(
@@ -163,7 +170,8 @@ impl Flow<'_, '_> {
             Value::Every(element) => {
                 Output::Every(Box::new(self.output(element, None, rows, numbers)))
             }
-            Value::Whole(Scalar { edge, known, identity }) => match self.graph.as_input(*edge) {
+            Value::Whole(ScalarValue { edge, known, identity }) => match self.graph.as_input(*edge)
+            {
                 Some(number) if *identity == input_identity(number) && !edge.is_weak() => {
                     Output::Input(number)
                 }
@@ -187,7 +195,7 @@ impl Flow<'_, '_> {
     ) -> (Value, Vec<(usize, Value)>) {
         let statics: Vec<_> =
             summary.statics_found.iter().map(|(id, _)| (*id, self.global_value(*id))).collect();
-        let mut given = vec![Scalar::varying(self.frame.state.control, 0)];
+        let mut given = vec![ScalarValue::varying(self.frame.state.control, 0)];
         for value in values.iter().chain(statics.iter().map(|(_, value)| value)) {
             if summary.blurred {
                 given.push(self.blur(value));
@@ -248,15 +256,18 @@ impl Flow<'_, '_> {
                     (self.graph.apply(row, |input| call.input(input).edge), read)
                 });
                 call.rows[*number] = Some((edge, read));
-                let scalar = Scalar { edge, known: *known, identity: *identity };
-                Value::Whole(read.map_or(scalar, |read| scalar.derived(read)))
+                let scalar = ScalarValue { edge, known: *known, identity: *identity };
+                let given = |identity| input_number(identity).map(|number| call.input(number));
+                Value::Whole(read.map_or(scalar, |read| {
+                    self.algebra.returned(&self.graph, scalar, read, &given)
+                }))
             }
         }
     }
 }
 
 impl Application<'_> {
-    fn input(&self, number: u32) -> Scalar {
-        self.given.get(number as usize).copied().unwrap_or(Scalar::FOLDABLE)
+    fn input(&self, number: u32) -> ScalarValue {
+        self.given.get(number as usize).copied().unwrap_or(ScalarValue::FOLDABLE)
     }
 }

@@ -1,5 +1,10 @@
 //! A resource's name is its expectation: `yes` is certainly used, `maybe` possibly, `no` not at all.
 
+mod folding;
+mod initializers;
+mod names;
+mod sizes;
+
 use super::Use;
 use crate::fixture::Fixture;
 
@@ -145,28 +150,6 @@ fn aliases_lead_back_to_the_resource() {
 }
 
 #[test]
-fn overloads_methods_and_templates_are_resolved() {
-    check_body(
-        "float f(float a) { return no[0]; } float f(int2 a) { return yes[0]; }",
-        "return f(int2(i, i));",
-    );
-    check_body(
-        "struct Base { float a; void set(float v) { a = v; } };
-         struct S : Base { float b; float get() { return a; } float other() { return no2[0]; } };",
-        "S s; s.set(yes[0]); s.b = no1[0]; return s.get();",
-    );
-    check_body(
-        "template<bool B, typename T> T pick(T a, T b) { return B ? a : b; }",
-        "return pick<true>(yes[0], no[0]);",
-    );
-    check_body(
-        "template<typename T> struct Table { float operator[](int k) { return no[k]; } };
-         template<> struct Table<int> { float operator[](int k) { return yes[k]; } };",
-        "Table<int> table; return table[i];",
-    );
-}
-
-#[test]
 fn side_effects_count_wherever_they_stand() {
     check_body(
         "RWStructuredBuffer<uint> yes1; static uint unread = yes1.IncrementCounter();",
@@ -218,62 +201,6 @@ fn a_hull_shader_includes_its_patch_constant_function() {
 }
 
 #[test]
-fn a_factor_of_zero_drops_a_value_unless_floats_are_strict() {
-    check_body("", "return no1[0] * 0 + lerp(yes[0], no2[0], 0) + mad(no3[0], 0, x);");
-    check_body("// flags: -Gis", "return maybe[0] * 0;");
-}
-
-#[test]
-fn what_an_optimiser_might_fold_is_only_possible() {
-    check_body("", "if (i > 5) { if (i < 3) return maybe[0]; } return 0;");
-    check_body("", "if ((i & 1) == 2 || (uint)i < 0) return maybe[0]; return 0;");
-    check_body("", "for (int k = 0; k < 4; k++) { if (k == 7) x += maybe[0]; } return x;");
-    check_body("", "for (int k = 0; k < 3; k++) { if (0x10 & (1 << k)) x += maybe[0]; } return x;");
-    check_body(
-        "static const bool ON[2] = { true, false };",
-        "for (int k = 0; k < 2; k++) { if (ON[k] && k > 0) x += maybe[0]; } return x;",
-    );
-    check_body(
-        "",
-        "float a[2] = { yes[0], maybe[0] }; for (int k = 0; k < 2; k++) { if (i) return a[k]; } return 0;",
-    );
-    check_body("", "float a = maybe[0]; return a - a;");
-    check_body("", "uint packed = (uint)yes[0] << 16 | ((uint)x & 0xffff); return packed;");
-    check_body(
-        "",
-        "uint packed = (uint)maybe[0] << 16 | ((uint)x & 0xffff); return packed & 0xffff;",
-    );
-    check_body(
-        "cbuffer C { float c; } float one() { return sin(c); } float two() { return sin(c); }",
-        "return no[0] > 0 ? one() : two();",
-    );
-    check_body("", "float a[4] = { yes1[0], yes2[0], maybe[0], 0 }; return a[i & 1];");
-}
-
-#[test]
-fn what_is_narrowed_on_the_way_is_not_certain() {
-    check_body(
-        "struct M { uint a : 4; uint b : 4; };",
-        "M m = (M)1u; if (m.b) return maybe[0]; return 0;",
-    );
-    check_body(
-        "",
-        "float a[4]; for (int k = 0; k < 4; k++) a[k] = k == 3 ? maybe[0] : x; return a[0];",
-    );
-    check_body("", "for (int k = 0; k < 4; k += 2) { if (k & 1) x += maybe[0]; } return x;");
-    check_body("", "return lit(maybe1[0], x, x).x + determinant(float2x2(1, maybe2[0], 0, 1));");
-    check_body("RWByteAddressBuffer raw;", "raw.Store2(0, uint3(1, yes[0], no[0])); return 0;");
-    check_body(
-        "Texture2D t; SamplerState s;",
-        "return t.SampleGrad(s, float3(x, yes1[0], no[0]), float3(yes2[0], x, maybe[0]), x);",
-    );
-    check_body(
-        "",
-        "bool b = x > 0; if (b && !b || (uint)i > 0xffffffff) return maybe1[0]; return (min16uint)(uint(maybe2[0]) << 16);",
-    );
-}
-
-#[test]
 fn an_undefined_macro_may_drop_its_arguments_or_return() {
     check_body(
         "RWBuffer<float> maybe1;",
@@ -312,16 +239,6 @@ fn statement_attributes_casts_and_awkward_names_parse() {
          vector<float, 2> v = (float2)(yes2[0]); struct { int unused; } local;
          return sample + v.x;",
     );
-}
-
-#[test]
-fn calls_that_double_at_each_level_are_summarized() {
-    let levels: String = (1..=60)
-        .map(|level| {
-            format!("float f{level}(float a) {{ return f{0}(a) + f{0}(a * a); }}\n", level - 1)
-        })
-        .collect();
-    check_body(&format!("float f0(float a) {{ return a * yes[0]; }}\n{levels}"), "return f60(x);");
 }
 
 #[test]

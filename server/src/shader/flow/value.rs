@@ -9,7 +9,7 @@ use crate::source::mix;
 
 /// One number or handle.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Scalar {
+pub(super) struct ScalarValue {
     pub(super) edge: Edge,
     pub(super) known: Known,
     /// Equal for two results of the same computation, which DXC would find to be one.
@@ -44,10 +44,29 @@ impl Known {
     }
 }
 
+/// Keeps apart the identities that are made from small numbers of different kinds.
+#[derive(Clone, Copy)]
+pub(super) enum Salt {
+    Variable = 1,
+    Resource,
+    Input,
+    Loop,
+    Length,
+    Reduction,
+    Transpose,
+    Sample,
+}
+
+impl Salt {
+    pub(super) const fn mix(self, number: u64) -> u64 {
+        mix(number, self as u64)
+    }
+}
+
 /// The identities of foldable conditions that are expected to be false, and true.
 const EXPECTED: [u64; 2] = [2, 3];
 
-impl Scalar {
+impl ScalarValue {
     pub(super) const UNDEFINED: Self =
         Self { edge: Edge::NONE, known: Known::Undefined, identity: 0 };
     pub(super) const FOLDABLE: Self =
@@ -68,6 +87,11 @@ impl Scalar {
     /// A result that DXC may work out, and whose operands it may then drop.
     pub(super) fn foldable(edge: Edge) -> Self {
         Self { edge: edge.weak(), ..Self::FOLDABLE }
+    }
+
+    /// A result from which DXC may drop a term. It keeps its identity, since more may cancel later.
+    pub(super) fn cancelled(self) -> Self {
+        Self { identity: self.identity, ..Self::foldable(self.edge) }
     }
 
     /// A condition whose outcome is plain, although DXC may not see it. Either way that arm stays.
@@ -98,7 +122,7 @@ impl Scalar {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
     /// A scalar, or an aggregate whose parts all have the same dependences.
-    Whole(Scalar),
+    Whole(ScalarValue),
     /// The components of a vector, those of a matrix by rows, fields, or elements.
     Parts(Rc<[Value]>),
     /// An array whose elements are not told apart.
@@ -106,8 +130,8 @@ pub(super) enum Value {
 }
 
 impl Value {
-    pub(super) const UNDEFINED: Self = Self::Whole(Scalar::UNDEFINED);
-    pub(super) const FOLDABLE: Self = Self::Whole(Scalar::FOLDABLE);
+    pub(super) const UNDEFINED: Self = Self::Whole(ScalarValue::UNDEFINED);
+    pub(super) const FOLDABLE: Self = Self::Whole(ScalarValue::FOLDABLE);
 
     pub(super) fn part(&self, index: usize) -> Self {
         match self {
@@ -118,24 +142,24 @@ impl Value {
     }
 
     /// A component of a vector or matrix that has `count`. A lone one stands for all.
-    pub(super) fn component(&self, index: usize, count: usize) -> Scalar {
+    pub(super) fn component(&self, index: usize, count: usize) -> ScalarValue {
         match self {
             Self::Whole(scalar) if count == 1 => *scalar,
             _ => self.part(if count == 1 { 0 } else { index }).first(),
         }
     }
 
-    pub(super) fn first(&self) -> Scalar {
+    pub(super) fn first(&self) -> ScalarValue {
         match self {
             Self::Whole(scalar) => *scalar,
-            Self::Parts(parts) => parts.first().map_or(Scalar::UNDEFINED, Self::first),
+            Self::Parts(parts) => parts.first().map_or(ScalarValue::UNDEFINED, Self::first),
             Self::Every(element) => element.first(),
         }
     }
 
     pub(super) fn from_components(
         count: usize,
-        mut component: impl FnMut(usize) -> Scalar,
+        mut component: impl FnMut(usize) -> ScalarValue,
     ) -> Self {
         match count {
             1 => Self::Whole(component(0)),
@@ -143,7 +167,7 @@ impl Value {
         }
     }
 
-    pub(super) fn map(&self, change: &mut impl FnMut(Scalar) -> Scalar) -> Self {
+    pub(super) fn map(&self, change: &mut impl FnMut(ScalarValue) -> ScalarValue) -> Self {
         match self {
             Self::Whole(scalar) => Self::Whole(change(*scalar)),
             Self::Parts(parts) => Self::Parts(parts.iter().map(|part| part.map(change)).collect()),
@@ -151,11 +175,25 @@ impl Value {
         }
     }
 
-    pub(super) fn for_each(&self, visit: &mut impl FnMut(Scalar)) {
+    pub(super) fn for_each(&self, visit: &mut impl FnMut(ScalarValue)) {
         match self {
             Self::Whole(scalar) => visit(*scalar),
             Self::Parts(parts) => parts.iter().for_each(|part| part.for_each(visit)),
             Self::Every(element) => element.for_each(visit),
+        }
+    }
+
+    /// Whether a walk over it would meet more than `limit` values. Shared parts count each time.
+    pub(super) fn is_larger_than(&self, limit: usize) -> bool {
+        self.room_left(limit).is_none()
+    }
+
+    fn room_left(&self, room: usize) -> Option<usize> {
+        let room = room.checked_sub(1)?;
+        match self {
+            Self::Whole(_) => Some(room),
+            Self::Parts(parts) => parts.iter().try_fold(room, |room, part| part.room_left(room)),
+            Self::Every(element) => element.room_left(room),
         }
     }
 
@@ -174,7 +212,7 @@ impl Value {
         &self,
         other: &Self,
         steps: &mut usize,
-        combine: &mut impl FnMut(Scalar, Scalar) -> Scalar,
+        combine: &mut impl FnMut(ScalarValue, ScalarValue) -> ScalarValue,
     ) -> Self {
         *steps += 1;
         match (self, other) {
@@ -203,7 +241,7 @@ pub(super) struct Typed {
 impl Typed {
     pub(super) const UNKNOWN: Self = Self { value: Value::FOLDABLE, ty: Type::Unknown };
 
-    pub(super) fn whole(scalar: Scalar, ty: Type) -> Self {
+    pub(super) fn whole(scalar: ScalarValue, ty: Type) -> Self {
         Self { value: Value::Whole(scalar), ty }
     }
 
@@ -212,7 +250,7 @@ impl Typed {
         self.ty.as_numeric().map_or(1, |numeric| numeric.shape.components())
     }
 
-    pub(super) fn component(&self, index: usize) -> Scalar {
+    pub(super) fn component(&self, index: usize) -> ScalarValue {
         self.value.component(index, self.width())
     }
 }

@@ -43,6 +43,7 @@ const CONSTANTS: [(&str, u32); 20] = [
 
 impl Program<'_> {
     pub(super) fn declare_builtins(&mut self) {
+        let start = FILE_SCOPE.seen_from_item(0);
         for (name, fields) in STRUCTS {
             let field = |(name, shape): &(&str, Shape)| Field {
                 name: Symbol::of(name),
@@ -51,13 +52,13 @@ impl Program<'_> {
                 semantic: None,
                 bits: None,
             };
-            let number = self.new_record(name.to_owned(), FILE_SCOPE, None);
+            let number = self.new_record(name.to_owned(), start, None);
             self.types.finish_record(number, fields.iter().map(field).collect(), None, false);
-            self.bind(FILE_SCOPE, Symbol::of(name), Entity::Type(Type::Record(number)));
+            self.bind(start, Symbol::of(name), Entity::Type(Type::Record(number)));
         }
         for (name, value) in CONSTANTS {
             self.bind(
-                FILE_SCOPE,
+                start,
                 Symbol::of(name),
                 Entity::Constant(Some(Literal { value: value.into(), scalar: Scalar::Uint })),
             );

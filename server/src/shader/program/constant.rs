@@ -4,7 +4,7 @@ use super::{Entity, Program, ScopeId, Storage};
 use crate::shader::fold;
 use crate::shader::types::Type;
 use crate::source::{Symbol, word};
-use crate::syntax::{Expression, Literal, Path, Scalar, UnaryOperator};
+use crate::syntax::{Expression, Literal, Path, Scalar, Shape, UnaryOperator};
 
 const MIN: Symbol = Symbol::of("min");
 const MAX: Symbol = Symbol::of("max");
@@ -31,7 +31,6 @@ impl Program<'_> {
         let id = match self.lookup(scope, path) {
             Some(Entity::Constant(literal)) => return literal.map(|literal| vec![literal]),
             Some(Entity::Variable(id)) => id.0 as usize,
-
             _ => return None,
         };
         let variable = &mut self.variables[id];
@@ -47,15 +46,15 @@ impl Program<'_> {
         self.variables[id].constant.clone().flatten()
     }
 
+    /// `None` for a matrix and for an array of anything but scalars: those are not flat lists.
     fn as_type(&self, components: &[Literal], ty: Type) -> Option<Vec<Literal>> {
-        let numeric = self.types.innermost(ty).0.as_numeric()?;
+        let array = self.types.array(ty);
+        let numeric = array.map_or(ty, |(element, _)| element).as_numeric()?;
         let mut components = converted(components, numeric.scalar)?;
-        match (ty, &components[..]) {
-            (Type::Numeric(_), [first, ..]) => {
-                components.resize(numeric.shape.components(), *first)
-            }
-            _ if numeric.shape.components() > 1 => return None,
-            _ => {}
+        match (array, numeric.shape) {
+            (Some(_), Shape::Scalar) => {}
+            (Some(_), _) | (_, Shape::Matrix { .. }) => return None,
+            (None, shape) => components.resize(shape.components(), *components.first()?),
         }
         Some(components)
     }
@@ -94,7 +93,10 @@ impl Program<'_> {
             }
             Expression::Conditional(parts) => {
                 let holds = self.constant(&parts[0], scope)?.value != 0.0;
-                return self.components(&parts[if holds { 1 } else { 2 }], scope);
+                let (then, otherwise) =
+                    (self.components(&parts[1], scope)?, self.components(&parts[2], scope)?);
+                let scalar = fold::either(then.first()?.scalar, otherwise.first()?.scalar);
+                return converted(if holds { &then } else { &otherwise }, scalar);
             }
             Expression::Cast(name, operand) => {
                 let (ty, components) =
@@ -136,9 +138,9 @@ impl Program<'_> {
         }
         let components = self.joined(arguments, scope)?;
         if let (MIN | MAX, [left, right]) = (callee.last.name, &components[..]) {
-            let chosen =
-                if (left.value < right.value) == (callee.last.name == MIN) { left } else { right };
-            return converted(&[*chosen], fold::common(left.scalar, right.scalar));
+            let both = converted(&[*left, *right], fold::common(left.scalar, right.scalar))?;
+            let takes_left = (both[0].value < both[1].value) == (callee.last.name == MIN);
+            return Some(vec![both[usize::from(!takes_left)]]);
         }
         let ty = self.resolve_path(callee, scope)?;
         self.as_type(&components, ty)

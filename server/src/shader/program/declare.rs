@@ -1,6 +1,6 @@
 //! Gives each declared name its meaning, and records the globals.
 
-use super::{Entity, FILE_SCOPE, Program, Site, Storage, Variable, VariableId};
+use super::{Binding, Entity, FILE_SCOPE, Program, Site, Storage, Variable, VariableId};
 use crate::shader::global::{Global, Role, VulkanAttribute, VulkanAttributeKind};
 use crate::shader::register;
 use crate::shader::resource_type::{Flavor, Kind, ResourceType};
@@ -63,14 +63,16 @@ impl<'a> Program<'a> {
             Declaration::UsingNamespace(path) => {
                 self.note_declared(None);
                 if let Some(Entity::Namespace(imported)) = self.lookup(site.scope, path) {
-                    self.scopes[site.scope.0 as usize].imports.push(imported);
+                    self.import(site.scope, imported);
                 }
             }
-            Declaration::Using(path) => {
-                if let Some(entity) = self.lookup(site.scope, path) {
-                    self.bind(site.scope, path.last.name, entity);
+            Declaration::Using(path) => match self.lookup(site.scope, path) {
+                Some(Entity::Functions(overloads)) => {
+                    self.adopt_overloads(site.scope, path.last.name, overloads)
                 }
-            }
+                Some(entity) => self.bind(site.scope, path.last.name, entity),
+                None => {}
+            },
         }
     }
 
@@ -155,10 +157,11 @@ impl<'a> Program<'a> {
         let Some(scope) = self.lookup_scopes(site.scope, &declarator.name) else { return };
         if !declarator.name.scopes.is_empty() {
             // The value of a static member, given outside its struct.
-            if let Some(Entity::Variable(id)) = self.own(scope, declarator.name.last.name)
+            if let Some(Entity::Variable(id)) = self.visible(scope, declarator.name.last.name)
                 && value.is_some()
             {
-                self.variables[id.0 as usize].value = value;
+                let variable = &mut self.variables[id.0 as usize];
+                (variable.value, variable.scope) = (value, scope);
                 self.note_declared(None);
             }
             return;
@@ -187,7 +190,9 @@ impl<'a> Program<'a> {
         self.bind(scope, declarator.name.last.name, entity);
         if site.block.is_some() {
             // DXC puts the members of a block in the file's scope, whatever namespace it is in.
-            self.names.entry((FILE_SCOPE, declarator.name.last.name)).or_insert(entity);
+            self.names
+                .entry(FILE_SCOPE.key(declarator.name.last.name))
+                .or_insert(Binding { entity, site: scope });
         }
     }
 
@@ -244,7 +249,7 @@ impl<'a> Program<'a> {
             .iter()
             .flatten()
             .any(|length| !matches!(length, Expression::Literal(_)))
-            || type_name.is_some_and(|name| self.names.contains_key(&(FILE_SCOPE, name)));
+            || type_name.is_some_and(|name| self.bound(FILE_SCOPE, name).is_some());
         let is_enumeration = match &specifiers.specifier {
             TypeSpecifier::Named(name) => {
                 matches!(self.lookup(site.scope, &name.path), Some(Entity::Enumeration(..)))

@@ -1,19 +1,17 @@
-//! Declares functions, makes instances of templates, and chooses among overloads.
-//!
-//! Where DXC's choice is not plain, every overload that it might be is returned.
+//! Declares functions, and makes instances of templates.
 
 use std::sync::Arc;
 
 use super::records::Deduction;
-use super::{Argument, Entity, Program, ScopeId, Site};
-use crate::shader::types::{Numeric, Type};
+use super::{Argument, Binding, Entity, Program, ScopeId, Site};
+use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens};
-use crate::syntax::{self, Qualifiers, Scalar, Statement, TypeSpecifier, Unparsed};
+use crate::syntax::{self, Qualifiers, Statement, TypeSpecifier, Unparsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::shader) struct FunctionId(u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::shader) struct InstanceId(u32);
 
 pub(super) struct Function<'a> {
@@ -26,6 +24,8 @@ pub(super) struct Function<'a> {
 pub(in crate::shader) struct Instance {
     pub(in crate::shader) function: FunctionId,
     pub(in crate::shader) scope: ScopeId,
+    /// Those of the template, with the defaults filled in.
+    pub(super) arguments: Vec<Argument>,
     /// The type of `this`.
     pub(in crate::shader) owner: Option<Type>,
     pub(in crate::shader) parameters: Vec<Parameter>,
@@ -44,20 +44,19 @@ pub(in crate::shader) struct Parameter {
 }
 
 const VOID: Symbol = Symbol::of("void");
-/// What it costs to pass an argument. Each step outweighs any number of those before it.
-const SAME_FAMILY: u64 = 1;
-const OTHER_FAMILY: u64 = 1 << 8;
-const SPLAT: u64 = 1 << 16;
-const TRUNCATION: u64 = 1 << 24;
 
 /// The parameters, of which `(void)` has none.
-fn parameters(function: &syntax::Function) -> &[syntax::Parameter] {
+pub(super) fn parameters(function: &syntax::Function) -> &[syntax::Parameter] {
     match &function.parameters[..] {
         [only] if matches!(&only.specifiers.specifier, TypeSpecifier::Named(name) if name.path.plain() == Some(VOID)) => {
             &[]
         }
         all => all,
     }
+}
+
+pub(super) fn is_specialization(function: &syntax::Function) -> bool {
+    function.specifiers.template.as_ref().is_some_and(Vec::is_empty)
 }
 
 impl<'a> Program<'a> {
@@ -69,19 +68,14 @@ impl<'a> Program<'a> {
     ) {
         let Some(scope) = self.lookup_scopes(site.scope, &function.name) else { return };
         let (name, site) = (function.name.last.name, Site { scope, block: None, ..site });
-        self.note_declared(Some(name));
-        let overloads = match self.own(scope, name) {
-            Some(Entity::Functions(overloads)) => overloads as usize,
-            _ => {
-                self.bind(scope, name, Entity::Functions(self.overloads.len() as u32));
-                self.overloads.push(Vec::new());
-                self.overloads.len() - 1
-            }
-        };
+        let overloads = self.overloads_in(scope, name);
         for index in (0..self.overloads[overloads].len()).rev().take(super::MAX_DEPTH) {
             let id = self.overloads[overloads][index];
             let (other, other_site) = self.definition(id);
             if (other.body.is_none() || function.body.is_none())
+                && is_specialization(other) == is_specialization(function)
+                && self.arguments(&other.name.last, other_site.scope)
+                    == self.arguments(&function.name.last, site.scope)
                 && self.same_parameters((other, other_site), (function, site))
             {
                 self.instance_numbers.remove(&(id, Vec::new()));
@@ -91,6 +85,26 @@ impl<'a> Program<'a> {
         self.overloads[overloads].push(FunctionId(self.functions.len() as u32));
         let owner = owner.filter(|_| !function.specifiers.qualifiers.has(Qualifiers::STATIC));
         self.functions.push(Function { parts: vec![(function, site)], owner });
+    }
+
+    /// The number of the scope's own set of functions with this name, which may be new.
+    fn overloads_in(&mut self, scope: ScopeId, name: Symbol) -> usize {
+        let overloads = match self.own(scope, name) {
+            Some(Binding { entity: Entity::Functions(overloads), .. }) => overloads,
+            _ => {
+                self.overloads.push(Vec::new());
+                self.overloads.len() as u32 - 1
+            }
+        };
+        self.bind(scope, name, Entity::Functions(overloads));
+        overloads as usize
+    }
+
+    /// `using N::f;` adds to the functions that the scope has under that name.
+    pub(super) fn adopt_overloads(&mut self, scope: ScopeId, name: Symbol, adopted: u32) {
+        let (own, mut more) = (self.overloads_in(scope, name), self.overloads(adopted).to_vec());
+        more.retain(|id| !self.overloads[own].contains(id));
+        self.overloads[own].extend(more);
     }
 
     fn same_parameters(
@@ -115,9 +129,14 @@ impl<'a> Program<'a> {
     }
 
     /// The part with the body, or else the first.
-    fn definition(&self, id: FunctionId) -> (&'a syntax::Function, Site) {
+    pub(super) fn definition(&self, id: FunctionId) -> (&'a syntax::Function, Site) {
         let parts = &self.functions[id.0 as usize].parts;
         *parts.iter().find(|(function, _)| function.body.is_some()).unwrap_or(&parts[0])
+    }
+
+    /// Where it is first declared.
+    pub(super) fn home(&self, id: FunctionId) -> ScopeId {
+        self.functions[id.0 as usize].parts[0].1.scope
     }
 
     /// Its prototypes and its definition, each with the first token of its item.
@@ -138,14 +157,8 @@ impl<'a> Program<'a> {
 
     /// The functions that belong to no struct, of those declared so far.
     pub(in crate::shader) fn free_functions(&self) -> Vec<FunctionId> {
-        let is_free = |function: &Function<'_>| {
-            self.scopes[function.parts[0].1.scope.0 as usize].is_namespace
-        };
-        (0..)
-            .zip(&self.functions)
-            .filter(|(_, function)| is_free(function))
-            .map(|(number, _)| FunctionId(number))
-            .collect()
+        let all = (0..self.functions.len() as u32).map(FunctionId);
+        all.filter(|id| self.is_namespace(self.home(*id))).collect()
     }
 
     pub(in crate::shader) fn instance(&self, id: InstanceId) -> &Instance {
@@ -187,14 +200,15 @@ impl<'a> Program<'a> {
             deduction
                 .arguments
                 .iter()
-                .map(|argument| argument.unwrap_or(Argument::Type(Type::Unknown)))
+                .map(|argument| argument.unwrap_or(Argument::UNKNOWN))
                 .collect(),
         );
         if let Some(instance) = self.instance_numbers.get(&key) {
             return *instance;
         }
+        let mut arguments = Vec::new();
         if !template.is_empty() {
-            site.scope = self.bind_arguments(&deduction, site.scope).0;
+            (site.scope, arguments) = self.bind_arguments(&deduction, site.scope);
         }
         let resolved = parameters(function)
             .iter()
@@ -209,6 +223,7 @@ impl<'a> Program<'a> {
         self.instances.push(Instance {
             function: id,
             scope: site.scope,
+            arguments,
             owner,
             parameters: resolved,
             result,
@@ -218,6 +233,16 @@ impl<'a> Program<'a> {
         let instance = InstanceId(self.instances.len() as u32 - 1);
         self.instance_numbers.insert(key, instance);
         instance
+    }
+
+    /// A specialisation may not repeat the default arguments of its template.
+    pub(super) fn inherit_defaults(&mut self, special: InstanceId, general: InstanceId) {
+        let inherited = self.instance(general).parameters.clone();
+        for (own, inherited) in
+            self.instances[special.0 as usize].parameters.iter_mut().zip(inherited)
+        {
+            own.default = inherited.default;
+        }
     }
 
     fn parameter(
@@ -239,103 +264,4 @@ impl<'a> Program<'a> {
             is_output,
         }
     }
-
-    /// The overloads that the call may mean, and whether they take the arguments as they are.
-    pub(in crate::shader) fn choose(
-        &mut self,
-        overloads: u32,
-        given: &[Argument],
-        types: &[Type],
-    ) -> (Vec<InstanceId>, bool) {
-        let mut fitting: Vec<((u64, u8), InstanceId)> = Vec::new();
-        let count = self.overloads(overloads).len();
-        for index in 0..count {
-            let id = self.overloads(overloads)[index];
-            let (function, site) = self.definition(id);
-            let specialized_for = self.arguments(&function.name.last, site.scope);
-            if parameters(function).len() < types.len()
-                || !given.is_empty() && !specialized_for.is_empty() && specialized_for != given
-            {
-                continue;
-            }
-            let instance = self.instantiate_function(id, given, types);
-            let (passed, omitted) = self.instance(instance).parameters.split_at(types.len());
-            let cost: Option<u64> = passed
-                .iter()
-                .zip(types)
-                .map(|(parameter, ty)| self.passing_cost(*ty, parameter.ty))
-                .sum();
-            // Of equal fits, a plain function goes before a specialisation, and that before a template.
-            let generality = function
-                .specifiers
-                .template
-                .as_ref()
-                .map_or(if given.is_empty() { 0 } else { 3 }, |template| {
-                    1 + u8::from(!template.is_empty())
-                });
-            if let Some(cost) =
-                cost.filter(|_| omitted.iter().all(|parameter| parameter.default.is_some()))
-            {
-                fitting.push(((cost, generality), instance));
-            }
-        }
-        let has_unknown = |instance: &InstanceId| {
-            self.instance(*instance)
-                .parameters
-                .iter()
-                .any(|parameter| parameter.ty == Type::Unknown)
-        };
-        let undecidable = types.contains(&Type::Unknown)
-            || fitting.iter().any(|(_, instance)| has_unknown(instance));
-        let best = fitting.iter().map(|(rank, _)| *rank).min();
-        fitting.retain(|(rank, _)| undecidable || Some(*rank) == best);
-        (
-            fitting.into_iter().map(|(_, instance)| instance).collect(),
-            best.is_some_and(|(cost, _)| cost == 0),
-        )
-    }
-
-    fn passing_cost(&self, from: Type, to: Type) -> Option<u64> {
-        match (from, to) {
-            (Type::Numeric(from), Type::Numeric(to)) => numeric_cost(from, to),
-            _ if from == to || from == Type::Unknown || to == Type::Unknown => Some(0),
-            (Type::Array(_), Type::Array(_)) => {
-                self.passing_cost(self.types.array(from)?.0, self.types.array(to)?.0)
-            }
-            (Type::Resource(_), Type::Resource(_)) => {
-                let (from, to) = (self.types.resource(from)?, self.types.resource(to)?);
-                let same_kind = from.kind == to.kind && from.flavor == to.flavor;
-                same_kind.then(|| {
-                    if from.element.settled() == to.element.settled() { 0 } else { TRUNCATION }
-                })
-            }
-            // A `ConstantBuffer<S>` converts to its `S`.
-            (Type::Resource(_), _) => self
-                .types
-                .resource(from)
-                .filter(|from| from.kind.is_block() && from.element == to)
-                .map(|_| SAME_FAMILY),
-            _ => {
-                let bases =
-                    std::iter::successors(Some(from), |derived| self.types.record(*derived)?.base);
-                bases.take(super::MAX_DEPTH).position(|base| base == to).map(|steps| steps as u64)
-            }
-        }
-    }
-}
-
-fn numeric_cost(from: Numeric, to: Numeric) -> Option<u64> {
-    let shape = match (from.shape.components(), to.shape.components()) {
-        _ if from.shape == to.shape => 0,
-        (given, wanted) if given == wanted => OTHER_FAMILY,
-        (1, _) => SPLAT,
-        (given, wanted) => (given > wanted).then_some(TRUNCATION)?,
-    };
-    let family = |scalar: Scalar| (scalar.is_float(), scalar == Scalar::Bool);
-    let scalar = match Type::Numeric(from).settled().as_numeric()?.scalar {
-        scalar if scalar == to.scalar => 0,
-        scalar if family(scalar) == family(to.scalar) => SAME_FAMILY,
-        _ => OTHER_FAMILY,
-    };
-    Some(shape + scalar)
 }

@@ -1,37 +1,57 @@
 //! The names of a unit and what they stand for.
 //!
 //! Functions, structs and static variables are declared when their name is first looked up, so the
-//! thousands that a shader includes and never uses cost almost nothing. Order of declaration is
-//! not enforced: this is no compiler.
+//! thousands that a shader includes and never uses cost almost nothing.
 
 mod builtin;
 mod constant;
 mod declare;
 mod functions;
+mod overloads;
 mod records;
 mod resolve;
+mod scopes;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use functions::{FunctionId, Instance, InstanceId};
+pub(super) use overloads::Call;
+pub(super) use scopes::{FILE_SCOPE, ScopeId};
 
 use self::functions::Function;
 use self::records::Template;
+use self::scopes::{Binding, Scope};
 use super::global::Global;
 use super::subobject::Subobject;
 use super::types::{Type, Types};
 use crate::options::Options;
 use crate::preprocess::{Preprocessed, ProblemKind};
-use crate::source::{Symbol, Tokens, word};
-use crate::syntax::{ItemKind, Literal, Outline, Path};
+use crate::source::{Symbol, Token, Tokens, word};
+use crate::syntax::{ItemKind, Literal, Outline};
 
 /// How deeply one declaration may wait for another.
 const MAX_DEPTH: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct ScopeId(u32);
-
-pub(super) const FILE_SCOPE: ScopeId = ScopeId(0);
+/// The operators and intrinsics by which an expression can change a variable.
+const WRITERS: [Symbol; 15] = [
+    word::ASSIGN,
+    Symbol::of("++"),
+    Symbol::of("--"),
+    Symbol::of("+="),
+    Symbol::of("-="),
+    Symbol::of("*="),
+    Symbol::of("/="),
+    Symbol::of("%="),
+    Symbol::of("&="),
+    Symbol::of("|="),
+    Symbol::of("^="),
+    Symbol::of("<<="),
+    Symbol::of(">>="),
+    Symbol::of("modf"),
+    Symbol::of("frexp"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct VariableId(u32);
@@ -62,6 +82,10 @@ pub(super) enum Argument {
     Value(i64),
 }
 
+impl Argument {
+    const UNKNOWN: Self = Self::Type(Type::Unknown);
+}
+
 pub(super) struct Variable {
     pub(super) ty: Type,
     pub(super) storage: Storage,
@@ -78,13 +102,6 @@ pub(super) enum Storage {
     Constant,
     Static,
     GroupShared,
-}
-
-struct Scope {
-    parent: Option<ScopeId>,
-    is_namespace: bool,
-    /// Bases, and the namespaces of `using namespace`.
-    imports: Vec<ScopeId>,
 }
 
 /// Where a declaration stands.
@@ -116,9 +133,11 @@ pub(super) struct Program<'a> {
     /// The static variables that were declared without being asked for, in order.
     pub(super) eager_statics: Vec<VariableId>,
     scopes: Vec<Scope>,
-    names: FxHashMap<(ScopeId, Symbol), Entity>,
+    names: FxHashMap<(u32, Symbol), Binding>,
+    /// Whether any namespace is imported into another scope.
+    imports_namespaces: bool,
     /// The last item that is waiting under each name, and for each item the one before it.
-    waiting: FxHashMap<(ScopeId, Symbol), usize>,
+    waiting: FxHashMap<(u32, Symbol), usize>,
     waiting_before: Vec<Option<usize>>,
     variables: Vec<Variable>,
     functions: Vec<Function<'a>>,
@@ -148,7 +167,8 @@ impl<'a> Program<'a> {
             subobjects: Vec::new(),
             item_scopes: Vec::with_capacity(outline.items.len()),
             eager_statics: Vec::new(),
-            scopes: vec![Scope { parent: None, is_namespace: true, imports: Vec::new() }],
+            scopes: vec![Scope::FILE],
+            imports_namespaces: false,
             names: FxHashMap::default(),
             waiting: FxHashMap::with_capacity_and_hasher(outline.items.len(), Default::default()),
             waiting_before: vec![None; outline.items.len()],
@@ -167,18 +187,18 @@ impl<'a> Program<'a> {
         program.declare_builtins();
         let mut scope = FILE_SCOPE;
         for (index, item) in outline.items.iter().enumerate() {
+            scope = scope.seen_from_item(index);
             program.item_scopes.push(scope);
             match item.kind {
                 ItemKind::NamespaceStart(name) => scope = program.namespace(scope, name),
-                ItemKind::NamespaceEnd => {
-                    scope = program.scopes[scope.0 as usize].parent.unwrap_or(FILE_SCOPE)
-                }
+                ItemKind::NamespaceEnd => scope = program.parent(scope).unwrap_or(FILE_SCOPE),
                 ItemKind::Named { .. } if !program.can_wait(scope, item.tokens.clone()) => {
                     program.declare_now(index)
                 }
                 ItemKind::Function { name } | ItemKind::Named { name } => {
-                    program.waiting_before[index] =
-                        program.waiting.insert((scope, outline.source.tokens[name].symbol), index);
+                    program.waiting_before[index] = program
+                        .waiting
+                        .insert(scope.key(outline.source.tokens[name].symbol), index);
                 }
                 ItemKind::Other => program.declare_now(index),
             }
@@ -193,16 +213,26 @@ impl<'a> Program<'a> {
             !matches!(first.symbol, word::STRUCT | word::CLASS | word::TEMPLATE)
         });
         let is_declared = |name| {
-            self.waiting.contains_key(&(scope, name)) || self.names.contains_key(&(scope, name))
+            self.imports_namespaces
+                || self.enclosing(scope).any(|scope| {
+                    self.waiting.contains_key(&scope.key(name))
+                        || self.names.contains_key(&scope.key(name))
+                })
         };
-        !tokens.windows(3).any(|three| {
-            three[2].symbol == word::OPEN_PAREN
-                && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)
-                    || is_variable
-                        && three[1].is_name()
-                        && (matches!(three[0].symbol, word::DOT | word::SCOPE)
-                            || is_declared(three[1].symbol)))
-        })
+        let may_call = |before: &Token, callee: &Token| {
+            callee.symbol == word::GREATER
+                || callee.is_name()
+                    && (matches!(before.symbol, word::DOT | word::SCOPE)
+                        || is_declared(callee.symbol))
+        };
+        // The first of them is the `=` before the value.
+        let mut writers = tokens.iter().filter(|token| WRITERS.contains(&token.symbol));
+        !(is_variable && writers.nth(1).is_some())
+            && !tokens.windows(3).any(|three| {
+                three[2].symbol == word::OPEN_PAREN
+                    && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)
+                        || is_variable && may_call(&three[0], &three[1]))
+            })
     }
 
     fn declare_now(&mut self, item: usize) {
@@ -280,116 +310,11 @@ impl<'a> Program<'a> {
         Some(result)
     }
 
-    pub(super) fn new_scope(&mut self, parent: ScopeId) -> ScopeId {
-        self.scopes.push(Scope { parent: Some(parent), is_namespace: false, imports: Vec::new() });
-        ScopeId(self.scopes.len() as u32 - 1)
-    }
-
-    fn namespace(&mut self, parent: ScopeId, name: Option<Symbol>) -> ScopeId {
-        if let Some(Entity::Namespace(scope)) =
-            name.and_then(|name| self.names.get(&(parent, name)))
-        {
-            return *scope;
-        }
-        let scope = self.new_scope(parent);
-        self.scopes[scope.0 as usize].is_namespace = true;
-        match name {
-            Some(name) => self.bind(parent, name, Entity::Namespace(scope)),
-            None => self.scopes[parent.0 as usize].imports.push(scope),
-        }
-        scope
-    }
-
-    pub(super) fn bind(&mut self, scope: ScopeId, name: Symbol, entity: Entity) {
-        self.note_declared(Some(name));
-        self.names.insert((scope, name), entity);
-    }
-
-    /// What this very scope declares under the name.
-    fn own(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        self.looked_up.insert(name);
-        if let Some(last) = self.waiting.remove(&(scope, name)) {
-            let items: Vec<_> =
-                std::iter::successors(Some(last), |item| self.waiting_before[*item]).collect();
-            for item in items.into_iter().rev() {
-                self.declare_item(item);
-            }
-        }
-        self.names.get(&(scope, name)).copied()
-    }
-
-    /// Looks in the scope and in those that it imports.
-    pub(super) fn member(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        let found = self.own(scope, name);
-        if found.is_some() || self.scopes[scope.0 as usize].imports.is_empty() {
-            return found;
-        }
-        let (mut scopes, mut next) = (vec![scope], 0);
-        while let Some(&scope) = scopes.get(next).filter(|_| next < MAX_DEPTH) {
-            if let Some(found) = self.own(scope, name) {
-                return Some(found);
-            }
-            let imports = self.scopes[scope.0 as usize].imports.iter().take(MAX_DEPTH);
-            let unseen: Vec<_> =
-                imports.filter(|import| !scopes.contains(import)).copied().collect();
-            scopes.extend(unseen);
-            next += 1;
-        }
-        None
-    }
-
-    pub(super) fn lookup_name(&mut self, mut scope: ScopeId, name: Symbol) -> Option<Entity> {
-        loop {
-            if let Some(found) = self.member(scope, name) {
-                return Some(found);
-            }
-            scope = self.scopes[scope.0 as usize].parent?;
-        }
-    }
-
-    /// The scope that the part of the path before its last name stands for.
-    fn lookup_scopes(&mut self, scope: ScopeId, path: &Path) -> Option<ScopeId> {
-        let mut inner = if path.absolute { FILE_SCOPE } else { scope };
-        for (index, segment) in path.scopes.iter().enumerate() {
-            let entity = if index == 0 {
-                self.lookup_name(inner, segment.name)
-            } else {
-                self.member(inner, segment.name)
-            };
-            inner = match entity? {
-                Entity::Namespace(inner) | Entity::Enumeration(_, inner) => inner,
-                entity => {
-                    let ty = self.type_of(entity, segment, scope)?;
-                    self.record_scope(ty)?
-                }
-            };
-        }
-        Some(inner)
-    }
-
-    pub(super) fn lookup(&mut self, scope: ScopeId, path: &Path) -> Option<Entity> {
-        let inner = self.lookup_scopes(scope, path)?;
-        if path.scopes.is_empty() {
-            self.lookup_name(inner, path.last.name)
-        } else {
-            self.member(inner, path.last.name)
-        }
-    }
-
     pub(super) fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.0 as usize]
     }
 
     pub(super) fn set_type(&mut self, id: VariableId, ty: Type) {
         self.variables[id.0 as usize].ty = ty;
-    }
-
-    /// The file's scope and every namespace.
-    pub(super) fn namespaces(&self) -> Vec<ScopeId> {
-        (0..)
-            .zip(&self.scopes)
-            .filter(|(_, scope)| scope.is_namespace)
-            .map(|(number, _)| ScopeId(number))
-            .collect()
     }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Argument, Entity, Program, ScopeId, Site};
+use super::{Argument, Binding, Entity, Program, ScopeId, Site};
 use crate::preprocess::ProblemKind;
 use crate::shader::global::Role;
 use crate::shader::types::{Field, Length, Type};
-use crate::source::{Symbol, TokenKind, Tokens};
+use crate::source::{Symbol, Tokens};
 use crate::syntax::{
     Declaration, Declarator, Expression, Literal, Qualifiers, Record, Scalar, Specifiers,
     TemplateArgument, TemplateParameter, TypeName,
@@ -85,6 +85,12 @@ impl<'a> Program<'a> {
             .map(|(template, arguments)| (*template, &arguments[..]))
     }
 
+    /// The type, then its first base, and so on.
+    pub(super) fn lineage(&self, ty: Type) -> impl Iterator<Item = Type> {
+        std::iter::successors(Some(ty), |derived| self.types.record(*derived)?.base)
+            .take(super::MAX_DEPTH)
+    }
+
     fn record_entry(&self, ty: Type) -> Option<&RecordScope> {
         if let Type::Record(number) = ty { self.records.get(number as usize) } else { None }
     }
@@ -107,11 +113,11 @@ impl<'a> Program<'a> {
             }
         }
         // A struct that was only named so far is completed, so that earlier mentions see its members.
-        let named_before = name.and_then(|name| match self.names.get(&(site.scope, name)) {
+        let named_before = name.and_then(|name| match self.bound(site.scope, name) {
             Some(Entity::Type(ty))
-                if self.record_tokens(*ty).is_some_and(|tokens| tokens.is_empty()) =>
+                if self.record_tokens(ty).is_some_and(|tokens| tokens.is_empty()) =>
             {
-                Some(*ty)
+                Some(ty)
             }
             _ => None,
         });
@@ -173,13 +179,13 @@ impl<'a> Program<'a> {
             match base.zip(base.and_then(|base| self.record_scope(base))) {
                 Some((base, base_scope)) => {
                     fields.extend_from_slice(self.types.fields(base));
-                    self.scopes[scope.0 as usize].imports.push(base_scope);
+                    self.import(scope, base_scope);
                     first_base.get_or_insert(base);
                 }
                 None => damaged = true,
             }
         }
-        let site = Site { scope, block: None, ..site };
+        let site = Site { scope: scope.seen_from(site.scope), block: None, ..site };
         for member in members {
             match member {
                 Declaration::Variables(specifiers, declarators)
@@ -208,16 +214,25 @@ impl<'a> Program<'a> {
     ) -> Field {
         let ty = self.declared_type(base, declarator, site);
         self.record_if_annotated(Role::Field, ty, specifiers, declarator, site);
-        let plain = declarator.annotations.iter().find(|annotation| annotation.tokens.len() == 1);
-        let token = plain.map(|annotation| site.base + annotation.tokens.start);
-        let width = token.filter(|token| self.source.tokens[*token].kind == TokenKind::Number);
-        Field {
-            name: declarator.name.last.name,
-            name_token: site.base + declarator.name_token,
-            ty,
-            semantic: token.filter(|_| width.is_none()),
-            bits: width.and_then(|token| self.source.text_at(token).parse().ok()),
+        let name_token = site.base + declarator.name_token;
+        let mut field =
+            Field { name: declarator.name.last.name, name_token, ty, semantic: None, bits: None };
+        for annotation in &declarator.annotations {
+            let tokens = site.tokens(&annotation.tokens);
+            if !self.source.tokens[tokens.start].is_name() {
+                field.bits = self.bit_width(tokens, site.scope);
+                field.ty = if field.bits.is_some() { ty } else { Type::Unknown };
+            } else if tokens.len() == 1 {
+                field.semantic.get_or_insert(tokens.start);
+            }
         }
+        field
+    }
+
+    fn bit_width(&mut self, tokens: Tokens, scope: ScopeId) -> Option<u32> {
+        let width = self.outline.expression(tokens);
+        let Literal { value, .. } = self.constant((*width).as_ref().ok()?, scope)?;
+        (0.0..=64.0).contains(&value).then_some(value as u32)
     }
 
     pub(super) fn declare_alias_template(
@@ -232,7 +247,9 @@ impl<'a> Program<'a> {
 
     fn add_form(&mut self, name: Symbol, form: Form<'a>) {
         self.note_declared(Some(name));
-        let Some(Entity::Template(template)) = self.own(form.site.scope, name) else {
+        let Some(Binding { entity: Entity::Template(template), .. }) =
+            self.own(form.site.scope, name)
+        else {
             self.bind(form.site.scope, name, Entity::Template(self.templates.len() as u32));
             return self
                 .templates
@@ -258,6 +275,10 @@ impl<'a> Program<'a> {
                 .bind_arguments(&Deduction::new(primary.parameters, &given), primary.site.scope);
             if arguments.len() > given.len() {
                 return this.instantiate(template, arguments);
+            }
+            let is_specialized = this.templates[template as usize].forms.len() > 1;
+            if is_specialized && arguments.contains(&Argument::UNKNOWN) {
+                return Type::Unknown;
             }
             let (form, scope) =
                 this.specialization(template, &arguments).unwrap_or((primary, scope));
@@ -308,7 +329,7 @@ impl<'a> Program<'a> {
         let bind = |(parameter, known): (&TemplateParameter, &Option<Argument>)| {
             let argument = known
                 .or_else(|| Some(self.argument(parameter.default.as_ref()?, scope)))
-                .unwrap_or(Argument::Type(Type::Unknown));
+                .unwrap_or(Argument::UNKNOWN);
             let entity = match argument {
                 Argument::Type(ty) => Entity::Type(ty),
                 Argument::Value(value) => Entity::Constant(Some(Literal {

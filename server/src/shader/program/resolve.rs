@@ -84,7 +84,7 @@ impl Program<'_> {
                     .and_then(|components| components.first().copied()),
             },
         };
-        value.map_or(Argument::Type(Type::Unknown), |literal| Argument::Value(literal.value as i64))
+        value.map_or(Argument::UNKNOWN, |literal| Argument::Value(literal.value as i64))
     }
 
     fn builtin(&mut self, segment: &Segment, scope: ScopeId) -> Option<Type> {
