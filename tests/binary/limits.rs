@@ -28,6 +28,15 @@ fn macros_that_double_at_each_level() {
 }
 
 #[test]
+fn declarations_and_statements_that_double() {
+    let macros = levels(20, |level, below| format!("#define M{level} M{below} M{below}"));
+    let main = |body: &str| format!("float4 main(float x : X) : SV_Target {{ {body} return x; }}");
+    names_a_limit(&format!("#define M0 x += 1;\n{macros}{}", main("M18")), "800000 tokens");
+    names_a_limit(&format!("#define M0 float x;\n{macros}M18"), "400000 tokens");
+    names_a_limit(&format!("#define M0 float x;\n{macros}cbuffer All {{ M18 }}"), "400000 tokens");
+}
+
+#[test]
 fn structs_that_double_at_each_level() {
     let structs = levels(60, |level, below| format!("struct S{level} {{ S{below} a, b; }};"));
     names_a_limit(&format!("struct S0 {{ Texture2D t; }};\n{structs}S60 all;\n{MAIN}"), "100000");

@@ -16,13 +16,15 @@ use crate::preprocess::Preprocessed;
 use crate::source::{Symbol, Token, TokenKind, Tokens, word};
 
 /// Counts operators in a chain and `else if` too, so it is well above the limit on brackets.
-pub(crate) const MAX_NESTING: usize = 1000;
+pub(super) const MAX_NESTING: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unparsed {
     /// Near this token, counted from the first one given.
     Malformed(usize),
     TooDeep,
+    /// The unit has had all the code parsed that it may.
+    TooLong,
 }
 
 impl Unparsed {
@@ -30,12 +32,12 @@ impl Unparsed {
     pub(super) fn after(self, tokens: usize) -> Self {
         match self {
             Self::Malformed(token) => Self::Malformed(tokens + token),
-            Self::TooDeep => self,
+            Self::TooDeep | Self::TooLong => self,
         }
     }
 }
 
-pub(super) type Lowered<T> = Result<T, Unparsed>;
+pub(crate) type Lowered<T> = Result<T, Unparsed>;
 
 #[derive(Debug, Default)]
 pub(super) struct Statements {

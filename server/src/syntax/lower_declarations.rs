@@ -18,11 +18,16 @@ use super::tree::{self, Grammar, named_children};
 use crate::preprocess::Preprocessed;
 use crate::source::{Symbol, Token, TokenKind, Tokens, word};
 
+/// How many tokens of declarations one unit may have parsed. Bodies and lists of values are free.
+pub(super) const MAX_DECLARATION_TOKENS: usize = 400_000;
+
 #[derive(Debug, Default)]
 pub(super) struct Parsed {
     pub(super) declarations: Vec<Declaration>,
     /// The token near which the item stops making sense.
     pub(super) error: Option<usize>,
+    /// What it counts against the limit. If it passes that alone, it has no declarations.
+    pub(super) length: usize,
 }
 
 /// `ending` is the punctuation that the item lacks at its end.
@@ -30,13 +35,17 @@ pub(super) fn item(source: &Preprocessed, tokens: &[Token], ending: &str) -> Par
     let brackets = Brackets::pair(tokens);
     let (mut text, rows) = skeleton(source, tokens, &brackets);
     text += ending;
+    let length = rows.len();
+    if length > MAX_DECLARATION_TOKENS {
+        return Parsed { length, ..Parsed::default() };
+    }
     let Some(tree) = tree::parse(Grammar::Declarations, &text) else {
-        return Parsed { error: Some(0), ..Parsed::default() };
+        return Parsed { error: Some(0), length, ..Parsed::default() };
     };
     let lowering = Lowering { source, tokens, rows, brackets };
     let error = tree::first_error(tree.root_node())
         .map(|row| lowering.token_at(row).min(tokens.len().saturating_sub(1)));
-    Parsed { declarations: lowering.declarations(tree.root_node()), error }
+    Parsed { declarations: lowering.declarations(tree.root_node()), error, length }
 }
 
 /// The text to parse, and the token on each of its rows.

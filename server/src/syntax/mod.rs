@@ -28,7 +28,7 @@ pub(crate) use declaration::{
     Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
     Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
-pub(crate) use lower_body::{MAX_NESTING, Unparsed};
+pub(crate) use lower_body::Unparsed;
 pub(crate) use numeric::{Literal, Scalar, Shape, builtin_numeric};
 pub(crate) use outline::Outline;
 pub(crate) use path::{Path, Qualifiers, Segment, TemplateArgument, TypeName};

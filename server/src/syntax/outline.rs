@@ -1,6 +1,6 @@
 //! A unit's top-level items, each parsed when it is first asked for.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use super::blocks::BodyParser;
@@ -9,12 +9,15 @@ use super::brackets::MAX_DEPTH;
 use super::cache::{ParseCache, Table};
 use super::cut::{Damage, Item, cut};
 use super::declaration::Declaration;
-use super::lower_body::{self, Unparsed};
-use super::lower_declarations::{self, Parsed};
+use super::lower_body::{self, Lowered, MAX_NESTING, Unparsed};
+use super::lower_declarations::{self, MAX_DECLARATION_TOKENS, Parsed};
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
 use crate::source::{Location, Token, Tokens, mix, word};
 
 const MAX_PROBLEMS: usize = 100;
+/// How many tokens of bodies and values one unit may ask for, whether they are cached or not.
+const MAX_CODE_TOKENS: usize = 800_000;
+const UNREAD_CODE: &str = "so all that it names counts as possibly used";
 
 pub(crate) struct Outline<'a> {
     pub(crate) source: &'a Preprocessed,
@@ -22,13 +25,23 @@ pub(crate) struct Outline<'a> {
     cache: &'a ParseCache,
     parsed: Vec<OnceCell<Arc<Parsed>>>,
     problems: RefCell<Vec<Problem>>,
+    declaration_tokens: Cell<usize>,
+    code_tokens: Cell<usize>,
 }
 
 impl<'a> Outline<'a> {
     pub(crate) fn new(source: &'a Preprocessed, cache: &'a ParseCache) -> Self {
         let (items, damage) = cut(&source.tokens);
         let parsed = std::iter::repeat_with(OnceCell::new).take(items.len()).collect();
-        let outline = Self { source, items, cache, parsed, problems: RefCell::default() };
+        let outline = Self {
+            source,
+            items,
+            cache,
+            parsed,
+            problems: RefCell::default(),
+            declaration_tokens: Cell::new(0),
+            code_tokens: Cell::new(0),
+        };
         for damage in damage.into_iter().take(MAX_PROBLEMS) {
             let (kind, token, message) = match damage {
                 Damage::Missing(";", token) => {
@@ -112,31 +125,77 @@ impl<'a> Outline<'a> {
 
     /// Their token indices count from the item's first token.
     pub(crate) fn declarations(&self, item: usize) -> &[Declaration] {
-        let parsed = self.parsed[item].get_or_init(|| {
-            let Item { tokens: range, ending, .. } = &self.items[item];
+        &self.parsed[item].get_or_init(|| self.parse_item(&self.items[item])).declarations
+    }
 
-            let parsed = self.cached(&self.cache.items, range.clone(), |tokens| {
-                lower_declarations::item(self.source, tokens, ending)
-            });
-            if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
-                let message =
-                    "this declaration cannot be read, so what it binds may be missed".to_owned();
-                self.report(ProblemKind::Syntax, range.start + error, message);
-            }
-            parsed
+    fn parse_item(&self, Item { tokens, ending, .. }: &Item) -> Arc<Parsed> {
+        if self.declaration_tokens.get() > MAX_DECLARATION_TOKENS {
+            return Arc::default();
+        }
+        let parsed = self.cached(&self.cache.items, tokens.clone(), |tokens| {
+            lower_declarations::item(self.source, tokens, ending)
         });
-        &parsed.declarations
+        if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
+            let message =
+                "this declaration cannot be read, so what it binds may be missed".to_owned();
+            self.report(ProblemKind::Syntax, tokens.start + error, message);
+        }
+        self.declaration_tokens.update(|total| total + parsed.length);
+        if self.declaration_tokens.get() > MAX_DECLARATION_TOKENS {
+            let message = format!(
+                "declarations passed the limit of {MAX_DECLARATION_TOKENS} tokens here, so the rest is not checked"
+            );
+            self.report(ProblemKind::Limit, tokens.start, message);
+        }
+        parsed
     }
 
-    pub(crate) fn body(&self, tokens: Tokens) -> Arc<Result<Statement, Unparsed>> {
-        let parser = BodyParser { source: self.source, runs: &self.cache.runs };
-        self.cached(&self.cache.bodies, tokens, |tokens| parser.body(tokens))
+    /// Reports a body that cannot be read.
+    pub(crate) fn body(&self, tokens: Tokens) -> Arc<Lowered<Statement>> {
+        let (start, parser) =
+            (tokens.start, BodyParser { source: self.source, runs: &self.cache.runs });
+        let body = self.code(&self.cache.bodies, tokens, |tokens| parser.body(tokens));
+        match *body {
+            Err(Unparsed::Malformed(token)) => {
+                self.report(
+                    ProblemKind::Syntax,
+                    start + token,
+                    format!("this function cannot be read here, {UNREAD_CODE}"),
+                );
+            }
+            Err(Unparsed::TooDeep) => {
+                let message = format!(
+                    "this function is nested deeper than the limit of {MAX_NESTING}, {UNREAD_CODE}"
+                );
+                self.report(ProblemKind::Limit, start, message);
+            }
+            Ok(_) | Err(Unparsed::TooLong) => {}
+        }
+        body
     }
 
-    pub(crate) fn expression(&self, tokens: Tokens) -> Arc<Result<Expression, Unparsed>> {
-        self.cached(&self.cache.expressions, tokens, |tokens| {
+    pub(crate) fn expression(&self, tokens: Tokens) -> Arc<Lowered<Expression>> {
+        self.code(&self.cache.expressions, tokens, |tokens| {
             lower_body::expression(self.source, tokens)
         })
+    }
+
+    fn code<T>(
+        &self,
+        table: &Table<Lowered<T>>,
+        tokens: Tokens,
+        parse: impl FnOnce(&[Token]) -> Lowered<T>,
+    ) -> Arc<Lowered<T>> {
+        let total = self.code_tokens.get() + tokens.len();
+        if total > MAX_CODE_TOKENS {
+            let message = format!(
+                "the code that is reached passes the limit of {MAX_CODE_TOKENS} tokens with this, {UNREAD_CODE}"
+            );
+            self.report(ProblemKind::Limit, tokens.start, message);
+            return Arc::new(Err(Unparsed::TooLong));
+        }
+        self.code_tokens.set(total);
+        self.cached(table, tokens, parse)
     }
 
     fn cached<T>(

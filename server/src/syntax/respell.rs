@@ -111,8 +111,10 @@ impl Speller<'_> {
                 return (self.statement_end(at), Spelling::As(";"));
             }
             // Or `f() { {} }` could be a variable with its value.
- word::OPEN_BRACE if starts_statement && self.is(at + 1, word::CLOSE_BRACE) => Spelling::As("{;"),
- word::TEMPLATE => Spelling::Omitted,
+            word::OPEN_BRACE if starts_statement && self.is(at + 1, word::CLOSE_BRACE) => {
+                Spelling::As("{;")
+            }
+            word::TEMPLATE => Spelling::Omitted,
             word::IF
             | word::ELSE
             | word::FOR

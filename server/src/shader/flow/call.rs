@@ -8,11 +8,10 @@ use super::state::{Frame, Local, RESULT, THIS};
 use super::summary::{Summary, shape};
 use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, Source};
-use crate::preprocess::ProblemKind;
 use crate::shader::program::{Call, Entity, InstanceId};
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, word};
-use crate::syntax::{Expression, MAX_NESTING, Path, Scalar, Segment, Unparsed};
+use crate::syntax::{Expression, Path, Scalar, Segment};
 
 /// A function gets this many summaries, and more while they have taken fewer than so many steps.
 /// Then constants in its arguments are ignored.
@@ -365,10 +364,8 @@ impl Flow<'_, '_> {
         let is_sure = frame.state.sure;
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         let body = self.program.body(id);
-        match body.as_deref() {
-            Some(Ok(statement)) => self.execute(statement),
-            Some(Err(reason)) => self.report_unparsed(*reason, tokens.start),
-            None => {}
+        if let Some(Ok(statement)) = body.as_deref() {
+            self.execute(statement);
         }
         let returned = std::mem::take(&mut self.frame.returned);
         self.merge_into_current(returned);
@@ -380,23 +377,6 @@ impl Flow<'_, '_> {
             self.callers.pop().unwrap_or_else(Frame::placeholder),
         );
         self.summarize(frame, &outputs)
-    }
-
-    fn report_unparsed(&self, reason: Unparsed, start: usize) {
-        const CONSEQUENCE: &str = "so all that the function names counts as possibly used";
-        match reason {
-            Unparsed::Malformed(token) => self.program.outline.report(
-                ProblemKind::Syntax,
-                start + token,
-                format!("this code cannot be read, {CONSEQUENCE}"),
-            ),
-            Unparsed::TooDeep => {
-                let message = format!(
-                    "this code is nested deeper than the limit of {MAX_NESTING}, {CONSEQUENCE}"
-                );
-                self.program.outline.report(ProblemKind::Limit, start, message);
-            }
-        }
     }
 
     /// Ends a function whose text cannot be trusted: it may use all that it names and is given.
