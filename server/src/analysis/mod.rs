@@ -3,6 +3,8 @@
 mod footprint;
 mod implicit;
 mod lookup;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::sync::Arc;
