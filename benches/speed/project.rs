@@ -1,7 +1,7 @@
 //! Writes an engine-like project, in its usual size and with each dimension ten times larger.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -16,18 +16,17 @@ pub struct Size {
 const USUAL: Size = Size { resources: 200, functions: 500, includes: 20, shaders: 50 };
 
 pub const SIZES: [(&str, Size); 5] = [
-    ("200 resources, 500 functions, 20 includes, 50 shaders", USUAL),
+    ("usual size", USUAL),
     ("10 times the resources", Size { resources: 10 * USUAL.resources, ..USUAL }),
     ("10 times the functions", Size { functions: 10 * USUAL.functions, ..USUAL }),
     ("10 times the includes", Size { includes: 10 * USUAL.includes, ..USUAL }),
     ("10 times the shaders", Size { shaders: 10 * USUAL.shaders, ..USUAL }),
 ];
 
-/// Returns one of the shaders. Each reaches every function and uses every resource.
-pub fn write(
-    folder: &Path,
-    Size { resources, functions, includes, shaders }: Size,
-) -> Result<PathBuf> {
+pub const FIRST_SHADER: &str = "shader0.hlsl";
+
+/// Each shader reaches every function and uses every resource.
+pub fn write(folder: &Path, Size { resources, functions, includes, shaders }: Size) -> Result<()> {
     let mut common = format!(
         "#pragma once\n#define TEXTURE(name, slot) Texture2D name : register(t##slot)\n\
          #define SIGNATURE \"CBV(b0), StaticSampler(s0), DescriptorTable(SRV(t0, numDescriptors = {resources}))\"\n\
@@ -67,5 +66,5 @@ pub fn write(
         );
         fs::write(folder.join(format!("shader{shader}.hlsl")), all.clone() + &main)?;
     }
-    Ok(folder.join("shader0.hlsl"))
+    Ok(())
 }

@@ -59,6 +59,13 @@ impl Server {
         response.get("error").map_or(Ok(()), |error| Err(anyhow!("{method}: {error}")))
     }
 
+    pub fn wait_until_indexed(&mut self) -> Result<()> {
+        while !self.has_indexed {
+            self.wait_for(|_| true)?;
+        }
+        Ok(())
+    }
+
     fn wait_for(&mut self, wanted: impl Fn(&Value) -> bool) -> Result<Value> {
         loop {
             let headers = self
@@ -106,14 +113,13 @@ pub struct Document {
     pub uri: String,
     /// As it was opened.
     pub text: String,
-    /// Whether there is an earlier edit to replace.
-    is_edited: bool,
+    version: usize,
 }
 
 impl Document {
     pub fn open(server: &mut Server, path: &Path) -> Result<Self> {
         let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
-        let document = Self { uri: uri(path)?, text, is_edited: false };
+        let document = Self { uri: uri(path)?, text, version: 0 };
         let item = json!({ "uri": document.uri, "languageId": "hlsl", "version": 0, "text": document.text });
         server.send(
             json!({ "method": "textDocument/didOpen", "params": { "textDocument": item } }),
@@ -128,12 +134,15 @@ impl Document {
     }
 
     /// Changes the code, not just a comment: in the last block at the margin, or else before all includes.
-    pub fn type_something_new(&mut self, server: &mut Server, version: usize) -> Result<()> {
+    pub fn type_something_new(&mut self, server: &mut Server) -> Result<()> {
+        self.version += 1;
+        let version = self.version;
         let start = self.position(self.text.rfind("\n{").map_or(0, |at| at + 2));
         let text = format!("static const uint probe{version} = {version};\n");
         let next_line =
             json!({ "line": start["line"].as_u64().map(|line| line + 1), "character": 0 });
-        let end = if std::mem::replace(&mut self.is_edited, true) { &next_line } else { &start };
+        // Each edit replaces the one before it.
+        let end = if version > 1 { &next_line } else { &start };
         let change = json!({ "range": { "start": start, "end": end }, "text": text });
         let params = json!({ "textDocument": { "uri": self.uri, "version": version }, "contentChanges": [change] });
         server.send(json!({ "method": "textDocument/didChange", "params": params }))?;
