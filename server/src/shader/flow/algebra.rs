@@ -326,9 +326,9 @@ impl Algebra {
         if self.copy(scalar.identity, key, replace, &mut 0) { derived.cancelled() } else { derived }
     }
 
-    /// Returns whether a term cancels anywhere in the copy.
+    /// Returns whether a term cancels anywhere in the copy where none did in the original.
     fn copy(&mut self, identity: u64, key: u64, replace: Replace<'_>, copies: &mut usize) -> bool {
-        let Some(&Operation { operator, operands, .. }) =
+        let Some(&Operation { operator, operands, cancels: did_cancel, .. }) =
             self.0.get(&identity).filter(|_| *copies < MAX_COPIES)
         else {
             return false;
@@ -342,6 +342,6 @@ impl Algebra {
                 Operand::Varying { identity: mix(identity, key), is_open }
             })
         });
-        self.add(mix(identity, key), operator, operands) || cancels
+        self.add(mix(identity, key), operator, operands) && !did_cancel || cancels
     }
 }

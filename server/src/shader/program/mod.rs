@@ -213,11 +213,11 @@ impl<'a> Program<'a> {
             !matches!(first.symbol, word::STRUCT | word::CLASS | word::TEMPLATE)
         });
         let is_declared = |name| {
-            self.imports_namespaces
-                || self.enclosing(scope).any(|scope| {
-                    self.waiting.contains_key(&scope.key(name))
-                        || self.names.contains_key(&scope.key(name))
-                })
+            let declares = |scope: ScopeId| {
+                self.waiting.contains_key(&scope.key(name)) || self.bound(scope, name).is_some()
+            };
+            self.enclosing(scope)
+                .any(|scope| declares(scope) || self.imported(scope).into_iter().any(declares))
         };
         let may_call = |before: &Token, callee: &Token| {
             callee.symbol == word::GREATER
@@ -227,7 +227,8 @@ impl<'a> Program<'a> {
         };
         // The first of them is the `=` before the value.
         let mut writers = tokens.iter().filter(|token| WRITERS.contains(&token.symbol));
-        !(is_variable && writers.nth(1).is_some())
+        let writes = is_variable && writers.nth(1).is_some();
+        !writes
             && !tokens.windows(3).any(|three| {
                 three[2].symbol == word::OPEN_PAREN
                     && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)

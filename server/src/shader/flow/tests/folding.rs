@@ -132,6 +132,7 @@ fn terms_cancel_in_components_and_over_statements() {
     check_body("Buffer<float4> maybe;", "float4 y = maybe[0], sum = y + x; return sum.z - y.z;");
     check_body("Buffer<float4> yes;", "float4 y = yes[0], sum = y + x; return sum.z - y.w;");
     check_body("", "float y = maybe[0]; for (int k = 0; k < i; k++) { x += y; x -= y; } return x;");
+    check_body("float f(float u) { return (u + 1) - u + yes[0]; }", "return f(x);");
     check_body("float less(float u) { return u - maybe[0]; }", "return less(x + maybe[0]);");
 }
 

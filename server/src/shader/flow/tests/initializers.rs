@@ -15,6 +15,11 @@ fn an_initializer_may_write_other_statics() {
         "return on ? no[0] : yes[0];",
     );
     check_body(
+        "static bool on = true; namespace N { bool turnOff() { on = false; return true; } }
+         using namespace N; static bool unread = turnOff();",
+        "return on ? no[0] : yes[0];",
+    );
+    check_body(
         "static int count = 1; static int unread = count--;",
         "return count ? no[0] : yes[0];",
     );
