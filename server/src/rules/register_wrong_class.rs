@@ -41,7 +41,7 @@ pub(super) fn check(context: &mut Context<'_>) {
                 unit.title(resource),
                 header.name
             );
-            let is_checked = !context.analysis.options.skip_validation && !header.stage_is_guess;
+            let is_checked = !context.analysis.options.skip_validation;
             context
                 .report(
                     &REGISTER_WRONG_CLASS,

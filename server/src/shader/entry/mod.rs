@@ -62,7 +62,7 @@ pub(super) fn find(program: &mut Program<'_>) -> (Vec<Candidate>, bool) {
         }
         (None, None) => {
             let entries = inferred(program);
-            let is_library = entries.iter().any(|entry| entry.header.stage > Stage::Compute);
+            let is_library = entries.iter().any(|entry| entry.header.stage.is_library_only());
             (entries, is_library)
         }
     };

@@ -11,9 +11,9 @@ use super::value::{Known, Salt, ScalarValue};
 use crate::source::mix;
 use crate::syntax::BinaryOperator::{self, *};
 
-/// How many operations are looked at for one question, and copied for one value.
+/// How many operations are looked at for one question, and kept in a history.
 const MAX_VISITS: usize = 256;
-const MAX_COPIES: usize = 12;
+const MAX_HISTORY: usize = 12;
 
 /// Terms cancel only through operators of one family. A result of the other family is a term.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,10 +56,19 @@ struct Sampled {
     terms: u64,
 }
 
-/// What takes the place of the varying operand with this identity and openness in a copy.
-type Replace<'r> = &'r dyn Fn(&Algebra, u64, bool) -> Option<Operand>;
+/// The last operations that led to a value, each after its operands.
+pub(super) struct History(Box<[Step]>);
 
-/// How values were computed, by their identities.
+struct Step {
+    identity: u64,
+    is_open: bool,
+    operator: Operator,
+    operands: [Operand; 2],
+    cancels: bool,
+}
+
+/// How the values of one function were computed, by their identities. A table for the whole unit
+/// would outgrow the processor's cache, so a result takes its [`History`] to the caller.
 #[derive(Default)]
 pub(super) struct Algebra(FxHashMap<u64, Operation>);
 
@@ -298,50 +307,77 @@ impl Algebra {
             }
     }
 
-    /// Some components of a vector whose components are all computed alike.
-    pub(super) fn component(&mut self, vector: ScalarValue, key: u64) -> ScalarValue {
-        self.copied(vector, key, &|_, _, _| None)
+    pub(super) fn history(&self, identity: u64) -> History {
+        let mut steps = Vec::new();
+        self.retrace(Operand::Varying { identity, is_open: true }, &mut steps, &mut 0);
+        History(steps.into())
     }
 
-    /// A function's result in the call that `key` stands for. `given` maps an input to its argument.
-    pub(super) fn returned(
-        &mut self,
-        graph: &Graph,
-        result: ScalarValue,
-        key: u64,
-        given: &impl Fn(u64) -> Option<ScalarValue>,
-    ) -> ScalarValue {
-        self.copied(result, key, &|this, identity, is_open| match given(identity) {
-            Some(argument) => Some(this.operand(argument, Some(graph))),
-            None => (!is_open).then_some(Operand::Varying { identity, is_open }),
+    fn retrace(&self, operand: Operand, steps: &mut Vec<Step>, count: &mut usize) {
+        if let Operand::Varying { identity, is_open } = operand
+            && *count < MAX_HISTORY
+            && let Some(&Operation { operator, operands, cancels, .. }) = self.0.get(&identity)
+        {
+            *count += 1;
+            operands.into_iter().for_each(|operand| self.retrace(operand, steps, count));
+            steps.push(Step { identity, is_open, operator, operands, cancels });
+        }
+    }
+
+    /// Some components of a vector whose components are all computed alike.
+    pub(super) fn component(&mut self, vector: ScalarValue, key: u64) -> ScalarValue {
+        self.derive(vector, &self.history(vector.identity), key, |_, identity, is_open| {
+            Operand::Varying { identity: mix(identity, key), is_open }
         })
     }
 
-    /// [`ScalarValue::derived`], with the operations behind it derived too unless `replace` has others.
-    fn copied(&mut self, scalar: ScalarValue, key: u64, replace: Replace<'_>) -> ScalarValue {
-        if !self.0.contains_key(&scalar.identity) {
+    /// A function's result in the call that `key` stands for, or without a key in every call.
+    /// `given` maps an input to its argument.
+    pub(super) fn returned(
+        &mut self,
+        graph: &Graph,
+        (result, history): (ScalarValue, &History),
+        key: Option<u64>,
+        given: impl Fn(u64) -> Option<ScalarValue>,
+    ) -> ScalarValue {
+        let Some(key) = key else {
+            self.replay(history, |_, identity, _| Operand::Varying { identity, is_open: false });
+            return result;
+        };
+        self.derive(result, history, key, |this, identity, is_open| match given(identity) {
+            Some(argument) => this.operand(argument, Some(graph)),
+            None if is_open => Operand::Varying { identity: mix(identity, key), is_open },
+            None => Operand::Varying { identity, is_open },
+        })
+    }
+
+    /// [`ScalarValue::derived`], with the operations behind it done again on renamed values.
+    fn derive(
+        &mut self,
+        scalar: ScalarValue,
+        history: &History,
+        key: u64,
+        rename: impl Fn(&Self, u64, bool) -> Operand,
+    ) -> ScalarValue {
+        if history.0.is_empty() {
             return scalar.derived(key);
         }
         let derived = ScalarValue { identity: mix(scalar.identity, key), ..scalar };
-        if self.copy(scalar.identity, key, replace, &mut 0) { derived.cancelled() } else { derived }
+        if self.replay(history, rename) { derived.cancelled() } else { derived }
     }
 
-    /// Returns whether a term cancels anywhere in the copy where none did in the original.
-    fn copy(&mut self, identity: u64, key: u64, replace: Replace<'_>, copies: &mut usize) -> bool {
-        let Some(&Operation { operator, operands, cancels: did_cancel, .. }) =
-            self.0.get(&identity).filter(|_| *copies < MAX_COPIES)
-        else {
-            return false;
-        };
-        *copies += 1;
+    /// Returns whether a term cancels in any step where none did before.
+    fn replay(&mut self, history: &History, rename: impl Fn(&Self, u64, bool) -> Operand) -> bool {
         let mut cancels = false;
-        let operands = operands.map(|operand| {
-            let Operand::Varying { identity, is_open } = operand else { return operand };
-            replace(self, identity, is_open).unwrap_or_else(|| {
-                cancels |= self.copy(identity, key, replace, copies);
-                Operand::Varying { identity: mix(identity, key), is_open }
-            })
-        });
-        self.add(mix(identity, key), operator, operands) && !did_cancel || cancels
+        for step in &history.0 {
+            let operands = step.operands.map(|operand| match operand {
+                Operand::Varying { identity, is_open } => rename(self, identity, is_open),
+                Operand::Constant(_) => operand,
+            });
+            if let Operand::Varying { identity, .. } = rename(self, step.identity, step.is_open) {
+                cancels |= self.add(identity, step.operator, operands) && !step.cancels;
+            }
+        }
+        cancels
     }
 }

@@ -337,7 +337,9 @@ impl Flow<'_, '_> {
             return Rc::clone(summary);
         }
         let before = self.steps;
+        let callers_algebra = std::mem::take(&mut self.algebra);
         let summary = Rc::new(self.run(id, values, blurred));
+        self.algebra = callers_algebra;
         self.effort.insert(function, (count + 1, steps + self.steps.saturating_sub(before)));
         self.summaries.entry(key).or_default().push(Rc::clone(&summary));
         summary

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Flow;
+use super::algebra::History;
 use super::bounds::Bounds;
 use super::graph::{Edge, Row};
 use super::state::{Frame, Notes, RESULT};
@@ -37,6 +38,7 @@ enum Output {
         row: usize,
         known: Known,
         identity: u64,
+        history: History,
     },
     Parts(Vec<Output>),
     Every(Box<Output>),
@@ -180,7 +182,12 @@ impl Flow<'_, '_> {
                         rows.push(self.graph.row(*edge));
                         rows.len() - 1
                     });
-                    Output::Computed { row, known: *known, identity: *identity }
+                    Output::Computed {
+                        row,
+                        known: *known,
+                        identity: *identity,
+                        history: self.algebra.history(*identity),
+                    }
                 }
             },
         }
@@ -245,7 +252,7 @@ impl Flow<'_, '_> {
             Output::Every(element) => {
                 Value::Every(Rc::new(self.applied(element, &Value::UNDEFINED, call)))
             }
-            Output::Computed { row: number, known, identity } => {
+            Output::Computed { row: number, known, identity, history } => {
                 let row = &call.summary.rows[*number];
                 let (edge, read) = call.rows[*number].unwrap_or_else(|| {
                     let read = row
@@ -258,9 +265,7 @@ impl Flow<'_, '_> {
                 call.rows[*number] = Some((edge, read));
                 let scalar = ScalarValue { edge, known: *known, identity: *identity };
                 let given = |identity| input_number(identity).map(|number| call.input(number));
-                Value::Whole(read.map_or(scalar, |read| {
-                    self.algebra.returned(&self.graph, scalar, read, &given)
-                }))
+                Value::Whole(self.algebra.returned(&self.graph, (scalar, history), read, given))
             }
         }
     }
