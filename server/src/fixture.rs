@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, Cache, Host, Role, STACK_BYTES, analyze};
+use crate::analysis::{Analysis, Cache, FileRole, Host, STACK_BYTES, analyze};
 use crate::options::{Flags, Options};
 use crate::source::{Cancel, Files, Include, IncludeError, SourceFile};
 
@@ -52,7 +52,7 @@ impl Fixture {
         let work = || {
             analyze(
                 self.root(),
-                Role::Shader,
+                FileRole::Shader,
                 &self.options,
                 Host { files: self, cache, cancel: &Cancel::default() },
             )

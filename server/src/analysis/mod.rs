@@ -33,7 +33,7 @@ pub(crate) struct Host<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum FileRole {
     /// A file that the compiler is given.
     Shader,
     /// A header that nothing includes. It gets only the rules that need no context.
@@ -44,7 +44,7 @@ pub(crate) enum Role {
 /// shader, so keep it only for open files.
 pub(crate) struct Analysis {
     pub(crate) root: Arc<SourceFile>,
-    pub(crate) role: Role,
+    pub(crate) role: FileRole,
     pub(crate) options: Options,
     /// One, unless no profile is given and the text depends on the stage. Then one for each stage.
     pub(crate) units: Vec<Unit>,
@@ -54,7 +54,7 @@ pub(crate) struct Analysis {
 
 pub(crate) fn analyze(
     root: &Arc<SourceFile>,
-    role: Role,
+    role: FileRole,
     options: &Options,
     host: Host<'_>,
 ) -> Result<Analysis, Cancelled> {
@@ -78,14 +78,14 @@ pub(crate) fn analyze(
 
 fn units(
     root: &Arc<SourceFile>,
-    role: Role,
+    role: FileRole,
     options: &Options,
     host: Host<'_>,
 ) -> Result<Vec<Unit>, Cancelled> {
     let guess = stage_in_name(&root.path().file_name().unwrap_or_default().to_string_lossy())
         .unwrap_or(Stage::Pixel);
     let source = Unit::preprocess(root, guess, options, host)?;
-    if options.profile.is_some() || !source.reads_stage || role == Role::LoneHeader {
+    if options.profile.is_some() || !source.reads_stage || role == FileRole::LoneHeader {
         return Ok(vec![Unit::new(source, role, None, options, host)?]);
     }
     let mut units = Vec::new();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::lookup::Indices;
-use super::{Host, Role};
+use super::{FileRole, Host};
 use crate::binding::Slot;
 use crate::options::{Options, Profile, ShaderModel, Stage};
 use crate::preprocess::{Preprocessed, Problem, preprocess};
@@ -30,14 +30,14 @@ impl Unit {
     /// With `only`, the entry points of other stages are left out.
     pub(super) fn new(
         source: Preprocessed,
-        role: Role,
+        role: FileRole,
         only: Option<Stage>,
         options: &Options,
         host: Host<'_>,
     ) -> Result<Self, Cancelled> {
         let mut shader = match options.profile {
             Some(Profile::RootSignature(_)) => Shader::default(),
-            _ => Shader::read(&source, options, role == Role::Shader, host.cache, host.cancel)?,
+            _ => Shader::read(&source, options, role == FileRole::Shader, host.cache, host.cancel)?,
         };
         shader
             .entries

@@ -9,7 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, bail};
 
 use super::{Build, parallel, usage};
-use crate::analysis::Role;
+use crate::analysis::FileRole;
 use crate::options::Flags;
 use crate::project::{
     Analyses, Checked, Configs, FileKind, Project, Reported, Results, Workspace, check_across,
@@ -107,7 +107,7 @@ impl Survey {
     pub(super) fn analyze_file(mut self) -> anyhow::Result<(Analyses, Vec<Reported>)> {
         let only = self.targets.first_key_value().filter(|_| !self.named_a_folder);
         let (file, &target) = only.context("`layout` takes a file, not a folder")?;
-        let (mut root, mut role) = (file.clone(), Role::Shader);
+        let (mut root, mut role) = (file.clone(), FileRole::Shader);
         if let Err(error) = self.project.read(file) {
             bail!("{}: {}", cannot_read(file), describe(&error));
         }
@@ -115,7 +115,7 @@ impl Survey {
             self.check_targets()?;
             let context = self.results.contexts(&root).next();
             let context = context.map(|(checked, ..)| (checked.root.clone(), checked.role));
-            (root, role) = context.unwrap_or((root, Role::LoneHeader));
+            (root, role) = context.unwrap_or((root, FileRole::LoneHeader));
         }
         let outcome = self.project.check(&root, role, &Cancel::default()).ok();
         let outcome = outcome.filter(|(checked, _)| !checked.has_failed());
@@ -130,7 +130,7 @@ impl Survey {
 
     fn check_targets(&mut self) -> anyhow::Result<()> {
         let roots = self.select(|_, target| target == Target::Root);
-        self.check(&roots, Role::Shader, |_| true);
+        self.check(&roots, FileRole::Shader, |_| true);
         self.check_configuration()?;
 
         let parts = self.select(|path, target| self.needs_includers(path, target));
@@ -143,7 +143,7 @@ impl Survey {
         let (other_roots, other_headers): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|(_, kind)| *kind == FileKind::Root);
         let other_roots = Vec::from_iter(other_roots.into_iter().map(|(path, _)| path));
-        self.check(&other_roots, Role::Shader, |checked| {
+        self.check(&other_roots, FileRole::Shader, |checked| {
             parts.iter().any(|it| checked.includes(it))
         });
 
@@ -153,7 +153,7 @@ impl Survey {
             lone.extend(other_headers.into_iter().map(|(path, _)| path).filter(|it| is_lone(it)));
         }
         let targets = self.targets.clone();
-        self.check(&lone, Role::LoneHeader, |checked| {
+        self.check(&lone, FileRole::LoneHeader, |checked| {
             targets.contains_key(&checked.root) || parts.iter().any(|it| checked.includes(it))
         });
         self.results.set_across(check_across(&self.results.programs()));
@@ -176,7 +176,7 @@ impl Survey {
         targets.map(|(path, _)| path.clone()).collect()
     }
 
-    fn check(&mut self, roots: &[PathBuf], role: Role, keep: impl Fn(&Checked) -> bool) {
+    fn check(&mut self, roots: &[PathBuf], role: FileRole, keep: impl Fn(&Checked) -> bool) {
         let results = parallel::map(roots, |root| {
             let (checked, analyses) = self.project.check(root, role, &Cancel::default()).ok()?;
             if roots.len() == 1 {

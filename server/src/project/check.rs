@@ -13,7 +13,7 @@ use super::checked::VariantResult;
 use super::config::{Build, Config};
 use super::includes::Resolver;
 use super::{Checked, Project, Variant, describe, sift, suppress};
-use crate::analysis::{self, Analysis, Footprint, Host, Role};
+use crate::analysis::{self, Analysis, FileRole, Footprint, Host};
 use crate::options::{self, Profile};
 use crate::rules::{self, Finding, Rule, SOURCE_LIMIT, SOURCE_SYNTAX};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
@@ -24,7 +24,7 @@ impl Project {
     pub(crate) fn check(
         &self,
         path: &Path,
-        role: Role,
+        role: FileRole,
         cancel: &Cancel,
     ) -> Result<(Checked, Analyses), Cancelled> {
         let _span = tracing::debug_span!("check", path = %path.display()).entered();

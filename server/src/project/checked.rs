@@ -7,7 +7,7 @@ use super::Changes;
 use super::config::Config;
 use super::includes::Inputs;
 use super::lease::Lease;
-use crate::analysis::{Footprint, Role};
+use crate::analysis::{FileRole, Footprint};
 use crate::rules::Finding;
 
 /// A variant's name, or `None` when no variant is configured.
@@ -16,7 +16,7 @@ pub(crate) type Variant = Option<String>;
 /// The little that is worth keeping of a root file that is not open.
 pub(crate) struct Checked {
     pub(crate) root: PathBuf,
-    pub(crate) role: Role,
+    pub(crate) role: FileRole,
     pub(super) config: Arc<Config>,
     pub(super) variants: Vec<VariantResult>,
     pub(super) _root_lease: Lease,
@@ -47,7 +47,7 @@ impl Checked {
 
     /// Whether it stands on its own even if another file includes it.
     pub(crate) fn is_program(&self) -> bool {
-        self.role == Role::Shader && self.variants.iter().any(|result| result.is_program)
+        self.role == FileRole::Shader && self.variants.iter().any(|result| result.is_program)
     }
 
     /// Whether an analysis panicked, so that findings are missing.

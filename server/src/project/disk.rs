@@ -166,7 +166,7 @@ fn unreadable(error: &io::Error) -> IncludeError {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::Role;
+    use crate::analysis::FileRole;
     use crate::project::{Configs, Project, Workspace};
     use crate::source::Cancel;
 
@@ -203,7 +203,7 @@ mod tests {
         let mut result = None;
         for name in ["old.h", "n", "ne", "x/new.h", "new.h"] {
             project.set_buffer(&root, Some(source_file(&root, &format!("#include \"{name}\""))));
-            result = project.check(&root, Role::Shader, &Cancel::default()).ok();
+            result = project.check(&root, FileRole::Shader, &Cancel::default()).ok();
         }
         let disk = &project.disk;
         let remembered = || {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::merge::{Witness, merge};
 use super::{Changes, Checked, Reported, Variant, sift, survive};
-use crate::analysis::{Footprint, Role};
+use crate::analysis::{FileRole, Footprint};
 use crate::rules::{self, Finding};
 
 /// For each file, a set of root files.
@@ -139,13 +139,14 @@ impl Results {
 
     /// Whether a root file, rather than a lone header, includes `file`.
     pub(crate) fn is_in_a_shader(&self, file: &Path) -> bool {
-        self.includers(file).any(|includer| includer.role == Role::Shader)
+        self.includers(file).any(|includer| includer.role == FileRole::Shader)
     }
 
     /// Whether a result counts. That of a mere part does not once another file gives it a context.
     pub(crate) fn stands(&self, checked: &Checked) -> bool {
         let gives_context = |includer: &Checked| {
-            let outranks = includer.role == Role::Shader && checked.role == Role::LoneHeader;
+            let outranks =
+                includer.role == FileRole::Shader && checked.role == FileRole::LoneHeader;
             includer.is_program() || outranks || !checked.includes(&includer.root)
         };
         checked.is_program() || !self.includers(&checked.root).any(gives_context)

@@ -63,7 +63,7 @@ pub(crate) use vk_binding_conflict::{VK_BINDING_CONFLICT, conflicts_among};
 
 use self::context::Context;
 use self::finding::each_once;
-use crate::analysis::{Analysis, Role};
+use crate::analysis::{Analysis, FileRole};
 
 pub(crate) static RULES: &[&Rule] = &[
     &REGISTER_OVERLAP,
@@ -142,9 +142,9 @@ const ON_LONE_HEADERS: &[Check] = &[
 /// Runs every rule at its own severity.
 pub(crate) fn check(analysis: &Analysis) -> Vec<Finding> {
     let checks = match (analysis.role, &analysis.options.vulkan) {
-        (Role::LoneHeader, _) => [ON_LONE_HEADERS, &[]],
-        (Role::Shader, None) => [ON_BOTH_TARGETS, ON_DIRECT3D],
-        (Role::Shader, Some(_)) => [ON_BOTH_TARGETS, ON_VULKAN],
+        (FileRole::LoneHeader, _) => [ON_LONE_HEADERS, &[]],
+        (FileRole::Shader, None) => [ON_BOTH_TARGETS, ON_DIRECT3D],
+        (FileRole::Shader, Some(_)) => [ON_BOTH_TARGETS, ON_VULKAN],
     };
     let mut findings = Vec::new();
     for unit in &analysis.units {

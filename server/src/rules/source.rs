@@ -1,10 +1,10 @@
 //! Says which parts of the input could not be read.
 
 use super::Context;
-use crate::analysis::Role;
+use crate::analysis::FileRole;
 use crate::options::Profile;
 use crate::preprocess::ProblemKind;
-use crate::shader::{Global, Length, Role as GlobalRole, Type, Unreadable};
+use crate::shader::{Global, Length, Role, Type, Unreadable};
 use crate::source::Location;
 
 declare_rule! {
@@ -40,7 +40,8 @@ declare_rule! {
     /// ```
     ///
     /// The rest of the file is still checked. This is no compiler, so it does not notice every
-    /// syntax error, and does not parse functions that no entry point reaches.
+    /// syntax error, and does not parse functions that no entry point reaches. The rule also marks a
+    /// suppression comment that has a slip in it, and an entry point that the flags name in vain.
     SOURCE_SYNTAX = "source-syntax", Warning
 }
 
@@ -74,7 +75,7 @@ declare_rule! {
 pub(super) fn check(context: &mut Context<'_>) {
     let (unit, options) = (context.unit, &context.analysis.options);
     // What a lone header lacks, its includer may well provide.
-    let has_context = context.analysis.role == Role::Shader;
+    let has_context = context.analysis.role == FileRole::Shader;
     for problem in unit.problems() {
         let rule = match problem.kind {
             ProblemKind::Include => &SOURCE_INCLUDE,
@@ -135,7 +136,7 @@ fn check_names(context: &mut Context<'_>, global: &Global) {
     let (element, length) = types.innermost(global.ty);
     if length == Length::Unknown
         && types.contents(element).resources > 0
-        && global.role == GlobalRole::Loose
+        && global.role == Role::Loose
     {
         let message = format!(
             "the length of `{name}` is not a known constant, so only its first register is checked; is a define missing?"

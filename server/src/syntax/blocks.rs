@@ -58,9 +58,9 @@ mod tests {
     /// `@` stands for a statement.
     const STATEMENTS: [&str; 18] = [
         "x = f(a, b) * #;",
-        "{ float a[2] = { #, 2 }, b = 3; x = a[b]; }",
+        "float a[2] = { #, 2 }, b = 3;",
         "{ struct S { float f() { return #; } } s; s.f(); }",
-        "x += (float)#;",
+        "(float)x + #;",
         "return #;",
         ";",
         "if (x) @",

@@ -7,6 +7,10 @@ use super::brackets::{Brackets, MAX_DEPTH};
 use super::path::{Qualifiers, template_arguments_end};
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, word};
 
+/// How far a `<` is followed in search of its `>`, which keeps a run of them from taking for ever.
+const MAX_ANNOTATION_TOKENS: usize = 1000;
+const MAX_TEMPLATE_HEADER_TOKENS: usize = 256;
+
 const STATIC_ASSERT: Symbol = Symbol::of("_Static_assert");
 const TECHNIQUES: [Symbol; 3] =
     [Symbol::of("technique"), Symbol::of("technique10"), Symbol::of("technique11")];
@@ -99,7 +103,11 @@ pub(super) fn effect_annotation_end(tokens: &[Token], open: usize) -> Option<usi
     }
     let closes =
         |pair: &[Token]| pair[0].symbol == word::SEMICOLON && pair[1].symbol == word::GREATER;
-    tokens[open..].windows(2).take(1000).position(closes).map(|offset| open + offset + 2)
+    tokens[open..]
+        .windows(2)
+        .take(MAX_ANNOTATION_TOKENS)
+        .position(closes)
+        .map(|offset| open + offset + 2)
 }
 
 /// Whether the braces after this keyword hold declarations.
@@ -275,42 +283,56 @@ impl Cutter<'_> {
             };
             depth <= 0
         };
-        self.tokens[open..].iter().take(256).position(closes).map(|offset| open + offset + 1)
+        self.tokens[open..]
+            .iter()
+            .take(MAX_TEMPLATE_HEADER_TOKENS)
+            .position(closes)
+            .map(|offset| open + offset + 1)
     }
 
     /// Whether the token cannot continue the item, but can start a declaration.
     fn starts_next(&self, at: usize, header: &Header) -> bool {
-        let (token, previous) = (&self.tokens[at], &self.tokens[at - 1]);
-        let starts_declaration = if token.is_name() {
-            let names_type = || {
-                !header.has_value
-                    && token.starts_line()
-                    && self.is(at + 1, word::LESS)
-                    && header.keyword.is_none()
-            };
-            self.is_name(at + 1)
-                && (token.starts_line() || !is_keyword(token.symbol) || header.names > 1)
-                || names_type() && header.names > 0
-        } else {
+        self.looks_like_declaration(at, header) && self.may_end_before(at, header)
+    }
+
+    fn looks_like_declaration(&self, at: usize, header: &Header) -> bool {
+        let token = &self.tokens[at];
+        if !token.is_name() {
+            // `[[vk::binding(0)]]` or `[numthreads(1, 1, 1)]`, and not a dimension.
             let is_attribute = self.is(at + 1, word::OPEN_BRACKET)
                 || self.is_name(at + 1) && self.is(at + 2, word::OPEN_PAREN);
-            token.symbol == word::OPEN_BRACKET && token.starts_line() && is_attribute
-        };
-        starts_declaration
-            && match previous.symbol {
-                _ if previous.is_name() => {
-                    !is_keyword(previous.symbol)
-                        || token.starts_line() && previous.symbol == word::REGISTER
-                }
-                word::CLOSE_BRACE | word::CLOSE_PAREN => true,
-                word::CLOSE_BRACKET => header.names > 1,
-                word::GREATER => header.names > 0 && token.starts_line(),
-                _ => {
-                    previous.kind != TokenKind::Punctuation
-                        || token.starts_line() && !is_keyword(token.symbol)
-                        || token.gap == Gap::Margin
-                }
+            return token.symbol == word::OPEN_BRACKET && token.starts_line() && is_attribute;
+        }
+        // `Texture2D albedo`, and not the `const x` of `float const x`.
+        let is_type_and_name = self.is_name(at + 1)
+            && (token.starts_line() || !is_keyword(token.symbol) || header.names > 1);
+        // `Buffer<uint>`, and not a comparison in a value.
+        let is_template_type = self.is(at + 1, word::LESS)
+            && token.starts_line()
+            && header.names > 0
+            && !header.has_value
+            && header.keyword.is_none();
+        is_type_and_name || is_template_type
+    }
+
+    /// Whether the item could be whole, or broken off while it is typed, before this token.
+    fn may_end_before(&self, at: usize, header: &Header) -> bool {
+        let (token, previous) = (&self.tokens[at], &self.tokens[at - 1]);
+        match previous.symbol {
+            // A type goes on after `static`, but not on the line after a bare `: register`.
+            _ if previous.is_name() => {
+                !is_keyword(previous.symbol)
+                    || token.starts_line() && previous.symbol == word::REGISTER
             }
+            word::CLOSE_BRACE | word::CLOSE_PAREN => true,
+            // After a name it closes a dimension, and before one an attribute.
+            word::CLOSE_BRACKET => header.names > 1,
+            // With no name yet, it closes `template <...>`.
+            word::GREATER => header.names > 0 && token.starts_line(),
+            _ if previous.kind != TokenKind::Punctuation => true,
+            // After `=`, `:` or `,`, only the layout tells.
+            _ => token.starts_line() && !is_keyword(token.symbol) || token.gap == Gap::Margin,
+        }
     }
 
     fn finish(&mut self, tokens: Tokens, header: &Header) -> usize {

@@ -44,12 +44,20 @@ impl Respelled {
         let speller = Speller { tokens, brackets: Brackets::pair(tokens) };
         let mut respelled = Self::default();
         respelled.push(before, 0..0);
-        let (mut at, mut left_out) = (0, left_out.peekable());
+        let (mut at, mut left_out, mut added_block_end) = (0, left_out.peekable(), None);
         while let Some(token) = tokens.get(at) {
             let (end, spelling) = match left_out.next_if(|block| block.start <= at) {
                 Some(block) if block.start == at => (block.end, Spelling::As("{;}")),
                 _ => speller.piece(at, previous),
             };
+            // The grammar wants braces around the declaration in `if (a) float b;`.
+            if spelling == TYPE
+                && matches!(previous, word::CLOSE_PAREN | word::ELSE | word::DO)
+                && added_block_end.is_none()
+            {
+                respelled.push("{", at..at);
+                added_block_end = Some(speller.statement_end(at));
+            }
             match spelling {
                 Spelling::Omitted => {}
                 Spelling::Unchanged => respelled.push(&source.text(token), at..end),
@@ -59,6 +67,9 @@ impl Respelled {
                 previous = tokens[end - 1].symbol;
             }
             at = end;
+            if added_block_end.take_if(|end| *end <= at).is_some() {
+                respelled.push("}", at..at);
+            }
         }
         respelled.push(after, at..at);
         respelled
@@ -77,6 +88,8 @@ enum Spelling {
     Unchanged,
     As(&'static str),
 }
+
+const TYPE: Spelling = Spelling::As("int");
 
 struct Speller<'a> {
     tokens: &'a [Token],
@@ -224,21 +237,21 @@ impl Speller<'_> {
                     .is_some_and(|token| builtin_numeric(token.symbol).is_some())
         };
         if first > start && !names_type() {
-            return (first, Spelling::As("int"));
+            return (first, TYPE);
         }
         let path_end = self.path_end(first, may_declare).min(self.tokens.len());
         let end = self.after_qualifiers(path_end);
         let spelling = if self.is_name(end) {
-            "int"
+            TYPE
         } else if previous == word::OPEN_PAREN && self.is(end, word::CLOSE_PAREN) {
-            if self.is_cast(start, first, end) { "int" } else { "this" }
+            if self.is_cast(start, first, end) { TYPE } else { Spelling::As("this") }
         } else if self.is(end, word::OPEN_PAREN) && previous != word::DOT {
             // Or `f(x);` could declare `x`.
-            "this"
+            Spelling::As("this")
         } else {
-            "x"
+            Spelling::As("x")
         };
-        (end, Spelling::As(spelling))
+        (end, spelling)
     }
 
     fn path_end(&self, mut at: usize, may_declare: bool) -> usize {
@@ -265,7 +278,8 @@ impl Speller<'_> {
     fn is_cast(&self, start: usize, first: usize, end: usize) -> bool {
         let before = start.checked_sub(2).map(|index| &self.tokens[index]);
         let is_argument = before.is_some_and(|token| {
-            token.is_name() && !matches!(token.symbol, word::RETURN | word::ELSE | word::CASE)
+            token.is_name()
+                && !matches!(token.symbol, word::RETURN | word::ELSE | word::DO | word::CASE)
         });
         let Some(next) = self.tokens.get(end + 1).filter(|_| !is_argument) else { return false };
         next.kind != TokenKind::Punctuation

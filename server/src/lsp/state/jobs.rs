@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::State;
-use crate::analysis::Role;
+use crate::analysis::FileRole;
 use crate::lsp::document::Document;
 use crate::lsp::schedule::Ticket;
 use crate::project::{Across, Analyses, Checked, Project, Variant};
@@ -14,7 +14,7 @@ use crate::source::Cancelled;
 pub(in crate::lsp) struct Job {
     ticket: Ticket,
     project: Project,
-    role: Role,
+    role: FileRole,
 }
 
 pub(in crate::lsp) struct Outcome {

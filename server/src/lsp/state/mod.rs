@@ -24,7 +24,7 @@ use super::document::Documents;
 use super::outbox::Outbox;
 use super::schedule::{Priority, Schedule};
 use super::uri::Folder;
-use crate::analysis::Role;
+use crate::analysis::FileRole;
 use crate::project::{
     Analyses, Changes, Configs, EditorSettings, Project, Results, Variant, Workspace,
     is_config_file,
@@ -199,19 +199,19 @@ impl State {
         match self.wanted_role(path) {
             Some(_) if has_result || self.schedule.is_running(path) => {}
             None if !has_result => self.schedule.forget(path),
-            Some(Role::LoneHeader) => self.schedule.enqueue(path, Priority::LoneHeader),
-            Some(Role::Shader) | None => self.schedule.enqueue(path, Priority::Shader),
+            Some(FileRole::LoneHeader) => self.schedule.enqueue(path, Priority::LoneHeader),
+            Some(FileRole::Shader) | None => self.schedule.enqueue(path, Priority::Shader),
         }
     }
 
     /// As what the file is to be checked on its own, if at all.
-    fn wanted_role(&self, path: &Path) -> Option<Role> {
+    fn wanted_role(&self, path: &Path) -> Option<FileRole> {
         let is_ours = self.members.contains(path) || self.documents.contains(path);
         let role = is_ours.then(|| self.role_of(path));
-        role.filter(|&role| role == Role::Shader || !self.results.is_in_a_shader(path))
+        role.filter(|&role| role == FileRole::Shader || !self.results.is_in_a_shader(path))
     }
 
-    fn role_of(&self, path: &Path) -> Role {
-        if self.project.kind(path).is_header() { Role::LoneHeader } else { Role::Shader }
+    fn role_of(&self, path: &Path) -> FileRole {
+        if self.project.kind(path).is_header() { FileRole::LoneHeader } else { FileRole::Shader }
     }
 }
