@@ -120,6 +120,11 @@ impl Flow<'_, '_> {
         Some(self.narrowed(index.identity, Bounds { sparse: false, ..bounds }, true, 0.0).0)
     }
 
+    /// Whether an integer can have only one value on the current path, as `i` under `if (i == 2)`.
+    fn is_fixed(&self, scalar: ScalarValue) -> bool {
+        self.reach(scalar).is_none_or(|reach| reach.low >= reach.high)
+    }
+
     /// The value, or a foldable one if the branches taken so far leave it no choice.
     pub(super) fn on_this_path(&self, scalar: ScalarValue) -> ScalarValue {
         let Known::Varying(bounds) = scalar.known else { return scalar };
@@ -247,8 +252,11 @@ impl Flow<'_, '_> {
                 .insert(identity, Test::Both(operator == And, [left.identity, right.identity]));
         }
         let (a, b) = if commutes && left.as_constant().is_some() { (b, a) } else { (a, b) };
-        let bounds = Bounds::of_result(operator, a, b, ty);
-        if bounds.is_decided() {
+        let mut bounds = Bounds::of_result(operator, a, b, ty);
+        if operator == Multiply && left.identity == right.identity && ty.is_float() {
+            bounds.low = bounds.low.max(0.0);
+        }
+        if bounds.is_decided() || !ty.is_float() && self.is_fixed(left) && self.is_fixed(right) {
             return ScalarValue::foldable(edge);
         }
         let picks_bits = matches!(operator, BitAnd | ShiftLeft | ShiftRight | Remainder | Divide)

@@ -12,7 +12,7 @@ pub(super) struct Bounds {
     /// The bits of an integer that are known to be 0, and to be 1.
     pub(super) zeros: u32,
     pub(super) ones: u32,
-    /// It takes only a few of the values between its bounds.
+    /// It skips values between its bounds.
     pub(super) sparse: bool,
     /// Its bits come from several numbers, so a mask may leave some of them out.
     pub(super) packed: bool,
@@ -41,12 +41,13 @@ impl Bounds {
     }
 
     pub(super) fn hull(self, other: Self) -> Self {
+        let has_gap = self.high.min(other.high) + 1.0 < self.low.max(other.low);
         Self {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
             zeros: self.zeros & other.zeros,
             ones: self.ones & other.ones,
-            sparse: self.sparse && other.sparse,
+            sparse: self.sparse && other.sparse || has_gap,
             packed: self.packed || other.packed,
             counter: self.counter && other.counter,
         }

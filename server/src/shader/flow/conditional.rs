@@ -2,9 +2,10 @@
 
 use super::Flow;
 use super::arithmetic::assume;
+use super::bounds::Bounds;
 use super::expression::scalar_type;
 use super::state::Choice;
-use super::value::{ScalarValue, Typed, Value};
+use super::value::{Known, ScalarValue, Typed, Value};
 use crate::shader::fold;
 use crate::shader::types::Type;
 use crate::syntax::{BinaryOperator, Expression, Scalar};
@@ -122,13 +123,30 @@ impl Flow<'_, '_> {
         let condition = self.as_condition(&condition);
         let is_eager = self.is_before_2021() && self.program.options.vulkan.is_some();
         let skipping = if is_eager { Skipping::IfFolded } else { Skipping::Always };
-        let arm = |this: &mut Self, holds| this.evaluate(if holds { then } else { otherwise });
+        let arm = |this: &mut Self, holds| {
+            let value = this.evaluate(if holds { then } else { otherwise });
+            this.with_reach(value)
+        };
         match self.operands(condition, skipping, arm) {
             ([Some(then), Some(otherwise)], choice) => self.choose(&then, &otherwise, choice),
             ([Some(taken), None], _) => self.in_common_type(taken, otherwise),
             ([None, Some(taken)], _) => self.in_common_type(taken, then),
             ([None, None], _) => Typed::UNKNOWN,
         }
+    }
+
+    /// An integer with the bounds that it has on this path, as `i` has in `i > 3 ? i : 0`.
+    fn with_reach(&self, typed: Typed) -> Typed {
+        if let Value::Whole(scalar) = typed.value
+            && !scalar_type(&typed).is_float()
+            && let Known::Varying(bounds) = scalar.known
+            && let Some(Bounds { low, high, .. }) =
+                self.reach(scalar).filter(|reach| reach.low < reach.high)
+        {
+            let known = Known::Varying(Bounds { low, high, ..bounds });
+            return Typed::whole(ScalarValue { known, ..scalar }, typed.ty);
+        }
+        typed
     }
 
     /// The arm that is skipped still has its say in the type.

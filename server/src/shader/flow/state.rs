@@ -289,7 +289,8 @@ impl Flow<'_, '_> {
             None => {}
         }
         self.steps += state.variables.len() / 4;
-        state.control = self.graph.union(state.control, condition.edge);
+        // After a jump the condition outlasts this branch, which DXC may drop whole.
+        state.control = self.graph.union(state.control, condition.edge.weak_if(!state.sure));
         let mut otherwise = state.clone();
         state.sure &= condition.keeps(true);
         otherwise.sure &= condition.keeps(false);

@@ -137,6 +137,35 @@ fn terms_cancel_in_components_and_over_statements() {
 }
 
 #[test]
+fn a_jump_in_code_that_may_be_dropped_keeps_no_condition_for_certain() {
+    check_body("", "if ((i | 2) == 1) { if (maybe[0] > 0) return 0; } return x;");
+    check_body("", "if (i == 1) { if (yes[0] > 0) return 0; } return x;");
+    check_body(
+        "",
+        "while (x < 9) { if ((i | 2) == 1) { if (maybe[0] > x) break; } x *= x; } return x;",
+    );
+    check_body(
+        "",
+        "switch (i | 2) { case 1: if (maybe[0] > 0) return 0; default: x *= x; } return x;",
+    );
+}
+
+#[test]
+fn what_a_branch_says_of_a_number_holds_for_what_is_made_of_it() {
+    check_body("", "if (i == 0) { if (i % 3 == 1) return maybe[0]; } return x;");
+    check_body("", "if (i > 0) { if (i % 3 == 1) return yes[0]; } return x;");
+    check_body("", "if (i == 2) return yes[i + 1] * (i + 1.5); return x;");
+    check_body("", "if ((i > 3 ? i : 0) == 1) return maybe[0]; return x;");
+    check_body("", "if ((i > 3 ? i : 0) == 0) return yes[0]; return x;");
+}
+
+#[test]
+fn a_square_is_never_negative() {
+    check_body("", "if (x * x < 0) return maybe[0]; return x;");
+    check_body("", "if (x * x < 1) return yes[0]; return x;");
+}
+
+#[test]
 fn a_constant_choice_has_the_type_of_both_arms() {
     check_body("", "return (true ? 1 : 2.0) / 2 == 0 ? no[0] : yes[0];");
     check_body(
