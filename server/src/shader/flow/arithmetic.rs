@@ -340,6 +340,10 @@ impl Flow<'_, '_> {
             _ => return ScalarValue::foldable(edge),
         };
         let value = exact as f32;
+        // Asked before the narrowing, which may move a bound into a gap.
+        if matches!(relation, Equal | NotEqual) && bounds.may_skip(value) {
+            return ScalarValue::foldable(edge);
+        }
         let (bounds @ Bounds { low, high, counter, .. }, excluded) =
             self.narrowed(subject, bounds, !ty.is_float(), value);
         let is_open = match relation {
@@ -351,9 +355,7 @@ impl Flow<'_, '_> {
             let holds = match relation {
                 Less | LessEqual => high < value || relation == LessEqual && high == value,
                 Greater | GreaterEqual => low > value || relation == GreaterEqual && low == value,
-                _ if bounds.sparse && low < value && value < high => {
-                    return ScalarValue::foldable(edge);
-                }
+
                 _ => (relation == Equal) == (low == value && high == value && !excluded),
             };
             // Bounds that contradict each other mean that this point is never reached.

@@ -61,12 +61,16 @@ impl Bounds {
     /// Whether an optimiser could tell that the number is never `value`, or always.
     pub(super) fn decides_equality(self, value: f64) -> bool {
         let (probe, narrow) = (Self::of_constant(value), value as f32);
-        let is_inside = self.low < narrow && narrow < self.high;
+
         self.is_decided()
             || !(self.low..=self.high).contains(&narrow)
             || probe.ones & self.zeros != 0
             || probe.zeros & self.ones != 0
-            || self.sparse && is_inside
+            || self.may_skip(narrow)
+    }
+
+    pub(super) fn may_skip(self, value: f32) -> bool {
+        self.sparse && self.low < value && value < self.high
     }
 
     /// As a number of the type has them, with the high bits that its bounds leave clear.

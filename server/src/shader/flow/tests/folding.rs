@@ -156,6 +156,7 @@ fn what_a_branch_says_of_a_number_holds_for_what_is_made_of_it() {
     check_body("", "if (i > 0) { if (i % 3 == 1) return yes[0]; } return x;");
     check_body("", "if (i == 2) return yes[i + 1] * (i + 1.5); return x;");
     check_body("", "if ((i > 3 ? i : 0) == 1) return maybe[0]; return x;");
+    check_body("", "switch (i > 3 ? i : 0) { case 0: break; case 1: return maybe[0]; } return x;");
     check_body("", "if ((i > 3 ? i : 0) == 0) return yes[0]; return x;");
 }
 
