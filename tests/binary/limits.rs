@@ -49,19 +49,17 @@ fn structs_that_double_at_each_level() {
 }
 
 #[test]
-fn values_that_double_at_each_level() {
+fn values_that_double_at_each_level_leave_the_rest_checked() {
     let structs = levels(60, |level, below| {
         format!(
             "struct S{level} {{ S{below} a, b; }};\nS{level} make{level}(float x) {{ S{level} s; s.a = make{below}(x); s.b = s.a; return s; }}"
         )
     });
     let first = "struct S0 { float x; };\nS0 make0(float x) { return (S0)x; }";
-    names_a_limit(
-        &format!(
-            "{first}\n{structs}float4 main(float x : X) : SV_Target {{ make60(x); return 0; }}"
-        ),
-        "steps",
-    );
+    let buffers = "Buffer<float> a : register(t0), b : register(t0);";
+    let main = "float4 main(float x : X) : SV_Target { make60(x); return a[0] + b[0]; }";
+    let tree = Tree::new(&[("a.hlsl", &format!("{buffers}\n{first}\n{structs}{main}"))]);
+    assert_eq!(tree.check("a.hlsl"), ["a.hlsl:1 register-overlap"]);
 }
 
 #[test]
