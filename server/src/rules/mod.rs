@@ -64,6 +64,7 @@ rules! {
     engine_unity: [ENGINE_MATERIAL_PROPERTY, ENGINE_MATERIAL_BLOCK], Shader(check);
     build: [BUILD_ENTRY, BUILD_EMPTY, BUILD_FLAG, BUILD_UNREAD], Shader(check);
     build_project_file: [BUILD_PROJECT_FILE, BUILD_GLOB];
+    suppression_unused: [SUPPRESSION_UNUSED];
     source: [SOURCE_INCLUDE, SOURCE_PREPROCESSOR, SOURCE_SYNTAX, SOURCE_LIMIT, SOURCE_PROFILE], Declarations(check);
 }
 
