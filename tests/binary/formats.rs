@@ -75,11 +75,57 @@ fn msvc_gives_absolute_paths() {
     assert!(lines[1].starts_with(&format!("{}(1,", tree.path("a.hlsli").display())), "{output}");
 }
 
+#[test]
+fn msvc_gives_a_hint_a_category_that_msbuild_knows() {
+    let tree = overlap_with_a_header("a.hlsl");
+    tree.write("hlsl-bindings.toml", "rules.register-overlap = 'hint'");
+    let run = tree.run("check --format msvc --strict");
+    assert!(run.stdout.contains("(2,32): warning register-overlap: hint: `b`"), "{run:?}");
+    assert_eq!(run.code, 0);
+}
+
+#[test]
+fn gcc_gives_absolute_paths_and_the_rule() {
+    let tree = overlap_with_a_header("a.hlsl");
+    let (shader, header) = (tree.path("a.hlsl"), tree.path("a.hlsli"));
+    let expected = format!(
+        "{}:2:32: error: `b` (t1) overlaps `a` (t1), and `main` uses both [register-overlap]\n\
+         {}:1:24: note: `a` takes t1\n",
+        shader.display(),
+        header.display()
+    );
+    assert_eq!(tree.run("check --format gcc").stdout, expected);
+}
+
+#[test]
+fn the_list_of_inputs_has_what_was_read_and_where_more_may_appear() {
+    let tree = Tree::new(&[
+        ("game/hlsl-bindings.toml", "args = ['-I', '../sdk']"),
+        ("game/shaders/a.hlsl", &includer("far.h")),
+        ("game/main.cpp", "int main() {}"),
+        ("game/notes.md", ""),
+        ("game/flags.rsp", "-D A"),
+        ("sdk/far.h", &header("t0")),
+        ("sdk/unused.h", ""),
+    ]);
+    assert_eq!(tree.run_in("game", "check --list-inputs ../list -- @flags.rsp").code, 0);
+    let list = std::fs::read_to_string(tree.path("list")).unwrap();
+    let root = tree.path("").display().to_string();
+    let (program, rest) = list.split_once('\n').unwrap();
+    let (rest, absent) = rest.split_at(rest.find('!').unwrap());
+    let hiding = tree.path("game").join("shaders").join("far.h");
+    assert!(absent.contains(&format!("!{}\n", hiding.display())), "{absent}");
+    assert!(program.ends_with(&format!("hlsl-bindings{}", std::env::consts::EXE_SUFFIX)));
+    let expected = "game/flags.rsp game/hlsl-bindings.toml game/main.cpp game/shaders/a.hlsl \
+                    sdk/far.h game/ game/shaders/ ";
+    assert_eq!(rest.replace(&root, "").replace('\\', "/").replace('\n', " "), expected);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_file_name_cannot_forge_a_line_or_drive_the_terminal() {
     let tree = overlap_with_a_header("a\n::error::forged\u{1b}[2J.hlsl");
-    for format in ["text", "json", "sarif", "github", "msvc"] {
+    for format in ["text", "json", "sarif", "github", "msvc", "gcc"] {
         let output = tree.run(&format!("check --format {format}")).stdout;
         assert!(output.contains("forged"), "{output}");
         assert!(!output.contains("\n::error::forged") && !output.contains('\u{1b}'), "{output}");

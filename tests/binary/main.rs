@@ -9,12 +9,15 @@ mod builds;
 mod check;
 mod configuration;
 mod engines;
+mod examples;
 mod formats;
 mod host;
 mod includes;
 mod limits;
 mod saved_files;
 mod silence_and_noise;
+#[cfg(windows)]
+mod windows;
 
 mod server_disk;
 mod server_documents;

@@ -8,22 +8,28 @@ use anyhow::bail;
 use super::manual::severity_name;
 use super::report::{CheckFormat, Report};
 use super::survey::{Survey, internal_error};
-use super::{BuildArguments, note, print};
+use super::{BuildArguments, console, inputs, note, print};
 use crate::rules::{Finding, Severity};
 
 pub(super) fn run(
     named: Vec<PathBuf>,
     format: CheckFormat,
     strict: bool,
+    list_inputs: Option<PathBuf>,
     build: BuildArguments,
 ) -> anyhow::Result<ExitCode> {
+    let also_read = inputs::response_files(&build.flags);
     let mut survey = Survey::of_shaders(named, build)?;
     let findings: Vec<_> = survey.findings()?.into_iter().map(|it| it.finding).collect();
-    print(&Report { findings: &findings, folder: &survey.current_folder }.render(format))?;
+    let report = Report { findings: &findings, folder: &survey.current_folder }.render(format);
+    if format == CheckFormat::Msvc { console::print(&report) } else { print(&report) }?;
+    if let Some(list) = list_inputs {
+        inputs::write(survey.project(), &also_read, &list)?;
+    }
     let summary = summary(&survey, &findings);
     match format {
         CheckFormat::Text => print(&summary)?,
-        CheckFormat::Github | CheckFormat::Msvc => note(&summary),
+        CheckFormat::Github | CheckFormat::Msvc | CheckFormat::Gcc => note(&summary),
         CheckFormat::Json | CheckFormat::Sarif => {}
     }
     if let Some(path) = survey.failure() {

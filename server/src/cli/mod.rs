@@ -5,7 +5,9 @@
 
 mod builds;
 mod check;
+mod console;
 mod explain;
+mod inputs;
 mod layout;
 mod manual;
 mod parallel;
@@ -14,7 +16,7 @@ mod report;
 mod survey;
 mod usage;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -53,6 +55,9 @@ enum Command {
         /// Fails on warnings too.
         #[arg(long)]
         strict: bool,
+        /// Writes the paths that were read to this file, so that a build knows when to check again.
+        #[arg(long, value_name = "FILE")]
+        list_inputs: Option<PathBuf>,
         #[command(flatten)]
         build: BuildArguments,
     },
@@ -134,7 +139,7 @@ enum LayoutFormat {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let command = match Command::try_parse() {
+    let command = match Command::try_parse_from(wild::args_os()) {
         Ok(command) => command,
         Err(error) if usage::is_help(&error) => error.exit(),
         Err(error) => return fail(&usage::one_line(&error)),
@@ -156,8 +161,8 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Server { .. } => return crate::lsp::serve(),
-            Self::Check { paths, format, strict, build } => {
-                return check::run(paths, format, strict, build);
+            Self::Check { paths, format, strict, list_inputs, build } => {
+                return check::run(paths, format, strict, list_inputs, build);
             }
             Self::Layout { file, format, all, includer, build } => {
                 let rows = if all { layout::Rows::All } else { layout::Rows::Used };
@@ -176,7 +181,7 @@ fn start_logging() {
         .with_default_directive(LevelFilter::WARN.into())
         .with_env_var("HLSL_BINDINGS_LOG")
         .from_env_lossy();
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(anstream::stderr);
     // A file's name or text must not steer the terminal, or forge a line of the log.
     let fields = debug_fn(|writer, field, value| {
         let value = report::printable(&format!("{value:?}"));
@@ -185,14 +190,18 @@ fn start_logging() {
             name => write!(writer, "{name}={value}"),
         }
     });
-    logs.with_ansi(io::stderr().is_terminal()).fmt_fields(fields.delimited(" ")).init();
+    logs.with_ansi(true).fmt_fields(fields.delimited(" ")).init();
 }
 
-/// Writes to stdout, where colours survive only on a terminal. A reader that has seen enough and
-/// closed the pipe is no failure.
+/// Writes to stdout, where colours survive only on a terminal.
 fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+/// A reader that has seen enough and closed the pipe is no failure.
+fn written(outcome: io::Result<()>) -> anyhow::Result<()> {
+    match outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(error).context("cannot write the output")
         }

@@ -51,9 +51,9 @@ pub(super) fn flag_fault(error: FlagError) -> anyhow::Error {
 
 pub(super) fn path_fault(path: &Path, error: &io::Error) -> anyhow::Error {
     let word = path.to_string_lossy();
-    // A Windows shell passes wildcards on, and `\\?\` starts a long path there.
+    // A wildcard arrives if it was quoted or matched nothing. `\\?\` starts a long path on Windows.
     let advice = if word.trim_start_matches(r"\\?\").contains(['*', '?']) {
-        "; wildcards are not expanded, so name the files or their folder"
+        "; a wildcard must match a file, and stand outside quotes"
     } else if word.strip_prefix('/').is_some_and(|rest| !rest.contains(['/', '.'])) {
         "; DXC's flags go after `--`"
     } else {

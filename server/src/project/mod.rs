@@ -13,6 +13,7 @@ mod file_kind;
 mod files;
 mod host;
 mod includes;
+mod inputs;
 mod packages;
 mod permutations;
 mod results;
@@ -22,7 +23,7 @@ mod suppress;
 mod trial;
 mod workspace;
 
-pub(crate) use builds::{Build, BuildOrigin, with_response_files};
+pub(crate) use builds::{Build, BuildOrigin, response_file_name, with_response_files};
 pub(crate) use changes::Changes;
 pub(crate) use check::{Earlier, survive};
 pub(crate) use config::{ConfigProblem, Configs, EditorSettings, Settings, is_config_file};

@@ -1,5 +1,6 @@
 //! Prints findings, a file for each format. Names and paths stay plain text in all of them.
 
+mod gcc;
 mod github;
 mod json;
 mod msvc;
@@ -30,6 +31,8 @@ pub(super) enum CheckFormat {
     Github,
     /// Lines that Visual Studio and MSBuild recognise
     Msvc,
+    /// Lines like those of GCC and Clang, which other IDEs recognise
+    Gcc,
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +59,7 @@ impl Report<'_> {
             CheckFormat::Sarif => printable_json(&sarif::render(self)),
             CheckFormat::Github => github::render(self),
             CheckFormat::Msvc => msvc::render(self),
+            CheckFormat::Gcc => gcc::render(self),
         }
     }
 

@@ -13,12 +13,13 @@ pub(super) fn render(report: Report<'_>) -> String {
     };
     let mut output = String::new();
     for finding in report.findings {
-        let category = match finding.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Hint => "message",
+        let rule = finding.rule.name;
+        let label = match finding.severity {
+            Severity::Error => format!("error {rule}"),
+            Severity::Warning => format!("warning {rule}"),
+            // MSBuild knows no third category, and takes any other line for plain output.
+            Severity::Hint => format!("warning {rule}: hint"),
         };
-        let label = format!("{category} {}", finding.rule.name);
         output += &line(&finding.location, &label, &finding.message);
         output.extend(finding.related.iter().map(|it| line(&it.location, "note", &it.message)));
     }

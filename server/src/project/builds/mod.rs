@@ -16,5 +16,5 @@ pub(crate) use build::{Build, BuildOrigin, Certainty, Compile, Outputs};
 pub(super) use discovery::Discovery;
 pub(super) use doubt::{misses_its_entry, weigh};
 pub(super) use readers::is_project_file;
-pub(crate) use response::with_response_files;
+pub(crate) use response::{response_file_name, with_response_files};
 pub(super) use unity::is_shader_lab;

@@ -11,6 +11,10 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
     text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(windows_words)
 }
 
+pub(crate) fn response_file_name(argument: &str) -> Option<&str> {
+    Some(argument.trim().strip_prefix('@')?.trim_matches('"'))
+}
+
 /// The arguments with each response file's words in its place, or else what is wrong with one.
 pub(crate) fn with_response_files(
     arguments: &[String],
@@ -19,11 +23,10 @@ pub(crate) fn with_response_files(
 ) -> Result<Vec<String>, String> {
     let mut all = Vec::new();
     for argument in arguments {
-        let Some(name) = argument.trim().strip_prefix('@') else {
+        let Some(name) = response_file_name(argument) else {
             all.push(argument.clone());
             continue;
         };
-        let name = name.trim_matches('"');
         let fault =
             |reason: String| format!("in the response file `{}`: {reason}", name.escape_debug());
         let file = read(&paths::normalize(&folder.join(name.replace('\\', "/"))));

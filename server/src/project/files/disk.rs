@@ -2,7 +2,7 @@
 //! or that nobody needs it any more.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use super::lease::Leases;
 use super::listing::{Listing, Reach};
 use super::lookup::Lookups;
-use super::stamp::Stamp;
+use super::stamp::{Stamp, inspect};
 use crate::project::{Changes, is_config_file};
 use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
 
@@ -55,6 +55,15 @@ impl Disk {
         let known =
             folder.ancestors().filter_map(whole).find(|it| it.files_below(folder).next().is_some());
         known.unwrap_or_else(|| self.listing(folder, Reach::Near))
+    }
+
+    /// Every path that was asked for, whether or not a file was there.
+    pub(in crate::project) fn paths_read(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|it| it.key().clone()).collect()
+    }
+
+    pub(in crate::project) fn listings(&self) -> Vec<Arc<Listing>> {
+        self.listings.iter().filter_map(|it| it.get().cloned()).collect()
     }
 
     /// Stops watching configuration files, until they are read again.
@@ -145,8 +154,8 @@ pub(crate) fn describe(error: &IncludeError) -> String {
 }
 
 fn load(path: &Path) -> (Stamp, Contents) {
-    let metadata = match fs::metadata(path) {
-        Ok(metadata) => metadata,
+    let (metadata, marks) = match inspect(path) {
+        Ok(found) => found,
         Err(error) => return (Stamp::Absent, Err(unreadable(&error))),
     };
     let refuse = |reason: &str| Err(IncludeError::Unreadable(reason.to_owned()));
@@ -164,7 +173,7 @@ fn load(path: &Path) -> (Stamp, Contents) {
             Err(error) => return (Stamp::Unsettled, Err(unreadable(&error))),
         }
     };
-    (Stamp::from(&metadata), contents)
+    (marks.into(), contents)
 }
 
 fn read_bytes(path: &Path, expected_length: u64) -> io::Result<Vec<u8>> {
@@ -186,16 +195,20 @@ fn decode(path: &Path, bytes: &[u8]) -> Contents {
 
 fn unreadable(error: &io::Error) -> IncludeError {
     match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => IncludeError::NotFound,
+        // No file has a name that the system forbids, as Windows does `<` and `?`.
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename => {
+            IncludeError::NotFound
+        }
         _ => IncludeError::Unreadable(error.to_string()),
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use crate::analysis::FileRole;
-    use crate::project::files::stamp::Marks;
     use crate::project::{Configs, Project, Workspace};
     use crate::source::Cancel;
 
@@ -228,7 +241,7 @@ mod tests {
     fn a_file_that_is_said_to_be_written_is_read_whatever_its_stamp() {
         // Our own source is old enough to have a stamp that holds.
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/main.rs");
-        let stamp = Stamp::Settled(Marks::of(&fs::metadata(&path).unwrap()));
+        let stamp = Stamp::Settled(inspect(&path).unwrap().1);
         let disk = Disk::default();
         let _lease = disk.leases.take(&path);
         disk.files.insert(path.clone(), (stamp, Ok(source_file(&path, "earlier"))));

@@ -99,6 +99,11 @@ impl Listing {
         self.stamps.iter().all(|(path, stamp)| stamp.still_holds(path))
     }
 
+    /// The folders and ignore files that decided what is listed.
+    pub(in crate::project) fn deciding_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.stamps.iter().map(|(path, _)| path)
+    }
+
     pub(in crate::project) fn faults(&self) -> &[(PathBuf, Fault)] {
         &self.faults
     }

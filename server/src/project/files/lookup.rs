@@ -41,6 +41,11 @@ impl Lookups {
         self.answers.iter().map(|answer| answer.key().clone()).collect()
     }
 
+    pub(in crate::project) fn missed(&self) -> Vec<PathBuf> {
+        let missed = self.answers.iter().filter(|answer| answer.found.is_none());
+        missed.map(|answer| answer.key().clone()).collect()
+    }
+
     #[cfg(test)]
     pub(super) fn watched_folders(&self) -> usize {
         self.folders.lock().known.len()
@@ -93,15 +98,17 @@ impl Folders {
             return None;
         }
         let parent = spelled.parent();
-        if let Ok(found) = dunce::canonicalize(spelled) {
+        if let Ok(found) = paths::resolve(spelled) {
             parent.map(|parent| self.watch(parent, leases));
             return Some(found);
         }
-        let parent = self.find(parent?, leases)?;
+        // Some drives, such as RAM disks, resolve no path at all.
+        let Some(parent) = parent else { return spelled.exists().then(|| spelled.to_owned()) };
+        let parent = self.find(parent, leases)?;
         let entries = self.watch(&parent, leases).entries.get_or_insert_with(|| list(&parent));
         let found = parent.join(entries.get(&paths::folded_name(spelled))?);
         // A link that leads nowhere is still there, and reading it will say what is wrong.
-        Some(dunce::canonicalize(&found).unwrap_or(found))
+        Some(paths::resolve(&found).unwrap_or(found))
     }
 
     fn watch(&mut self, folder: &Path, leases: &mut Vec<Lease>) -> &mut Folder {
@@ -116,5 +123,5 @@ fn list(folder: &Path) -> FxHashMap<String, OsString> {
     let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
     // Of two names that differ only in case, the same one must win each time.
     names.sort_unstable();
-    names.into_iter().map(|name| (name.to_string_lossy().to_lowercase(), name)).collect()
+    names.into_iter().map(|name| (paths::folded_name(name.as_ref()), name)).collect()
 }

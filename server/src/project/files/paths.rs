@@ -1,6 +1,8 @@
 //! Gives each file one path, and each path a short spelling for messages.
 
-use std::path::{Component, Path, PathBuf};
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf, Prefix};
+use std::{fs, io};
 
 /// Removes `.` and `..` without asking the disk, as Windows does.
 pub(crate) fn normalize(path: &Path) -> PathBuf {
@@ -15,10 +17,31 @@ pub(crate) fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// Resolves links and letter case in a path that exists.
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).map(without_verbatim_prefix)
+}
+
+/// Windows answers with `\\?\`, which other programs cannot open. It goes even from a long path, or
+/// that would not start with its own folder; `std::fs` puts it back where it is needed.
+fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    let mut components = path.components();
+    let Some(Component::Prefix(prefix)) = components.next() else { return path };
+    let mut plain = match prefix.kind() {
+        Prefix::VerbatimDisk(drive) => PathBuf::from(format!("{}:", char::from(drive))),
+        Prefix::VerbatimUNC(server, share) => {
+            PathBuf::from(format!(r"\\{}\{}", server.display(), share.display()))
+        }
+        _ => return path,
+    };
+    plain.extend(components);
+    plain
+}
+
 /// Resolves links and letter case in as much of an absolute path as exists.
 pub(crate) fn canonical(path: &Path) -> PathBuf {
     let resolved = path.ancestors().find_map(|ancestor| {
-        let mut resolved = dunce::canonicalize(ancestor).ok()?;
+        let mut resolved = resolve(ancestor).ok()?;
         resolved.extend(path.strip_prefix(ancestor).ok()?);
         Some(resolved)
     });
@@ -37,7 +60,13 @@ pub(crate) fn relative(path: &Path, folder: &Path) -> String {
 
 /// The last part of a path in lower case: what all spellings of an include have in common.
 pub(in crate::project) fn folded_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+    plain_spaces(&path.file_name().unwrap_or_default().to_string_lossy()).to_lowercase()
+}
+
+/// Text from web pages brings spaces that only look like the plain one, such as the no-break space.
+pub(in crate::project) fn plain_spaces(text: &str) -> Cow<'_, str> {
+    let is_lookalike = |letter: char| !letter.is_ascii() && letter.is_whitespace();
+    if text.contains(is_lookalike) { text.replace(is_lookalike, " ").into() } else { text.into() }
 }
 
 #[cfg(test)]
@@ -47,6 +76,20 @@ mod tests {
     #[test]
     fn dots_are_removed() {
         assert_eq!(normalize(Path::new("/a/./b/../../../c")), Path::new("/c"));
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_resolved_path_is_spelled_as_other_programs_spell_it() {
+        let long = r"\folder".repeat(50);
+        for (resolved, plain) in [
+            (r"\\?\C:\", r"C:\"),
+            (r"\\?\UNC\build\share\a.hlsl", r"\\build\share\a.hlsl"),
+            (&format!(r"\\?\D:{long}"), &format!("D:{long}")),
+            (r"\\?\Volume{1}\a.hlsl", r"\\?\Volume{1}\a.hlsl"),
+        ] {
+            assert_eq!(without_verbatim_prefix(resolved.into()).as_os_str(), plain);
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Tells cheaply whether a file or folder may have changed since it was read.
 
 use std::fs::{self, Metadata};
+use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -22,12 +23,14 @@ pub(in crate::project) struct Marks {
     modified: Option<SystemTime>,
     /// A time that unpacking an archive does not set.
     replaced: Option<SystemTime>,
+    /// The file's number on its drive. Windows gives a replacement even the old time of creation.
+    identity: u64,
 }
 
 impl Stamp {
     /// A stamp must be taken before reading, so that a write in between shows as a change.
     pub(super) fn of(path: &Path) -> Self {
-        fs::metadata(path).map_or(Self::Absent, |metadata| Self::from(&metadata))
+        inspect(path).map_or(Self::Absent, |(_, marks)| marks.into())
     }
 
     pub(in crate::project) fn still_holds(self, path: &Path) -> bool {
@@ -35,9 +38,8 @@ impl Stamp {
     }
 }
 
-impl From<&Metadata> for Stamp {
-    fn from(metadata: &Metadata) -> Self {
-        let marks = Marks::of(metadata);
+impl From<Marks> for Stamp {
+    fn from(marks: Marks) -> Self {
         let age = |time: SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
         if [marks.modified, marks.replaced].into_iter().flatten().any(|it| age(it) < CLOCK_TICK) {
             Self::Unsettled
@@ -47,24 +49,34 @@ impl From<&Metadata> for Stamp {
     }
 }
 
-impl Marks {
-    pub(super) fn of(metadata: &Metadata) -> Self {
-        let (length, modified) = (metadata.len(), metadata.modified().ok());
-        Self { length, modified, replaced: replaced(metadata) }
-    }
-}
-
 #[cfg(unix)]
-fn replaced(metadata: &Metadata) -> Option<SystemTime> {
+pub(super) fn inspect(path: &Path) -> io::Result<(Metadata, Marks)> {
     use std::os::unix::fs::MetadataExt;
 
-    let seconds = Duration::from_secs(metadata.ctime().try_into().ok()?);
-    let nanoseconds = Duration::from_nanos(metadata.ctime_nsec().try_into().ok()?);
-    SystemTime::UNIX_EPOCH.checked_add(seconds)?.checked_add(nanoseconds)
+    let metadata = fs::metadata(path)?;
+    let replaced = || {
+        let seconds = Duration::from_secs(metadata.ctime().try_into().ok()?);
+        let nanoseconds = Duration::from_nanos(metadata.ctime_nsec().try_into().ok()?);
+        SystemTime::UNIX_EPOCH.checked_add(seconds)?.checked_add(nanoseconds)
+    };
+    let (length, modified) = (metadata.len(), metadata.modified().ok());
+    let marks = Marks { length, modified, replaced: replaced(), identity: metadata.ino() };
+    Ok((metadata, marks))
 }
 
-/// Windows may keep even this time, and then only the client's word shows the change.
-#[cfg(not(unix))]
-fn replaced(metadata: &Metadata) -> Option<SystemTime> {
-    metadata.created().ok()
+/// A file that is overwritten in place may keep all its marks; only the client's word shows that.
+#[cfg(windows)]
+pub(super) fn inspect(path: &Path) -> io::Result<(Metadata, Marks)> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    /// `FILE_FLAG_BACKUP_SEMANTICS`
+    const OPENS_FOLDERS: u32 = 0x0200_0000;
+
+    // A handle with no access neither waits for a program that saves the file, nor hinders it.
+    let file = fs::File::options().access_mode(0).custom_flags(OPENS_FOLDERS).open(path)?;
+    let (metadata, identity) =
+        (file.metadata()?, winapi_util::file::information(&file)?.file_index());
+    let (length, modified) = (metadata.len(), metadata.modified().ok());
+    let marks = Marks { length, modified, replaced: metadata.created().ok(), identity };
+    Ok((metadata, marks))
 }
