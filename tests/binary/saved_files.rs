@@ -36,17 +36,31 @@ fn encodings_and_line_ends_change_nothing() {
     let clean = findings(|text| text.into());
     assert_eq!(clean.0, ["my shaders/sky.hlsl:4 register-overlap"]);
 
-    let ways: [(&str, Save); 8] = [
+    let ways: [(&str, Save); 9] = [
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
         ("CR", |text| text.replace('\n', "\r").into()),
         ("byte order mark", |text| format!("\u{feff}{text}").into()),
         ("UTF-16 LE", |text| utf_16(&text.replace('\n', "\r\n"), u16::to_le_bytes)),
         ("UTF-16 BE", |text| utf_16(text, u16::to_be_bytes)),
         ("Windows-1252", |text| encoding_rs::WINDOWS_1252.encode(text).0.into()),
+        ("no-break spaces", |text| {
+            if text.contains("args") { text.into() } else { text.replace(' ', "\u{a0}").into() }
+        }),
         ("no final newline", |text| text.trim_end().into()),
         ("a final NUL", |text| format!("{text}\0").into()),
     ];
     for (way, save) in ways {
         assert_eq!(findings(save), clean, "{way}");
     }
+}
+
+#[test]
+fn no_break_spaces_in_host_code_change_nothing() {
+    let host = include_str!("../../examples/renderer/renderer.cpp");
+    let shader = include_str!("../../examples/renderer/lighting.hlsl");
+    let findings =
+        |host: &str| Tree::new(&[("renderer.cpp", host), ("lighting.hlsl", shader)]).findings(".");
+    let clean = findings(host);
+    assert!(!clean.is_empty());
+    assert_eq!(findings(&host.replace(' ', "\u{a0}")), clean);
 }

@@ -119,6 +119,8 @@ fn link_branches(tokens: &[Token], lines: Vec<Tokens>) -> Vec<Directive> {
     directives
 }
 
+const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
+
 struct Lexer<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -178,7 +180,7 @@ impl Lexer<'_> {
                 b'/' if self.eat_byte(b'*') => self.skip_block_comment(start),
                 // A byte order mark, and the no-break space that comes with text from web pages.
                 0xef if self.bytes[next..].starts_with(&[0xbb, 0xbf]) => self.at += 2,
-                0xc2 if self.bytes[next..].starts_with(&[0xa0]) => self.at += 1,
+                0xc2 if self.bytes[start..].starts_with(&NO_BREAK_SPACE) => self.at += 1,
                 _ => {
                     self.at = start;
                     return Some(gap);
@@ -203,7 +205,9 @@ impl Lexer<'_> {
         let Some(first) = self.eat(|_| true) else { return TokenKind::Stray };
         let starts_fraction = first == b'.' && self.eat(|byte| byte.is_ascii_digit()).is_some();
         if first.is_ascii_digit() || starts_fraction {
-            while let Some(byte) = self.eat(|byte| in_name(byte) || byte == b'.') {
+            while !self.is_at_no_break_space()
+                && let Some(byte) = self.eat(|byte| in_name(byte) || byte == b'.')
+            {
                 if matches!(byte, b'e' | b'E') {
                     self.eat(|byte| matches!(byte, b'+' | b'-'));
                 } else if byte == b'.' {
@@ -214,8 +218,12 @@ impl Lexer<'_> {
             return TokenKind::Number;
         }
         if in_name(first) {
-            self.skip_while(in_name);
-            return TokenKind::Name;
+            loop {
+                self.skip_while(|byte| in_name(byte) && byte != NO_BREAK_SPACE[0]);
+                if self.is_at_no_break_space() || !self.eat_byte(NO_BREAK_SPACE[0]) {
+                    return TokenKind::Name;
+                }
+            }
         }
         match first {
             b'"' => return self.quoted(first, TokenKind::String),
@@ -232,6 +240,11 @@ impl Lexer<'_> {
             _ => return TokenKind::Stray,
         }
         TokenKind::Punctuation
+    }
+
+    fn is_at_no_break_space(&self) -> bool {
+        let next = self.peek_from(self.at);
+        next.is_some_and(|(_, after)| self.bytes[after - 1..].starts_with(&NO_BREAK_SPACE))
     }
 
     fn eat_pair(&mut self, first: u8, second: u8) {

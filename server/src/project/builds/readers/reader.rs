@@ -1,5 +1,6 @@
 //! What every reader needs: the disk, a budget of work, and a place for what it finds.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -129,11 +130,15 @@ impl Reader {
         self.reading.damage.get_or_insert(Finding::new(&BUILD_PROJECT_FILE, place, message));
     }
 
-    /// Reads a canonical path.
+    /// Reads a canonical path, with every kind of space as the plain one that its author saw.
     pub(super) fn load(&mut self, path: &Path) -> Contents {
         self.reading.leases.insert(self.disk.leases.take(path));
         self.reading.files.insert(path.to_owned());
-        self.disk.read(path)
+        let file = self.disk.read(path)?;
+        Ok(match paths::plain_spaces(file.text()) {
+            Cow::Borrowed(_) => file,
+            Cow::Owned(text) => SourceFile::new(path, text),
+        })
     }
 
     /// Reads the file that a script in `folder` spells so.

@@ -281,8 +281,18 @@ impl<'a, L: Language> Script<'a, L> {
 
     /// Takes note of a command if it runs a shader compiler, and returns whether it does.
     pub(super) fn launch(&mut self, words: &[String], place: &Location) -> bool {
-        let site = self.site(place);
-        command::run(self.reader, words, site)
+        let mut site = self.site(place);
+        // A mark that continues a line would be gone by now, had it been the line's last character.
+        let last = place.text().rsplit_once([' ', '\t']).map(|(_, last)| last);
+        let cut = last
+            .filter(|it| ["^", "`", "\\"].contains(it))
+            .map(|_| "a space follows the mark that should continue this command on the next line");
+        site.doubt = cut.map(str::to_owned).or(site.doubt);
+        let compiles = command::run(self.reader, words, site);
+        if let Some(fault) = cut.filter(|_| compiles && !self.reader.is_muted) {
+            self.reader.note_damage(&place.file, place.range.end().into(), fault);
+        }
+        compiles
     }
 }
 

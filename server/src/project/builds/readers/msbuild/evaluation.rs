@@ -28,6 +28,9 @@ const TOOLSET_FOLDERS: [&str; 5] = [
     "$(msbuildbinpath",
 ];
 
+/// The import that runs this program. It sets nothing for shaders, wherever it is installed.
+const OWN_TARGETS: &str = "hlsl-bindings.targets";
+
 /// Metadata that comes from an item's path, so that a definition cannot expand it yet.
 const FROM_PATH: [&str; 7] =
     ["filename", "extension", "fullpath", "identity", "relativedir", "rootdir", "directory"];
@@ -145,7 +148,9 @@ impl<'a> Evaluation<'a> {
 
     fn follow_import(&mut self, import: &Element, is_doubtful: bool, depth: usize) {
         let written = import.attribute("project").unwrap_or_default().trim();
-        if TOOLSET_FOLDERS.iter().any(|it| written.to_lowercase().starts_with(it)) {
+        let folded = written.to_lowercase();
+        if TOOLSET_FOLDERS.iter().any(|it| folded.starts_with(it)) || folded.ends_with(OWN_TARGETS)
+        {
             return;
         }
         let spelled = self.expand(written);

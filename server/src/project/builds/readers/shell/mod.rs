@@ -92,7 +92,8 @@ impl Script<'_, Shell> {
 
     /// Runs a builtin that takes words, a function or a program.
     fn start(&mut self, text: &str, place: &Location) -> (Flow, Truth) {
-        let words = self.words(text);
+        // The space that such a backslash escapes was trimmed away.
+        let words = self.words(text.strip_suffix(" \\").unwrap_or(text));
         let Some((program, operands)) = words.split_first() else { return (Flow::Next, None) };
         let operand = operands.iter().find(|it| !it.starts_with('-')).map_or("", String::as_str);
         match program.as_str() {

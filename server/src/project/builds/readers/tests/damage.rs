@@ -9,6 +9,9 @@ fn a_damaged_file_is_reported_at_its_fault_and_keeps_what_came_before() {
         ("a.vcxproj", "<\0P\0", 0, 0),
         ("CMakeLists.txt", "add_custom_target(a COMMAND dxc -T ps_6_0 a.hlsl)\nset(A \"\n", 1, 1),
         ("a.cfg", "a.hlsl -T ps\nb.hlsl -T ps -D A={0,1\n", 1, 1),
+        ("a.bat", "echo a ^ \ndxc -T ps_6_0 ^ \r\n a.hlsl", 1, 0),
+        ("a.ps1", "dxc -T ps_6_0 a.hlsl ` \n -D A", 0, 1),
+        ("a.sh", "\ndxc -T ps_6_0 \\ \n a.hlsl", 1, 0),
         ("a.json", "[\n{\"command\": \"dxc\"", 1, 0),
         ("a.log", "cl.exe a.cpp", 0, 0),
     ] {

@@ -47,14 +47,20 @@ fn compiles(files: &[(&str, &str)]) -> Vec<String> {
     lines
 }
 
-/// The result is the same with Windows' line ends and a byte order mark.
+/// The result is the same with Windows' line ends and a byte order mark, and with no-break spaces.
 #[track_caller]
 fn check(files: &[(&str, &str)], expected: &[&str]) {
     assert_eq!(compiles(files), expected);
-    let saved = Vec::from_iter(
-        files.iter().map(|(_, text)| format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-    );
-    let files =
-        Vec::from_iter(files.iter().zip(&saved).map(|((name, _), text)| (*name, text.as_str())));
-    assert_eq!(compiles(&files), expected, "as saved on Windows");
+    for (mark, plain, saved) in [("\u{feff}", '\n', "\r\n"), ("", ' ', "\u{a0}")] {
+        let save = |(_, text): &(_, &str)| format!("{mark}{}", text.replace(plain, saved));
+        let texts = Vec::from_iter(files.iter().map(save));
+        let files = Vec::from_iter(files.iter().zip(&texts).map(|(it, text)| (it.0, &**text)));
+        assert_eq!(compiles(&files), expected, "with {saved:?}");
+    }
+}
+
+#[test]
+fn a_no_break_space_may_be_part_of_a_name() {
+    let files = [("a.sh", "dxc -T ps_6_0 'a\u{a0}b/c.hlsl'"), ("a\u{a0}b/c.hlsl", "")];
+    check(&files, &["a\u{a0}b/c.hlsl dxc -T ps_6_0"]);
 }

@@ -114,3 +114,15 @@ dxc.exe -Tps_6_0 -E"PS" %(Identity)</Command></CustomBuild>
         &[vertex, pixel, vertex, pixel, "src/sky.vert.hlsl fxc -T vs_5_0 -E main *"],
     );
 }
+
+#[test]
+fn our_own_targets_cast_no_doubt_wherever_they_lie() {
+    for (import, doubt) in [("hlsl-bindings.targets", ""), ("other.targets", " ?")] {
+        let text = project(&format!(
+            r#"<ItemGroup><FxCompile Include="a.hlsl">
+              <ShaderType>Pixel</ShaderType><ShaderModel>6.0</ShaderModel>
+            </FxCompile></ItemGroup><Import Project="$(Tools)\{import}" />"#
+        ));
+        check(&[("a.vcxproj", &text)], &[&format!("a.hlsl dxc -T ps_6_0 -E main{doubt}")]);
+    }
+}
