@@ -130,7 +130,10 @@ fn comments_silence_findings_at_their_place() {
         ),
         ("h.hlsli", FAULT),
     ]);
-    assert_eq!(tree.check("."), ["h.hlsli:1 register-syntax", "other.hlsl:2 register-syntax"]);
+    assert_eq!(
+        tree.check("--hide-hints"),
+        ["h.hlsli:1 register-syntax", "other.hlsl:2 register-syntax"]
+    );
 }
 
 #[test]

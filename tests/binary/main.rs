@@ -4,16 +4,21 @@
 
 mod support;
 
+mod allow_comments;
 mod bad_input;
+mod baseline;
 mod builds;
 mod check;
 mod configuration;
 mod engines;
 mod examples;
+mod fix;
 mod formats;
+mod git;
 mod host;
 mod includes;
 mod limits;
+mod reporting;
 mod saved_files;
 mod silence_and_noise;
 #[cfg(windows)]

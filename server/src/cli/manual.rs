@@ -38,6 +38,20 @@ pub(super) fn summary(rule: &Rule) -> String {
     unlink(documentation(rule).split("\n\n").next().unwrap_or_default()).0.replace('\n', " ")
 }
 
+/// As many of the first paragraphs as fit in `limit` bytes, without examples and tables.
+pub(super) fn prose(rule: &Rule, limit: usize) -> String {
+    let text = unlink(&documentation(rule)).0;
+    let paragraphs = text.split("```").step_by(2).flat_map(|it| it.split("\n\n")).map(str::trim);
+    let mut prose = String::new();
+    for paragraph in paragraphs.filter(|it| !it.is_empty() && !it.starts_with('|')) {
+        if prose.len() + paragraph.len() >= limit {
+            break;
+        }
+        prose += &(paragraph.replace('\n', " ") + " ");
+    }
+    prose.trim_end().to_owned()
+}
+
 /// Leaves only the words of each link to a page, and returns the targets.
 fn unlink(markdown: &str) -> (String, Vec<&str>) {
     let mut pieces = markdown.split("](");

@@ -3,16 +3,19 @@
 //! The exit code is 0 when all is well, 1 when `check` has findings that fail it, and 2 when the
 //! job could not be done, with one line on stderr that says why.
 
+mod baseline;
 mod builds;
 mod check;
 mod console;
 mod explain;
+mod fix;
 mod inputs;
 mod layout;
 mod manual;
 mod parallel;
 mod pipelines;
 mod report;
+mod save;
 mod survey;
 mod usage;
 
@@ -21,7 +24,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, CommandFactory, Parser, ValueEnum};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::filter::LevelFilter;
@@ -29,7 +32,6 @@ use tracing_subscriber::fmt::format::debug_fn;
 
 use crate::analysis::STACK_BYTES;
 use crate::options::Compiler;
-use report::CheckFormat;
 
 /// Checks the resource bindings of HLSL shaders: registers, root signatures and Vulkan's sets.
 #[derive(Parser)]
@@ -45,22 +47,7 @@ enum Command {
         client_process_id: Option<String>,
     },
     /// Reports the faults in shaders.
-    Check {
-        /// Files and folders. Without any, the file among DXC's flags, or else the current folder.
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// How to print findings.
-        #[arg(long, value_enum, default_value_t)]
-        format: CheckFormat,
-        /// Fails on warnings too.
-        #[arg(long)]
-        strict: bool,
-        /// Writes the paths that were read to this file, so that a build knows when to check again.
-        #[arg(long, value_name = "FILE")]
-        list_inputs: Option<PathBuf>,
-        #[command(flatten)]
-        build: BuildArguments,
-    },
+    Check(check::CheckArguments),
     /// Prints the registers that each entry point uses.
     Layout {
         /// A shader or a header.
@@ -104,10 +91,15 @@ enum Command {
         /// A rule's name, such as register-overlap.
         rule: Option<String>,
     },
+    /// Prints a script that completes these commands in a shell.
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How the shaders are compiled.
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct BuildArguments {
     /// Reads no configuration and no project files, so that only the flags given apply.
     #[arg(long)]
@@ -161,9 +153,7 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Server { .. } => return crate::lsp::serve(),
-            Self::Check { paths, format, strict, list_inputs, build } => {
-                return check::run(paths, format, strict, list_inputs, build);
-            }
+            Self::Check(arguments) => return arguments.run(),
             Self::Layout { file, format, all, includer, build } => {
                 let rows = if all { layout::Rows::All } else { layout::Rows::Used };
                 layout::run(file, includer.as_deref(), format, rows, build)?;
@@ -171,6 +161,11 @@ impl Command {
             Self::Builds { paths, format, build } => builds::run(paths, format, build)?,
             Self::Pipelines { paths, format, build } => pipelines::run(paths, format, build)?,
             Self::Explain { rule } => print(&explain::render(rule.as_deref())?)?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "hlsl-bindings", &mut script);
+                print(&String::from_utf8_lossy(&script))?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

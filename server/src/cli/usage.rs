@@ -4,13 +4,17 @@ use std::path::Path;
 use std::{env, io};
 
 use anyhow::anyhow;
+use clap::CommandFactory;
 use clap::error::{ContextKind, ErrorKind};
 
 use crate::options::FlagError;
 
-/// The long options of `check` and `layout`.
-const OWN_OPTIONS: &[&str] =
-    &["--includer", "--compiler", "--variant", "--format", "--no-config", "--strict"];
+/// The long options of all commands.
+fn own_options() -> impl Iterator<Item = String> {
+    let command = super::Command::command();
+    let arguments = command.get_subcommands().flat_map(clap::Command::get_arguments);
+    Vec::from_iter(arguments.filter_map(|it| Some(format!("--{}", it.get_long()?)))).into_iter()
+}
 
 pub(super) fn is_help(error: &clap::Error) -> bool {
     !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
@@ -19,7 +23,7 @@ pub(super) fn is_help(error: &clap::Error) -> bool {
 /// The fault and any tip, without the usage that clap adds.
 pub(super) fn one_line(error: &clap::Error) -> String {
     if let Some(flag) = misplaced_flag(error) {
-        return match OWN_OPTIONS.iter().find(|option| option[1..] == flag) {
+        return match own_options().find(|option| option[1..] == flag) {
             Some(option) => format!("unexpected argument `{flag}`: did you mean `{option}`?"),
             None => format!("unexpected argument `{flag}`; DXC's flags go after `--`"),
         };
@@ -43,7 +47,7 @@ fn misplaced_flag(error: &clap::Error) -> Option<String> {
 }
 
 pub(super) fn flag_fault(error: FlagError) -> anyhow::Error {
-    match OWN_OPTIONS.iter().find(|option| error.flag.starts_with(*option)) {
+    match own_options().filter(|option| error.flag.starts_with(option)).max() {
         Some(option) => anyhow!("`{option}` goes before `--`; only DXC's flags go after it"),
         None => error.into(),
     }

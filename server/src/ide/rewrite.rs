@@ -25,6 +25,8 @@ pub(crate) struct Edit {
 pub(crate) enum Reach {
     /// The root signatures that hold the edited literal, which only come to offer more.
     Signatures,
+    /// The shaders under the root signatures that hold the edited literal.
+    SignatureUsers,
     /// One declaration that no macro is involved in, which comes to name this slot.
     Declaration(Slot),
     Anything,
@@ -47,7 +49,8 @@ impl Edit {
     pub(crate) fn redefined_macro(&self, moves_a_resource: bool) -> Option<Symbol> {
         let [name, body @ ..] = definition_around(&self.location)? else { return None };
         let is_value = body.len() == 1 || moves_a_resource;
-        (is_value && self.reach != Reach::Signatures).then_some(name.symbol)
+        (is_value && !matches!(self.reach, Reach::Signatures | Reach::SignatureUsers))
+            .then_some(name.symbol)
     }
 }
 

@@ -103,7 +103,7 @@ impl Project {
 impl Check<'_> {
     fn find_builds(&mut self, earlier: Option<&Earlier>) {
         let Self { project, path, .. } = *self;
-        self.config = project.config_of(path);
+        self.config = project.config_of(path).for_shader(path);
         #[cfg(test)]
         super::tripwire("configuration", path);
         match project.read(path) {
@@ -293,7 +293,15 @@ fn conclude(
 ) -> VariantResult {
     builds::weigh(&mut findings, build);
     findings.extend_from_slice(damage);
-    findings.extend(files.sources().iter().flat_map(suppress::slips));
+    let footprint = Footprint::of(analysis);
+    let is_program = matches!(build.options.profile, Some(Profile::RootSignature(_)))
+        || analysis.entries().next().is_some();
+    let is_judged =
+        |code: &Location| (is_program && !analysis.hides(code)).then_some(!footprint.is_partial);
+    for file in files.sources() {
+        findings.extend(suppress::slips(&file));
+        findings.extend(suppress::idle_in(&file, is_judged));
+    }
     findings.extend(options::run_together(&build.arguments).map(|error| {
         let start = || Location::new(&analysis.root, TextRange::default());
         let location = config.flag_place(&error.flag).unwrap_or_else(start);
@@ -301,10 +309,9 @@ fn conclude(
     }));
     VariantResult {
         findings: sift(findings, config),
-        footprint: Arc::new(Footprint::of(analysis)),
+        footprint: Arc::new(footprint),
         interfaces: analysis.interfaces().cloned().collect(),
-        is_program: matches!(build.options.profile, Some(Profile::RootSignature(_)))
-            || analysis.entries().next().is_some(),
+        is_program,
         ..VariantResult::default()
     }
 }

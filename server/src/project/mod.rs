@@ -5,6 +5,7 @@
 //! [`Results`], so they cannot disagree. Every path here is absolute and canonical, except that a
 //! document with no file has its URI for a path.
 
+mod baseline;
 mod builds;
 mod changes;
 mod check;
@@ -15,7 +16,9 @@ mod host;
 mod includes;
 mod inputs;
 mod packages;
+mod past;
 mod permutations;
+mod repair;
 mod results;
 mod rule_name;
 mod snapshot;
@@ -23,19 +26,21 @@ mod suppress;
 mod trial;
 mod workspace;
 
+pub(crate) use baseline::{Balance, Baseline, BaselineChoice, Baselines, Identity};
 pub(crate) use builds::{Build, BuildOrigin, response_file_name, with_response_files};
 pub(crate) use changes::Changes;
 pub(crate) use check::{Earlier, survive};
-pub(crate) use config::{ConfigProblem, Configs, EditorSettings, Settings, is_config_file};
+pub(crate) use config::{
+    CONFIG_FILE_NAME, ConfigProblem, Configs, EditorSettings, Settings, is_config_file,
+};
 pub(crate) use file_kind::FileKind;
-pub(crate) use files::{describe, paths, read_once, source_file};
+pub(crate) use files::{Overlay, decode, describe, paths, read_once, source_file};
 pub(crate) use host::{Focus, HostCode, Listed, Member};
+pub(crate) use past::Past;
 pub(crate) use results::{Across, Checked, Reported, Results, Variant};
 pub(crate) use rule_name::rule_named;
 pub(crate) use snapshot::Snapshot;
-#[cfg(test)]
-pub(crate) use trial::edited;
-pub(crate) use trial::{Offer, Verdicts};
+pub(crate) use trial::{Offer, Verdicts, edited};
 pub(crate) use workspace::{Project, Workspace};
 
 /// Lets a test make one step fail, by naming a file `panic-in-STEP`.

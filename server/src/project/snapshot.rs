@@ -15,13 +15,28 @@ pub(crate) struct Snapshot {
     pub(super) project: Project,
     /// The results that stand.
     pub(super) shaders: Vec<Arc<Checked>>,
+    /// Where the host's C++ is looked for.
+    pub(super) host_folders: Vec<PathBuf>,
 }
 
 impl Snapshot {
     pub(crate) fn new(project: &Project, results: &Results) -> Self {
         let shaders = results.roots().filter_map(|root| results.share(root));
         let shaders = shaders.filter(|checked| results.is_reported(checked)).collect();
-        Self { project: project.clone(), shaders }
+        Self { project: project.clone(), shaders, host_folders: project.editor_folders().to_vec() }
+    }
+
+    /// The command line has no folders of an editor to go by.
+    pub(crate) fn with_host_in(self, host_folders: Vec<PathBuf>) -> Self {
+        Self { host_folders, ..self }
+    }
+
+    /// Every build of every shader.
+    pub(crate) fn builds(&self) -> Vec<OtherBuild> {
+        let shaders = self.shaders.iter();
+        shaders
+            .flat_map(|it| it.variants.iter().map(|build| build.kept(it, &self.project.host)))
+            .collect()
     }
 
     /// Every build that reads a file.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::builds::{Discovery, is_project_file, is_shader_lab};
 use super::config::{Config, Configs};
-use super::files::{Contents, Disk, Fault, Lease, Reach, same_text};
+use super::files::{Contents, Disk, Fault, Lease, Overlay, Reach, same_text};
 use super::{
     Changes, ConfigProblem, EditorSettings, FileKind, HostCode, file_kind, is_config_file,
 };
@@ -49,6 +49,17 @@ impl Project {
             _folder_leases: Arc::default(),
             buffers: Arc::default(),
         }
+    }
+
+    /// For a project that has read nothing yet.
+    pub(crate) fn overlaid(self, overlay: Overlay) -> Self {
+        // The search for C++ goes past the disk's cache, but heeds buffers.
+        let files = overlay.0.values().flatten().map(|it| (it.path().to_owned(), Arc::clone(it)));
+        Self { buffers: Arc::new(files.collect()), disk: Arc::new(Disk::overlaid(overlay)), ..self }
+    }
+
+    pub(crate) fn is_excluded(&self, path: &Path) -> bool {
+        self.config_of(path).excludes(path)
     }
 
     /// The same view, with another memory of what was parsed and traced.

@@ -85,7 +85,7 @@ mod tests;
 pub(crate) use cause::{SharedCause, fold_causes};
 pub(crate) use contest::judge;
 pub(crate) use engine_unity::MaterialBlocks;
-pub(crate) use finding::{Finding, Related, Rule, Severity};
+pub(crate) use finding::{Finding, Key, Related, Remedy, Rule, Severity};
 pub(crate) use register_unstable::check_across;
 pub(crate) use vk_binding_conflict::conflicts_among;
 

@@ -12,6 +12,7 @@ pub(super) use self::tables::Rows;
 use super::report::{CheckFormat, Report, printable_json};
 use super::survey::{Analyzed, Survey};
 use super::{BuildArguments, LayoutFormat, note, print};
+use crate::analysis::Analysis;
 use crate::project::paths;
 
 /// The rules of these families say that the source was not read as the compiler would read it.
@@ -40,6 +41,11 @@ pub(super) fn run(
     // Freeing megabytes piece by piece would only delay the exit.
     std::mem::forget(analyses);
     Ok(())
+}
+
+/// The layout of one file's builds, as `--format json` has it.
+pub(super) fn json(analyses: &[(Option<String>, Analysis)]) -> serde_json::Value {
+    serde_json::to_value(model::Layout::of(analyses)).unwrap_or_default()
 }
 
 fn render(layout: &model::Layout, format: LayoutFormat, rows: Rows) -> String {

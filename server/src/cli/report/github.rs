@@ -1,10 +1,29 @@
 //! `--format github`: workflow commands that GitHub Actions turns into annotations.
 
-use super::{Place, Report, printable};
+use super::{Place, Report, counted, printable, severity_name};
 use crate::rules::{Finding, Severity};
 
+/// How many annotations of each level GitHub shows for one step.
+const MAX_SHOWN: usize = 10;
+
 pub(super) fn render(report: Report<'_>) -> String {
-    report.findings.iter().map(|finding| command(report, finding)).collect()
+    let commands = report.findings.iter().map(|finding| command(report, finding));
+    overflow(report.findings).into_iter().chain(commands).collect()
+}
+
+/// Says that not all findings are shown. It comes first, so that it is shown itself.
+fn overflow(findings: &[Finding]) -> Option<String> {
+    let levels = [Severity::Error, Severity::Warning, Severity::Hint];
+    let counts =
+        levels.map(|level| (findings.iter().filter(|it| it.severity == level).count(), level));
+    let excess = counts.into_iter().filter(|(count, _)| *count > MAX_SHOWN);
+    let excess = Vec::from_iter(excess.map(|(count, level)| counted(count, severity_name(level))));
+    (!excess.is_empty()).then(|| {
+        format!(
+            "::notice title=hlsl-bindings::There are {}, and GitHub shows only {MAX_SHOWN} annotations of each level. This step's log has them all.\n",
+            excess.join(" and ")
+        )
+    })
 }
 
 fn command(report: Report<'_>, finding: &Finding) -> String {

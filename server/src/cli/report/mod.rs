@@ -5,6 +5,7 @@ mod github;
 mod json;
 mod msvc;
 mod sarif;
+mod statistics;
 mod text;
 
 use std::path::Path;
@@ -63,6 +64,16 @@ impl Report<'_> {
         }
     }
 
+    /// The number of findings of each rule. Any format but JSON gives text.
+    pub(super) fn statistics(self, format: CheckFormat) -> String {
+        let counts = statistics::count(self.findings);
+        if format == CheckFormat::Json {
+            statistics::json(&counts)
+        } else {
+            statistics::text(&counts)
+        }
+    }
+
     fn place(self, Location { file, range }: &Location) -> Place {
         let (line, column) = line_and_column(file, range.start());
         let (end_line, end_column) = line_and_column(file, range.end());
@@ -79,6 +90,11 @@ fn line_and_column(file: &SourceFile, offset: TextSize) -> (u32, u32) {
     let lines = file.lines();
     let place = lines.try_line_col(offset).and_then(|it| lines.to_wide(WideEncoding::Utf32, it));
     place.map_or((1, 1), |place| (place.line + 1, place.col + 1))
+}
+
+/// "1 file", "2 files".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Replaces control characters, with which a name could forge a line or drive the terminal.

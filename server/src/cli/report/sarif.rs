@@ -1,18 +1,36 @@
 //! `--format sarif`: a SARIF 2.1.0 log with one run.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use url::Url;
 
 use super::Report;
 use crate::cli::manual;
+use crate::project::Identity;
 use crate::rules::{Finding, RULES, Rule, Severity};
-use crate::source::Location;
+use crate::source::{Location, Symbol};
 
 const BASE: &str = "%SRCROOT%";
+/// GitHub takes no longer description.
+const MAX_DESCRIPTION: usize = 1000;
+/// How many related places a message links.
+const MAX_LINKS: usize = 10;
 
 pub(super) fn render(report: Report<'_>) -> String {
     let base = Url::from_directory_path(report.folder).map(String::from).unwrap_or_default();
-    let results = report.findings.iter().map(|finding| result(report, &base, finding));
+    let mut seen = BTreeMap::<_, u32>::new();
+    let results = report.findings.iter().map(|finding| {
+        let hash = Symbol::of(&Identity::of(finding).key()).bits();
+        let occurrence = seen.entry((finding.location.file.path(), hash)).or_default();
+        *occurrence += 1;
+        let mut result = result(report, &base, finding);
+        // GitHub reads no other key.
+        result["partialFingerprints"] =
+            json!({ "primaryLocationLineHash": format!("{hash:016x}:{occurrence}") });
+        result
+    });
+    let results = Value::from_iter(results);
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -24,7 +42,7 @@ pub(super) fn render(report: Report<'_>) -> String {
             }},
             "originalUriBaseIds": { BASE: { "uri": base } },
             "columnKind": "unicodeCodePoints",
-            "results": Value::from_iter(results),
+            "results": results,
         }],
     });
     format!("{log:#}\n")
@@ -35,23 +53,29 @@ fn rule(rule: &Rule) -> Value {
     json!({
         "id": rule.name,
         "shortDescription": { "text": manual::summary(rule) },
+        "fullDescription": { "text": manual::prose(rule, MAX_DESCRIPTION) },
         "help": { "text": documentation, "markdown": documentation },
         "defaultConfiguration": { "level": level(rule.severity) },
     })
 }
 
 fn result(report: Report<'_>, base: &str, finding: &Finding) -> Value {
-    let related = finding.related.iter().enumerate().map(|(id, related)| {
+    let numbered = || (1..).zip(&finding.related);
+    let related = numbered().map(|(id, related): (u32, _)| {
         json!({
             "id": id,
-            "message": message(&related.message),
+            "message": { "text": plain(&related.message) },
             "physicalLocation": physical_location(report, base, &related.location),
         })
     });
+    // GitHub shows only the related places that the message links.
+    let links =
+        numbered().take(MAX_LINKS).map(|(id, it)| format!("\n[{}]({id})", plain(&it.message)));
+    let message = plain(&finding.message) + &String::from_iter(links);
     json!({
         "ruleId": finding.rule.name,
         "level": level(finding.severity),
-        "message": message(&finding.message),
+        "message": { "text": message },
         "locations": [{ "physicalLocation": physical_location(report, base, &finding.location) }],
         "relatedLocations": Value::from_iter(related),
     })
@@ -78,8 +102,8 @@ fn physical_location(report: Report<'_>, base: &str, location: &Location) -> Val
 }
 
 /// Even in SARIF's plain text, `[text](target)` is a link.
-fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", "\\](") })
+fn plain(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
 }
 
 fn level(severity: Severity) -> &'static str {

@@ -33,12 +33,14 @@ pub(crate) enum Rank {
 
 #[derive(Clone)]
 pub(crate) struct Action {
-    pub(super) heading: String,
+    pub(in crate::ide) heading: String,
     /// What else changes.
     pub(crate) notes: Vec<String>,
     pub(crate) edits: Vec<Edit>,
     /// The only resources that may get another register or binding.
     pub(crate) moves: Vec<Move>,
+    /// Root signatures are renumbered along, so that each resource keeps its parameter and offset.
+    pub(crate) keeps_feeds: bool,
 }
 
 #[derive(Clone)]
@@ -48,7 +50,7 @@ pub(crate) struct Move {
 }
 
 impl Proposal {
-    pub(super) fn of(candidates: impl IntoIterator<Item = Action>) -> Self {
+    pub(in crate::ide) fn of(candidates: impl IntoIterator<Item = Action>) -> Self {
         Self {
             candidates: Vec::from_iter(candidates),
             purpose: Purpose::Refactor,
@@ -75,8 +77,8 @@ impl Purpose {
 }
 
 impl Action {
-    pub(super) fn new(heading: String, edits: Vec<Edit>) -> Self {
-        Self { heading, notes: Vec::new(), edits, moves: Vec::new() }
+    pub(in crate::ide) fn new(heading: String, edits: Vec<Edit>) -> Self {
+        Self { heading, notes: Vec::new(), edits, moves: Vec::new(), keeps_feeds: false }
     }
 
     pub(crate) fn title(&self) -> String {
@@ -93,7 +95,7 @@ impl Action {
         self
     }
 
-    pub(super) fn name_other_files(&mut self, shown: &SourceFile) {
+    pub(in crate::ide) fn name_other_files(&mut self, shown: &SourceFile) {
         let others = self.edits.iter().filter(|edit| !edit.location.is_in(shown));
         let paths = BTreeSet::from_iter(others.map(|edit| edit.location.file.path()));
         let names = paths.iter().filter_map(|path| path.file_name());

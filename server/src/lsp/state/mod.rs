@@ -163,7 +163,7 @@ impl State {
         if !changes.is_empty() {
             self.invalidate(&changes);
         }
-        if changes.files.iter().any(|file| is_config_file(file)) {
+        if changes.files.iter().any(|it| is_config_file(it) || self.results.baselines().holds(it)) {
             self.reload_configuration();
         }
     }
@@ -180,6 +180,7 @@ impl State {
 
     fn reload_configuration(&mut self) {
         self.project.reconfigure(self.folder_paths(), self.settings.clone());
+        self.results.set_baselines(self.project.baselines(self.results.roots()));
         let open = self.documents.iter().map(|(path, _)| path);
         let roots = self.results.roots().chain(self.schedule.running()).chain(&self.members);
         for root in roots.chain(open).cloned().collect::<BTreeSet<_>>() {

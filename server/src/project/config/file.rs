@@ -13,7 +13,7 @@ use super::settings::Pattern;
 use super::{ConfigProblem, Settings};
 use crate::source::{Location, SourceFile};
 
-pub(super) const FILE_NAME: &str = "hlsl-bindings.toml";
+pub(crate) const FILE_NAME: &str = "hlsl-bindings.toml";
 
 #[derive(Debug)]
 pub(super) struct ConfigFile {
@@ -65,7 +65,9 @@ impl ConfigFile {
         let (settings, places) = (&self.settings, &self.places);
         let patterns = settings.shader.iter().flat_map(|it| &it.files);
         let patterns = patterns.chain(settings.build.iter().flat_map(|it| &it.files));
+        let patterns = patterns.chain(settings.variant.iter().flat_map(|it| &it.files));
         let blocks = places.shader.iter().chain(places.build.iter().map(Spanned::get_ref));
+        let blocks = blocks.chain(&places.variant);
         patterns.zip(blocks.flat_map(|it| &it.files).map(|it| locate(&self.source, it.span())))
     }
 

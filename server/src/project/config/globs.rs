@@ -1,4 +1,4 @@
-//! Finds the globs of `[[shader]]` and `[[build]]` blocks that match no file.
+//! Finds the globs of `[[shader]]`, `[[build]]` and `[[variant]]` blocks that match no file.
 
 use parking_lot::Mutex;
 

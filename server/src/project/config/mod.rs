@@ -22,18 +22,21 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use text_size::TextRange;
 
 use file::ConfigFile;
+pub(crate) use file::FILE_NAME as CONFIG_FILE_NAME;
 pub(super) use layers::Layers;
 pub(super) use resolved::{Config, IncludeRoot};
 pub(crate) use settings::Settings;
 use shader_tools::ShaderTools;
 
+use super::baseline::{self, BaselineChoice, Baselines};
 use super::describe;
 use super::files::Disk;
 use crate::options::Compiler;
 use crate::source::{IncludeError, Location, SourceFile};
 
 pub(crate) fn is_config_file(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name == file::FILE_NAME || name == shader_tools::FILE_NAME)
+    let names = [file::FILE_NAME, shader_tools::FILE_NAME, baseline::FILE_NAME];
+    path.file_name().is_some_and(|name| names.iter().any(|it| name == *it))
         || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rsp"))
 }
 
@@ -77,6 +80,9 @@ pub(crate) struct Configs {
     compiler: Option<Compiler>,
     /// `--variant`
     wanted_variant: Option<String>,
+    baseline: BaselineChoice,
+    /// The baselines of the folders that have been asked about.
+    pub(super) baselines: Baselines,
     editor: EditorSettings,
     /// The latest attempt at each `hlsl-bindings.toml`.
     files: Arc<Mutex<FxHashMap<PathBuf, Attempt>>>,
@@ -98,6 +104,10 @@ impl Configs {
         Self { wanted_variant, ..self }
     }
 
+    pub(crate) fn with_baseline(self, baseline: BaselineChoice) -> Self {
+        Self { baseline, ..self }
+    }
+
     pub(super) fn wanted_variant(&self) -> Option<&str> {
         self.wanted_variant.as_deref()
     }
@@ -114,6 +124,14 @@ impl Configs {
         let mut config =
             if self.ignore_files { Config::default() } else { self.find(folder, workspace, disk) };
         config.read_response_files(disk).into_iter().for_each(|problem| self.report(problem));
+        let baseline = match &self.baseline {
+            BaselineChoice::Named(path) => Some(path.clone()),
+            BaselineChoice::Found if !self.ignore_files => baseline_of(&config, folder, disk),
+            BaselineChoice::Found | BaselineChoice::None => None,
+        };
+        if let Some(Err(problem)) = baseline.map(|path| self.baselines.load(&path, disk)) {
+            self.report(problem);
+        }
         Arc::clone(&self.by_folder.entry(folder.to_owned()).or_insert(Arc::new(config)))
     }
 
@@ -191,4 +209,13 @@ impl Configs {
         attempts.insert(path.to_owned(), Attempt { source, problem, good: good.clone() });
         good
     }
+}
+
+/// The baseline that the configuration names, or else the nearest one with the usual name.
+pub(super) fn baseline_of(config: &Config, folder: &Path, disk: &Disk) -> Option<PathBuf> {
+    config.baseline().or_else(|| {
+        let folders = folder.ancestors().filter(|folder| folder.is_absolute());
+        let mut paths = folders.map(|folder| folder.join(baseline::FILE_NAME));
+        paths.find(|path| !matches!(disk.read(path), Err(IncludeError::NotFound)))
+    })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::{self, ConfigFile};
-use super::settings::{BuildBlock, Pattern, PipelineBlock, RuleName};
+use super::settings::{BuildBlock, Level, Pattern, PipelineBlock};
 use super::shader_tools::{self, ShaderTools};
 use super::{ConfigProblem, Configs, Layers, Settings};
 use crate::options::{Compiler, Engine, FlagError, HostRootSignature};
@@ -17,7 +17,7 @@ use crate::rules::Finding;
 use crate::source::Location;
 
 /// A virtual include root, such as Unreal's `/Engine`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::project) struct IncludeRoot {
     prefix: String,
     folder: PathBuf,
@@ -39,7 +39,7 @@ impl IncludeRoot {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::project) struct Config {
     /// Where relative paths and globs start.
     folder: PathBuf,
@@ -55,6 +55,8 @@ pub(in crate::project) struct Config {
     responses: BTreeMap<String, Vec<String>>,
     /// What is wrong with files that were passed over.
     faults: Vec<Finding>,
+    /// The shader whose findings get their levels, from `folder`. See [`Self::for_shader`].
+    shader: Option<String>,
 }
 
 impl Config {
@@ -156,14 +158,42 @@ impl Config {
         Pattern::select(&self.settings.exclude, &path)
     }
 
-    pub(in crate::project) fn apply_levels(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        for (RuleName(name), level) in &self.settings.rules {
-            findings.retain_mut(|finding| {
-                finding.rule.name != name
-                    || level.severity().inspect(|&severity| finding.severity = severity).is_some()
-            });
+    /// The same, but the `rules` of a shader's blocks also hold for its findings in other files.
+    pub(in crate::project) fn for_shader(self: Arc<Self>, shader: &Path) -> Arc<Self> {
+        if self.settings.shader.iter().all(|block| block.rules.is_empty()) {
+            return self;
         }
+        Arc::new(Self { shader: Some(paths::relative(shader, &self.folder)), ..Self::clone(&self) })
+    }
+
+    /// The reverse of [`Self::for_shader`].
+    pub(in crate::project) fn for_any_shader(&self) -> Self {
+        Self { shader: None, ..self.clone() }
+    }
+
+    pub(in crate::project) fn apply_levels(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.retain_mut(|finding| match self.level_of(finding) {
+            Some(level) => level.severity().inspect(|&it| finding.severity = it).is_some(),
+            None => true,
+        });
         findings
+    }
+
+    fn level_of(&self, finding: &Finding) -> Option<Level> {
+        let rule = finding.rule.name;
+        let own = self.settings.shader.iter().rev().find_map(|block| {
+            let level = block.rules.get(rule)?;
+            let file = paths::relative(finding.location.file.path(), &self.folder);
+            let mut parties = self.shader.iter().chain([&file]);
+            parties.any(|path| Pattern::select(&block.files, path)).then_some(level)
+        });
+        own.or_else(|| self.settings.rules.get(rule)).copied()
+    }
+
+    /// The file that `baseline` names.
+    pub(super) fn baseline(&self) -> Option<PathBuf> {
+        let name = self.settings.baseline.as_ref()?.replace('\\', "/");
+        Some(paths::canonical(&self.folder.join(name)))
     }
 
     /// What applies to `shader` in each variant.
@@ -187,10 +217,11 @@ impl Config {
             let host_root_signature = host_root_signature.clone();
             Layers { configs, config: self, variant, flags, host_root_signature }
         };
-        match self.settings.variant.as_slice() {
-            [] => vec![layers(None, &[])],
-            all => all.iter().map(|it| layers(Some(it.name.clone()), &it.args.0)).collect(),
-        }
+        let variants = self.settings.variant.iter();
+        let own =
+            variants.filter(|it| it.files.is_empty() || Pattern::select(&it.files, &relative));
+        let own = Vec::from_iter(own.map(|it| layers(Some(it.name.clone()), &it.args.0)));
+        if own.is_empty() { vec![layers(None, &[])] } else { own }
     }
 
     /// The compiles that the `[[build]]` blocks give `shader`.
@@ -235,7 +266,7 @@ impl Config {
         self.settings.commands.iter().map(path).collect()
     }
 
-    pub(super) fn inherited(&self) -> &[String] {
+    pub(in crate::project) fn inherited(&self) -> &[String] {
         &self.inherited
     }
 

@@ -3,7 +3,7 @@
 //! Each value is checked as it is deserialised, so that the parser can say on which line a bad one
 //! stands. The doc comments are what users read in the JSON schema.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -23,6 +23,8 @@ use crate::rules::{RULES, Severity};
 pub(crate) struct Settings {
     /// The compiler's flags for every shader, as your build passes them.
     pub(super) args: Arguments,
+    /// The file of findings that are not reported. Without it, the nearest hlsl-bindings.baseline.json.
+    pub(super) baseline: Option<String>,
     /// The compiler that builds the shaders. Without it, a profile below 6.0 means FXC, and any other DXC.
     pub(super) compiler: Option<Compiler>,
     /// The engine whose conventions the shaders follow. Without it, the project's files tell.
@@ -59,6 +61,10 @@ pub(super) struct ShaderBlock {
     pub(super) args: Arguments,
     /// The root signature that the host builds for these shaders, in HLSL's syntax.
     pub(super) root_signature: Option<String>,
+    /// The level of each rule in these shaders and files.
+    #[serde(default)]
+    #[schemars(schema_with = "levels_schema")]
+    pub(super) rules: BTreeMap<RuleName, Level>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -108,6 +114,9 @@ impl TryFrom<Vec<String>> for Row {
 pub(super) struct VariantBlock {
     /// What findings call this variant.
     pub(super) name: String,
+    /// The shaders that are built in this variant, as globs. Without any, all are.
+    #[serde(default)]
+    pub(super) files: Vec<Pattern>,
     /// The compiler's flags for this variant.
     #[serde(default)]
     pub(super) args: Arguments,
@@ -215,6 +224,12 @@ impl TryFrom<String> for Extension {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct RuleName(pub(super) String);
+
+impl Borrow<str> for RuleName {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
 
 impl TryFrom<String> for RuleName {
     type Error = String;

@@ -13,6 +13,7 @@ use rustc_hash::FxBuildHasher;
 use super::lease::Leases;
 use super::listing::{Listing, Reach};
 use super::lookup::Lookups;
+use super::overlay::Overlay;
 use super::stamp::{Stamp, inspect};
 use crate::project::{Changes, is_config_file};
 use crate::source::{IncludeError, MAX_FILE_BYTES, SourceFile};
@@ -25,10 +26,20 @@ pub(in crate::project) struct Disk {
     listings: DashMap<(PathBuf, Reach), Arc<OnceLock<Arc<Listing>>>, FxBuildHasher>,
     pub(in crate::project) lookups: Lookups,
     pub(in crate::project) leases: Leases,
+    overlay: Overlay,
 }
 
 impl Disk {
+    /// It is not meant to be swept.
+    pub(in crate::project) fn overlaid(overlay: Overlay) -> Self {
+        let lookups = Lookups::restoring(overlay.restored_by_spelling());
+        Self { overlay, lookups, ..Self::default() }
+    }
+
     pub(in crate::project) fn read(&self, path: &Path) -> Contents {
+        if let Some(laid_over) = self.overlay.0.get(path) {
+            return laid_over.clone();
+        }
         if let Some(known) = self.files.get(path) {
             return known.1.clone();
         }
@@ -44,7 +55,8 @@ impl Disk {
     pub(in crate::project) fn listing(&self, folder: &Path, reach: Reach) -> Arc<Listing> {
         // The cell lets a second thread wait for the walk without locking the whole map.
         let cell = Arc::clone(&self.listings.entry((folder.to_owned(), reach)).or_default());
-        Arc::clone(cell.get_or_init(|| Arc::new(Listing::walk(folder, reach))))
+        let walk = || self.overlay.amend(Listing::walk(folder, reach), folder, reach);
+        Arc::clone(cell.get_or_init(|| Arc::new(walk())))
     }
 
     /// A listing that holds at least the sources near `folder`: a whole one if that has been made.
@@ -182,7 +194,7 @@ fn read_bytes(path: &Path, expected_length: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(path: &Path, bytes: &[u8]) -> Contents {
+pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Contents {
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     // Tools that write a C string out leave its terminator behind.
     let text = text.strip_suffix('\0').unwrap_or(&text);

@@ -33,7 +33,7 @@ pub(in crate::project) enum Fault {
 
 #[derive(Default)]
 pub(in crate::project) struct Listing {
-    files: BTreeSet<PathBuf>,
+    pub(super) files: BTreeSet<PathBuf>,
     /// The folders that could not be listed and the links that lead nowhere, each with the reason.
     faults: Vec<(PathBuf, Fault)>,
     /// The folders and ignore files that decided what is listed.

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::lease::{Lease, Leases};
+use super::overlay::folded;
 use super::paths;
 use super::stamp::Stamp;
 use crate::project::Changes;
@@ -18,6 +19,8 @@ pub(in crate::project) struct Lookups {
     answers: DashMap<PathBuf, Answer, FxBuildHasher>,
     /// Held while an answer is worked out and stored, so that none outlives the folders it came from.
     folders: Mutex<Folders>,
+    /// What only an overlay has, by its path in lower case.
+    restored: FxHashMap<String, PathBuf>,
 }
 
 struct Answer {
@@ -27,13 +30,18 @@ struct Answer {
 }
 
 impl Lookups {
+    pub(super) fn restoring(restored: FxHashMap<String, PathBuf>) -> Self {
+        Self { restored, ..Self::default() }
+    }
+
     /// The canonical path of what is at `spelled`, which must be absolute and normalised.
     pub(in crate::project) fn find(&self, spelled: &Path) -> Option<PathBuf> {
         if let Some(answer) = self.answers.get(spelled) {
             return answer.found.clone();
         }
         let mut folders = self.folders.lock();
-        let answer = folders.answer(spelled);
+        let mut answer = folders.answer(spelled);
+        answer.found = answer.found.or_else(|| self.restored.get(&folded(spelled)).cloned());
         self.answers.entry(spelled.to_owned()).or_insert(answer).found.clone()
     }
 

@@ -9,7 +9,7 @@ use super::{Focus, HostCode, Link, Pick, Pipeline, twins};
 use crate::host::HostLayout;
 use crate::pipeline::{Fit, Given, ShaderInterface};
 use crate::project::results::{check_across, wanted};
-use crate::project::{Across, Checked, Project, Variant, paths, survive};
+use crate::project::{Across, Checked, Project, Variant, paths, suppress, survive};
 use crate::rules::host::{self as rules, Offer};
 use crate::rules::{Finding, HOST_LINK, REGISTER_FEATURE_LEVEL};
 use crate::source::{SourceFile, Symbol, Token, word};
@@ -84,6 +84,13 @@ impl Comparison<'_> {
     fn run(&mut self) {
         let code = self.code;
         self.add(code.faults.clone(), &[], None);
+        for reading in code.readings.values() {
+            let is_whole = code
+                .model
+                .layouts()
+                .all(|(_, it)| it.gap.is_none() || it.site.file.path() != reading.file.path());
+            self.add(suppress::idle_in(&reading.file, |_| Some(is_whole)), &[], None);
+        }
         for (_, layout) in code.model.layouts() {
             let mut users = code.pipelines.iter().filter(|it| {
                 it.layout.is_some_and(|id| std::ptr::eq(code.model.layout(id), layout))

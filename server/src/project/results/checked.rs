@@ -12,6 +12,7 @@ use crate::project::config::Config;
 use crate::project::files::Lease;
 use crate::project::host::Traits;
 use crate::project::includes::Inputs;
+use crate::project::suppress::is_about_a_comment;
 use crate::project::{BuildOrigin, Changes};
 use crate::rules::Finding;
 
@@ -141,6 +142,16 @@ impl Checked {
     }
 
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.records().filter(|it| !is_about_a_comment(it))
+    }
+
+    /// The files with `allow` comments that a build has something to say about.
+    pub(crate) fn commented_files(&self) -> impl Iterator<Item = &Path> {
+        self.records().filter(|it| is_about_a_comment(it)).map(|it| it.location.file.path())
+    }
+
+    /// The findings, and what the builds say about `allow` comments.
+    pub(super) fn records(&self) -> impl Iterator<Item = &Finding> {
         self.results().flat_map(|result| &result.findings)
     }
 

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use checked::{Checked, Variant};
 pub(super) use checked::{Standing, VariantResult};
@@ -22,9 +22,10 @@ pub(super) use sift::{sift, wanted};
 
 use self::merge::{Witness, merge};
 use self::shown::Spread;
-use super::{Changes, check, survive};
+use super::suppress::{SILENCED, is_about_a_comment};
+use super::{Balance, Baselines, Changes, check, survive};
 use crate::analysis::FileRole;
-use crate::rules::{self, BUILD_EMPTY, Finding, SharedCause};
+use crate::rules::{self, BUILD_EMPTY, Finding, SUPPRESSION_UNUSED, SharedCause};
 
 /// For each file, a set of other files.
 #[derive(Default)]
@@ -82,6 +83,10 @@ pub(crate) struct Results {
     /// Who has findings in the file's present text.
     finders: FilesByFile,
     across: Across,
+    baselines: Baselines,
+    /// The files whose `allow` comments are not called idle before the next comparison, since a
+    /// shader that is still to be checked may need them.
+    undecided: BTreeSet<PathBuf>,
     /// The files whose own findings may have changed since [`Self::settle`].
     changed: BTreeSet<PathBuf>,
     spread: Spread,
@@ -106,13 +111,21 @@ impl Results {
 
     /// Replaces the result for `root`. Returns the files that gained or lost it as an includer.
     pub(crate) fn set(&mut self, root: &Path, new: Option<Checked>) -> Vec<PathBuf> {
-        let new = new.map(Arc::new);
+        self.set_shared(root, new.map(Arc::new))
+    }
+
+    pub(crate) fn set_shared(&mut self, root: &Path, new: Option<Arc<Checked>>) -> Vec<PathBuf> {
         let old = match &new {
             Some(new) => self.shaders.insert(root.to_owned(), Arc::clone(new)),
             None => self.shaders.remove(root),
         };
         let (old, new) = (old.as_deref(), new.as_deref());
         self.relink_findings(root, old, new);
+        for file in old.into_iter().chain(new).flat_map(Checked::commented_files) {
+            if self.undecided.insert(file.to_owned()) {
+                self.changed.insert(file.to_owned());
+            }
+        }
 
         let mut regrouped = Vec::new();
         for file in only_in(old, new) {
@@ -214,7 +227,42 @@ impl Results {
         merge(self.witnesses_in(file))
     }
 
+    pub(crate) fn baselines(&self) -> &Baselines {
+        &self.baselines
+    }
+
+    pub(crate) fn set_baselines(&mut self, baselines: Baselines) {
+        self.changed.extend(self.baselines.files().into_iter().chain(baselines.files()));
+        self.baselines = baselines;
+    }
+
+    /// How the findings in `file` compare with its baseline.
+    pub(crate) fn balance_in(&self, file: &Path) -> Balance {
+        let findings = Vec::from_iter(self.standing_in(file).iter().map(|it| it.finding));
+        self.baselines.compare(file, &findings).1
+    }
+
+    /// Those that stand, and that no baseline hides.
     fn witnesses_in<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = Witness<'a>> {
+        let standing = self.standing_in(file);
+        let findings = Vec::from_iter(standing.iter().map(|it| it.finding));
+        let (hidden, _) = self.baselines.compare(file, &findings);
+        standing.into_iter().zip(hidden).filter_map(|(it, is_hidden)| (!is_hidden).then_some(it))
+    }
+
+    fn standing_in<'a>(&'a self, file: &'a Path) -> Vec<Witness<'a>> {
+        let mut all = Vec::from_iter(self.claims_in(file));
+        let notes = all.iter().filter(|it| it.finding.rule.name == SILENCED.name);
+        let needed = FxHashSet::from_iter(notes.map(|it| it.finding.location.range));
+        let is_decided = !self.undecided.contains(file);
+        let is_idle = |it: &Finding| {
+            it.rule == &SUPPRESSION_UNUSED && is_decided && !needed.contains(&it.location.range)
+        };
+        all.retain(|it| !is_about_a_comment(it.finding) || is_idle(it.finding));
+        all
+    }
+
+    fn claims_in<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = Witness<'a>> {
         let shaders = self.finders.get(file).filter_map(|root| self.get(root));
         let own = shaders.filter(|checked| self.is_reported(checked)).flat_map(move |checked| {
             let (variant_count, is_program) = (checked.current_builds(), checked.is_program());
@@ -264,6 +312,7 @@ impl Results {
     pub(crate) fn set_across(&mut self, across: Across) {
         let old = std::mem::replace(&mut self.across, across);
         self.changed.extend(old.0.into_keys().chain(self.across.0.keys().cloned()));
+        self.changed.append(&mut self.undecided);
     }
 }
 
@@ -280,7 +329,7 @@ pub(super) fn check_across(programs: &[Arc<Checked>]) -> Across {
     for ((folder, variant), (first, shaders)) in groups {
         let findings =
             survive(folder.display(), || rules::check_across(&shaders)).unwrap_or_default();
-        for finding in sift::wanted(findings, &first.config) {
+        for finding in sift::wanted(findings, &first.config.for_any_shader()) {
             let in_file = across.0.entry(finding.location.file.path().to_owned()).or_default();
             let variant_count = first.variants.chunk_by(|a, b| a.group == b.group).count();
             let variant = variant.clone();
@@ -297,7 +346,7 @@ fn only_in<'a>(one: Option<&'a Checked>, other: Option<&Checked>) -> Vec<&'a Pat
 }
 
 fn files_with_findings(checked: &Checked) -> BTreeSet<PathBuf> {
-    let mut files: Vec<_> = checked.findings().map(|finding| &finding.location.file).collect();
+    let mut files: Vec<_> = checked.records().map(|finding| &finding.location.file).collect();
     files.dedup_by(|a, b| Arc::ptr_eq(a, b));
     files.into_iter().map(|file| file.path().to_owned()).collect()
 }

@@ -109,6 +109,15 @@ impl Results {
         files: &BTreeSet<PathBuf>,
         parties: &BTreeSet<PathBuf>,
     ) -> Vec<Reported> {
+        fold_causes(self.unfolded_about(files, parties), |_| None)
+    }
+
+    /// The same, with every finding of a cause that has many.
+    pub(crate) fn unfolded_about(
+        &self,
+        files: &BTreeSet<PathBuf>,
+        parties: &BTreeSet<PathBuf>,
+    ) -> Vec<Reported> {
         let homes = parties.iter().flat_map(|party| self.spread.links.to.get(party));
         let mut homes = BTreeSet::from_iter(homes.chain(files).map(PathBuf::as_path));
         homes.extend(self.across.of_pipelines().map(|it| it.location.file.path()));
@@ -121,7 +130,7 @@ impl Results {
             let is_whole = files.contains(home);
             merge(self.witnesses_in(home).filter(|it| is_whole || links_a_party(it.finding)))
         });
-        fold_causes(findings.collect(), |_| None)
+        findings.collect()
     }
 
     /// Whether a comparison found something in `file` or linked it, were it in an earlier text.

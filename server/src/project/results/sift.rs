@@ -12,7 +12,8 @@ use crate::rules::{Finding, SOURCE_LIMIT};
 const MAX_FINDINGS: usize = 1000;
 
 pub(in crate::project) fn sift(findings: Vec<Finding>, config: &Config) -> Vec<Finding> {
-    let mut findings = wanted(findings, config);
+    let (of_comments, mut findings): (Vec<_>, Vec<_>) =
+        wanted(findings, config).into_iter().partition(suppress::is_about_a_comment);
     if findings.len() > MAX_FINDINGS {
         findings.sort_by_key(|finding| (Reverse(finding.severity), finding.rule != &SOURCE_LIMIT));
         let left_out = findings.split_off(MAX_FINDINGS);
@@ -23,6 +24,7 @@ pub(in crate::project) fn sift(findings: Vec<Finding>, config: &Config) -> Vec<F
         let notice = Finding::new(&SOURCE_LIMIT, left_out[0].location.clone(), message);
         findings.extend(wanted(vec![notice], config));
     }
+    findings.extend(of_comments);
     findings
 }
 

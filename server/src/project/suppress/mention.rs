@@ -27,7 +27,7 @@ impl Scope {
 pub(super) struct Mention<'a> {
     /// The mention's place within the comment.
     pub(super) range: TextRange,
-    opens_comment: bool,
+    pub(super) opens_comment: bool,
     has_colon: bool,
     verb: &'a str,
     is_opened: bool,
@@ -67,6 +67,19 @@ impl<'a> Mention<'a> {
 
     pub(super) fn rules(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.list.split(',').map(str::trim).filter(|name| !name.is_empty())
+    }
+
+    /// The rules of a directive, each with its place within the comment.
+    pub(super) fn placed_rules(&self) -> impl Iterator<Item = (&'a str, TextRange)> + use<'a> {
+        let closing = TextSize::from(u32::from(self.is_closed));
+        let mut start = self.range.end() - closing - self.list.text_len();
+        let placed = self.list.split(',').map(move |piece| {
+            let blanks = piece.text_len() - piece.trim_start().text_len();
+            let range = TextRange::at(start + blanks, piece.trim().text_len());
+            start += piece.text_len() + TextSize::of(',');
+            (piece.trim(), range)
+        });
+        placed.filter(|(name, _)| !name.is_empty())
     }
 
     /// What is wrong with the mention, unless it is sound or is prose.

@@ -3,7 +3,12 @@
 //! `hlsl-bindings: allow(rule, ...)` after code silences that line. On a line of its own it
 //! silences the next line that holds code. `allow-file(rule, ...)` silences the file. A finding
 //! that links a line of another file is shown there too, so a comment on that line also counts.
+//!
+//! Whether a comment is idle shows only when all builds have had their say. So each build reports
+//! every comment that it reads as idle, and leaves a [`SILENCED`] note on each that it needs. The
+//! notes travel with the findings, and `results` lets them cancel the reports.
 
+mod idle;
 mod mention;
 
 use std::sync::Arc;
@@ -13,24 +18,32 @@ use text_size::{TextLen, TextRange, TextSize};
 
 use crate::rules::{Finding, SOURCE_SYNTAX};
 use crate::source::{Location, SourceFile};
+pub(super) use idle::{SILENCED, idle_in, is_about_a_comment};
 use mention::{Mention, Scope, TOOL};
 
+/// Replaces the findings that comments silence by a note on each of those comments.
 pub(super) fn apply(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let mut by_file = FxHashMap::default();
+    let (mut by_file, mut needed) = (FxHashMap::default(), Vec::new());
     findings.retain(|finding| {
-        let home = &finding.location;
+        let (home, before) = (&finding.location, needed.len());
         let elsewhere = finding.related.iter().map(|it| &it.location);
-        let mut places = [home].into_iter().chain(elsewhere.filter(|it| !it.is_in(&home.file)));
-        !places.any(|place @ Location { file, range }| {
+        let places = [home].into_iter().chain(elsewhere.filter(|it| !it.is_in(&home.file)));
+        for place @ Location { file, range } in places {
             let allowed = by_file.entry(Arc::as_ptr(file)).or_insert_with(|| Allowed::of(file));
-            let (rule, line) = (finding.rule.name, || line_of(file, range.start()));
-            match place == home {
-                _ if allowed.0.is_empty() => false,
-                true => allowed.covers(rule, line()),
-                false => allowed.0.contains(&(rule.to_owned(), Some(line()))),
+            if allowed.0.is_empty() {
+                continue;
             }
-        })
+            let line = Some(line_of(file, range.start()));
+            for line in [line].into_iter().chain((place == home).then_some(None)) {
+                let names = allowed.0.get(&(finding.rule.name.to_owned(), line));
+                needed.extend(names.into_iter().flatten().map(|name| Location::new(file, *name)));
+            }
+        }
+        needed.len() == before
     });
+    let mut seen = FxHashSet::default();
+    needed.retain(|name| seen.insert((Arc::as_ptr(&name.file), name.range)));
+    findings.extend(needed.into_iter().map(idle::note));
     findings
 }
 
@@ -47,9 +60,10 @@ pub(super) fn slips(file: &Arc<SourceFile>) -> Vec<Finding> {
     findings
 }
 
-/// Rules with the line, counted from 0, on which they are allowed; `None` for every line.
+/// Where each rule is named, with the line, counted from 0, on which it is allowed; `None` for every
+/// line.
 #[derive(Default)]
-struct Allowed(FxHashSet<(String, Option<u32>)>);
+struct Allowed(FxHashMap<(String, Option<u32>), Vec<TextRange>>);
 
 impl Allowed {
     fn of(file: &SourceFile) -> Self {
@@ -58,17 +72,16 @@ impl Allowed {
             for mention in Mention::all_in(&file.text()[comment.range]) {
                 let line = match mention.scope() {
                     Some(Scope::File) => None,
-                    Some(Scope::Line) => Some(comment.code_line),
+                    Some(Scope::Line) => Some(line_of(file, comment.code.start())),
                     None => continue,
                 };
-                allowed.0.extend(mention.rules().map(|rule| (rule.to_owned(), line)));
+                for (rule, range) in mention.placed_rules() {
+                    let names = allowed.0.entry((rule.to_owned(), line)).or_default();
+                    names.push(range + comment.range.start());
+                }
             }
         }
         allowed
-    }
-
-    fn covers(&self, rule: &str, line: u32) -> bool {
-        [None, Some(line)].into_iter().any(|line| self.0.contains(&(rule.to_owned(), line)))
     }
 }
 
@@ -78,8 +91,8 @@ fn line_of(file: &SourceFile, offset: TextSize) -> u32 {
 
 struct Comment {
     range: TextRange,
-    /// The line of the code that it is about: its own if it follows code, or else the next.
-    code_line: u32,
+    /// The code that it is about: the end of that before it on its line, or else the next token.
+    code: TextRange,
 }
 
 /// The comments that name the tool.
@@ -94,9 +107,8 @@ fn comments(file: &SourceFile) -> Vec<Comment> {
         let gap = TextRange::new(code_end.unwrap_or_default(), next.start());
         for range in comments_between_tokens(text, gap).filter(|&it| text[it].contains(TOOL)) {
             let line = line_of(file, range.start());
-            let follows_code = code_end.is_some_and(|end| line_of(file, end) == line);
-            let code_line = if follows_code { line } else { line_of(file, next.start()) };
-            comments.push(Comment { range, code_line });
+            let before = code_end.filter(|&end| line_of(file, end) == line);
+            comments.push(Comment { range, code: before.map_or(next, TextRange::empty) });
         }
         code_end = Some(next.end());
     }
@@ -125,7 +137,8 @@ mod tests {
         let allowed = Allowed::of(&SourceFile::new("a.hlsl", text));
         for (number, line) in (0..).zip(text.lines()) {
             if line.contains("YES") || line.contains("NO") {
-                assert_eq!(allowed.covers("a", number), line.contains("YES"), "{line}");
+                let covers = |line| allowed.0.contains_key(&("a".to_owned(), line));
+                assert_eq!(covers(None) || covers(Some(number)), line.contains("YES"), "{line}");
             }
         }
     }

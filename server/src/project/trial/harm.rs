@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::ide::Action;
 use crate::pipeline::{Feed, Fit, ShaderInterface, UsedBinding};
 use crate::project::results::VariantResult;
+use crate::project::suppress::is_about_a_comment;
 use crate::rootsig::{Clause, ClauseSource, RootSignature};
 use crate::rules::{self, Finding, Severity};
 use crate::source::Symbol;
@@ -36,6 +37,32 @@ pub(super) enum Harm {
 /// on what they had, so that is told and not refused.
 pub(super) type Shifts = BTreeSet<String>;
 
+/// What a harmless edit does besides its purpose.
+#[derive(Clone, Default)]
+pub(super) struct Effect {
+    pub(super) shifts: Shifts,
+    pub(super) on_signatures: Reshaping,
+}
+
+/// From the least to the most that a host may have to follow.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reshaping {
+    /// At most flags and visibility change.
+    #[default]
+    None,
+    /// There are more parameters, descriptors or constants.
+    Growth,
+    /// A parameter is of another kind.
+    NewKind,
+}
+
+impl Effect {
+    pub(super) fn add(&mut self, other: Self) {
+        self.shifts.extend(other.shifts);
+        self.on_signatures = self.on_signatures.max(other.on_signatures);
+    }
+}
+
 pub(super) fn describe(shifts: &Shifts) -> String {
     const NAMED: usize = 3;
     let names = Vec::from_iter(shifts.iter().take(NAMED).map(|name| format!("`{name}`")));
@@ -48,7 +75,7 @@ pub(super) fn compare(
     new: &VariantResult,
     action: &Action,
     mended: Option<&Finding>,
-) -> Result<Shifts, Harm> {
+) -> Result<Effect, Harm> {
     if new.failed {
         return Err(Harm::Failed);
     }
@@ -56,11 +83,13 @@ pub(super) fn compare(
     compare_descriptors(old, new, action)?;
     let was_broken =
         mended.is_some() && old.findings.iter().any(|it| it.severity == Severity::Error);
-    let mut shifts = Shifts::new();
+    let (mut shifts, mut on_signatures) = (Shifts::new(), Reshaping::None);
     for (old, new) in paired(&old.interfaces, &new.interfaces, |it| (&it.entry, it.stage))? {
         let mut after = signatures(new);
-        if !signatures(old).all(|old| after.next().is_some_and(|new| only_grew(old, new))) {
-            return Err(Harm::SignatureShifts);
+        for old in signatures(old) {
+            let is_sound = |new: &&RootSignature| action.keeps_feeds || only_grew(old, new);
+            let new = after.next().filter(is_sound).ok_or(Harm::SignatureShifts)?;
+            on_signatures = on_signatures.max(reshaping(old, new));
         }
         for (was, is) in paired(&old.bindings, &new.bindings, |it| &it.resource.name)? {
             let name = &was.resource.name;
@@ -69,7 +98,11 @@ pub(super) fn compare(
                 .iter()
                 .any(|it| it.name == *name && it.name_site == was.resource.name_site);
             let feed = source(old, was);
-            if is_named || was.slot() == is.slot() && (feed.is_none() || feed == source(new, is)) {
+            if is_named && action.keeps_feeds && feed.is_some() && feed != source(new, is) {
+                return Err(Harm::SignatureShifts);
+            } else if is_named
+                || was.slot() == is.slot() && (feed.is_none() || feed == source(new, is))
+            {
                 continue;
             } else if !was.resource.is_implicit || !was_broken || was.slot() == is.slot() {
                 return Err(Harm::Moves(name.clone()));
@@ -78,7 +111,19 @@ pub(super) fn compare(
             shifts.extend(was.slot().map(|_| name.clone()));
         }
     }
-    Ok(shifts)
+    Ok(Effect { shifts, on_signatures })
+}
+
+fn reshaping(old: &RootSignature, new: &RootSignature) -> Reshaping {
+    let shape = |clause: &Clause| (clause.slot, clause.source);
+    let mut parameters = old.parameters.iter().zip(&new.parameters);
+    if parameters.any(|(old, new)| discriminant(&old.kind) != discriminant(&new.kind)) {
+        Reshaping::NewKind
+    } else if old.clauses.iter().map(shape).eq(new.clauses.iter().map(shape)) {
+        Reshaping::None
+    } else {
+        Reshaping::Growth
+    }
 }
 
 fn signatures(interface: &ShaderInterface) -> impl Iterator<Item = &RootSignature> {
@@ -155,7 +200,7 @@ pub(super) fn compare_findings<'a>(
         allowed.entry(about(finding)).or_default().extend((!is_to_go).then_some(finding.severity));
     }
     // What a resource moves off is unused, as is what only another variant reads.
-    let is_harmless = |it: &Finding| it.rule == &rules::ROOTSIG_UNUSED;
+    let is_harmless = |it: &Finding| it.rule == &rules::ROOTSIG_UNUSED || is_about_a_comment(it);
     let mut new = Vec::from_iter(new.into_iter().filter(|it| !is_harmless(it)));
     new.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     for finding in new {

@@ -2,14 +2,16 @@
 //!
 //! Invariant: an edit passes only if the finding that it is for goes from every build, no finding
 //! comes, and all else that a host binds stays where it was. `touched` picks the builds that must be
-//! analysed again, and `harm` compares each with what it was.
+//! analysed again, and `harm` compares each with what it was. `safety` says which of those that pass
+//! need nobody's review.
 
 mod harm;
+mod safety;
 mod touched;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 
@@ -17,7 +19,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
-use self::harm::{Harm, Shifts};
+use self::harm::{Effect, Harm};
 use self::touched::Touched;
 use super::{Checked, Earlier, Project, Snapshot};
 use crate::analysis::STACK_BYTES;
@@ -25,8 +27,8 @@ use crate::ide::{Action, Edit, Proposal, Purpose, Rank};
 use crate::rules::Finding;
 use crate::source::{Cancel, Cancelled, Location, SourceFile};
 
-/// The results after an edit, each by its index in the snapshot, and how the edit moved the text.
-type Rechecked = (Vec<(usize, Arc<Checked>)>, Shifts);
+/// The results after an edit, each by its index in the snapshot, and what the edit did to them.
+type Rechecked = (Vec<(usize, Arc<Checked>)>, Effect);
 
 const MOST_THREADS: usize = 8;
 /// Fewer shaders are checked sooner than a thread starts.
@@ -38,11 +40,13 @@ pub(crate) struct Offer {
     pub(crate) edits: Vec<Edit>,
     pub(crate) purpose: Purpose,
     pub(crate) is_preferred: bool,
+    /// It mends a finding, and cannot change what a working program binds.
+    pub(crate) is_safe: bool,
 }
 
 /// The outcomes of earlier trials. They hold as long as no file and no result changes.
 #[derive(Default)]
-pub(crate) struct Verdicts(Mutex<FxHashMap<Question, Option<Shifts>>>);
+pub(crate) struct Verdicts(Mutex<FxHashMap<Question, Option<Effect>>>);
 
 #[derive(PartialEq, Eq, Hash)]
 struct Question {
@@ -92,18 +96,18 @@ impl Snapshot {
             if *rank == Rank::Fallback && index.is_some_and(|index| served.contains(&index)) {
                 continue;
             }
+            let mended = index.and_then(|it| findings.get(it));
             let best = match purpose {
                 // A comment changes nothing that the compiler sees.
-                Purpose::Silence(_) => candidates.first().cloned(),
-                _ => {
-                    self.best(candidates, index.and_then(|it| findings.get(it)), verdicts, cancel)?
-                }
+                Purpose::Silence(_) => candidates.first().map(|it| (it.clone(), Effect::default())),
+                _ => self.best(candidates, mended, verdicts, cancel)?,
             };
-            let Some(action) = best else { continue };
+            let Some((action, effect)) = best else { continue };
             let is_preferred = *rank != Rank::Doubtful && index.is_some_and(|it| served.insert(it));
             if offers.iter().all(|offer| offer.edits != action.edits) {
+                let is_safe = mended.is_some_and(|it| safety::is_safe(self, &action, &effect, it));
                 let (title, purpose) = (action.title(), *purpose);
-                offers.push(Offer { title, edits: action.edits, purpose, is_preferred });
+                offers.push(Offer { title, edits: action.edits, purpose, is_preferred, is_safe });
             }
         }
         Ok(offers)
@@ -116,15 +120,17 @@ impl Snapshot {
         mended: Option<&Finding>,
         verdicts: &Verdicts,
         cancel: &Cancel,
-    ) -> Result<Option<Action>, Cancelled> {
+    ) -> Result<Option<(Action, Effect)>, Cancelled> {
         let mut second_best = None;
         for action in candidates {
             match (Trial { snapshot: self, action, mended, cancel }).verdict(verdicts)? {
-                Some(shifts) if shifts.is_empty() => return Ok(Some(action.clone())),
-                Some(shifts) if second_best.is_none() => {
+                Some(effect) if effect.shifts.is_empty() => {
+                    return Ok(Some((action.clone(), effect)));
+                }
+                Some(effect) if second_best.is_none() => {
                     let mut action = action.clone();
-                    action.notes.push(harm::describe(&shifts));
-                    second_best = Some(action);
+                    action.notes.push(harm::describe(&effect.shifts));
+                    second_best = Some((action, effect));
                 }
                 _ => {}
             }
@@ -135,7 +141,7 @@ impl Snapshot {
 
 impl Trial<'_> {
     /// `None` if the action does harm.
-    fn verdict(&self, verdicts: &Verdicts) -> Result<Option<Shifts>, Cancelled> {
+    fn verdict(&self, verdicts: &Verdicts) -> Result<Option<Effect>, Cancelled> {
         let key = |place: &Location, text: &str| {
             (place.file.path().to_owned(), place.range, text.to_owned())
         };
@@ -147,7 +153,7 @@ impl Trial<'_> {
             return Ok(known.clone());
         }
         let verdict = match self.run() {
-            Ok(shifts) => Some(shifts),
+            Ok(effect) => Some(effect),
             Err(Failure::Cancelled) => return Err(Cancelled),
             Err(Failure::Harm(harm)) => {
                 tracing::debug!("\"{}\" is not offered: {harm}", self.action.title());
@@ -158,17 +164,17 @@ impl Trial<'_> {
         Ok(verdict)
     }
 
-    fn run(&self) -> Result<Shifts, Failure> {
+    fn run(&self) -> Result<Effect, Failure> {
         let project = self.edited_project()?;
         let (first, rest) = touched::builds(self.snapshot, self.action, self.mended)?;
-        let (mut checked, shifts) = self.check_all(&project, &first)?;
+        let (mut checked, effect) = self.check_all(&project, &first)?;
         // Comparing shaders that have the edit with others that were spared it can mislead.
         if self.compare_across(&project, &checked).is_err() {
             let all = touched::joined(first, rest);
             checked = self.check_all(&project, &all)?.0;
             self.compare_across(&project, &checked)?;
         }
-        Ok(shifts)
+        Ok(effect)
     }
 
     fn edited_project(&self) -> Result<Project, Failure> {
@@ -184,21 +190,26 @@ impl Trial<'_> {
             project.set_buffer(file.path(), Some(SourceFile::new(file.path(), text)));
         }
         if self.action.edits.iter().any(|it| project.host.reads(it.location.file.path())) {
-            project.set_host(project.reread_host(false, self.cancel)?);
+            let in_turn = |paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)| {
+                paths.iter().for_each(|path| work(path));
+            };
+            let folders = &self.snapshot.host_folders;
+            project.set_host(project.read_host(folders, None, false, &in_turn, self.cancel)?);
         }
         Ok(project)
     }
 
     /// The first shader is the likeliest to fail, so it is checked before any thread starts.
     fn check_all(&self, project: &Project, touched: &[Touched]) -> Result<Rechecked, Failure> {
-        let (queue, done) = (Mutex::new(touched.iter()), Mutex::new((Vec::new(), Shifts::new())));
+        let (queue, done) =
+            (Mutex::new(touched.iter()), Mutex::new((Vec::new(), Effect::default())));
         let step = || -> Result<bool, Failure> {
             let Some(next) = queue.lock().next() else { return Ok(false) };
             let outcome = self.check(project, next);
-            let (checked, shifts) = outcome.inspect_err(|_| *queue.lock() = [].iter())?;
+            let (checked, effect) = outcome.inspect_err(|_| *queue.lock() = [].iter())?;
             let mut done = done.lock();
             done.0.push((next.shader, Arc::new(checked)));
-            done.1.extend(shifts);
+            done.1.add(effect);
             Ok(true)
         };
         let drain = || -> Result<(), Failure> {
@@ -218,7 +229,7 @@ impl Trial<'_> {
         Ok(done.into_inner())
     }
 
-    fn check(&self, project: &Project, touched: &Touched) -> Result<(Checked, Shifts), Failure> {
+    fn check(&self, project: &Project, touched: &Touched) -> Result<(Checked, Effect), Failure> {
         let before = &self.snapshot.shaders[touched.shader];
         let earlier = Earlier { checked: Arc::clone(before), holds: true };
         let mut check = project.begin_check(&before.root, before.role, Some(&earlier));
@@ -233,17 +244,17 @@ impl Trial<'_> {
         for &build in &builds {
             check.run(build, self.cancel)?;
         }
-        let (after, mut shifts) = (check.finish(), Shifts::new());
+        let (after, mut effect) = (check.finish(), Effect::default());
         for new in builds.iter().filter_map(|build| after.variants.get(*build)) {
             match before.variants.iter().find(|old| old.variant == new.variant) {
-                Some(old) => shifts.extend(harm::compare(old, new, self.action, self.mended)?),
+                Some(old) => effect.add(harm::compare(old, new, self.action, self.mended)?),
                 None => harm::compare_findings(before.findings(), &new.findings, self.mended)?,
             }
         }
         if let Some((old, new)) = permuted.zip(after.permutations.as_ref()) {
             harm::compare_findings(&old.findings, &new.findings, self.mended)?;
         }
-        Ok((after, shifts))
+        Ok((after, effect))
     }
 
     fn compare_across(

@@ -77,7 +77,7 @@ pub(super) fn joined(first: Vec<Touched>, rest: Vec<Touched>) -> Vec<Touched> {
     all.into_iter().map(|(shader, builds)| Touched { shader, builds }).collect()
 }
 
-fn reads(checked: &Checked, build: &VariantResult, edit: &Edit) -> bool {
+pub(super) fn reads(checked: &Checked, build: &VariantResult, edit: &Edit) -> bool {
     let path = edit.location.file.path();
     checked.root == path
         || build.inputs.contains(path)
@@ -93,7 +93,7 @@ fn may_feel(
 ) -> bool {
     let interfaces = build.interfaces.iter();
     match edit.reach {
-        Reach::Anything => true,
+        Reach::SignatureUsers | Reach::Anything => true,
         // A signature that no entry point has is not kept.
         Reach::Signatures if build.interfaces.is_empty() => build.is_program,
         Reach::Signatures => interfaces.fold(false, |any, interface| {
@@ -120,7 +120,7 @@ fn may_feel(
     }
 }
 
-fn is_served(interface: &ShaderInterface) -> bool {
+pub(super) fn is_served(interface: &ShaderInterface) -> bool {
     let Some(layout) = &interface.layout else { return true };
     interface.bindings.iter().all(|it| matches!(layout.fit(it, interface.stage), Fit::Fed(_)))
 }

@@ -2,21 +2,28 @@
 //!
 //! Of the rest of the workspace, only what bears on them is read: a header's includers, the host's
 //! C++ that feeds them, and the shaders that they run with.
+//!
+//! `earlier` surveys the same paths at a revision, and `whole` serves what must know the workspace.
+
+mod earlier;
+mod whole;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Context, bail};
 
+use self::earlier::Reusable;
 use super::{BuildArguments, parallel, usage};
 use crate::analysis::{Analysis, FileRole};
 use crate::options::{self, Flags};
 use crate::project::{
-    Checked, Configs, FileKind, Focus, Listed, Project, Reported, Results, Variant, Workspace,
-    describe, paths, read_once, with_response_files,
+    Balance, BaselineChoice, Checked, Configs, FileKind, Focus, Listed, Overlay, Project, Reported,
+    Results, Snapshot, Variant, Workspace, describe, paths, read_once, with_response_files,
 };
-use crate::rules::Finding;
+use crate::rules::{Finding, fold_causes};
 use crate::source::{Cancel, IncludeError, Shortlist};
 
 /// One file under each of its builds.
@@ -40,6 +47,23 @@ pub(super) struct Survey {
     /// `-T` on the command line says that the compiler is given these very files.
     profile_given: bool,
     results: Results,
+    request: Request,
+    reusable: Option<Reusable>,
+}
+
+/// All that a survey is made from, so that another like it can be made.
+#[derive(Clone)]
+pub(super) struct Request {
+    pub(super) named: Vec<PathBuf>,
+    pub(super) build: BuildArguments,
+    pub(super) baseline: BaselineChoice,
+    pub(super) overlay: Overlay,
+}
+
+impl Request {
+    pub(super) fn new(named: Vec<PathBuf>, build: BuildArguments) -> Self {
+        Self { named, build, baseline: BaselineChoice::None, overlay: Overlay::default() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +77,11 @@ enum Target {
 
 impl Survey {
     pub(super) fn new(named: &[PathBuf], build: BuildArguments) -> anyhow::Result<Self> {
-        let build = with_flags_read(build)?;
+        Self::of(Request::new(named.to_vec(), build))
+    }
+
+    pub(super) fn of(request: Request) -> anyhow::Result<Self> {
+        let (named, build) = (&request.named, with_flags_read(request.build.clone())?);
         let current = env::current_dir().context("cannot find the current folder")?;
         let current = paths::canonical(&current);
         let mut flags = Flags::default();
@@ -73,8 +101,10 @@ impl Survey {
                 current.clone(),
                 build.no_config,
             )
-            .only_variant(build.variant.clone()),
-        );
+            .only_variant(build.variant.clone())
+            .with_baseline(request.baseline.clone()),
+        )
+        .overlaid(request.overlay.clone());
 
         let mut targets = BTreeMap::new();
         for (path, kind) in folders.iter().flat_map(|folder| project.shaders_in(folder)) {
@@ -106,7 +136,10 @@ impl Survey {
             passed_over,
             profile_given: flags.has_profile(),
             results: Results::default(),
+            request,
+            reusable: None,
         };
+        survey.results.set_baselines(survey.project.baselines(survey.targets.keys()));
         survey.read_host();
         survey.check_configuration()?;
         if let Some(wanted) = &build.variant {
@@ -117,11 +150,17 @@ impl Survey {
 
     /// Like [`Self::new`], but naming nothing has a meaning, and finding nothing is a failure.
     pub(super) fn of_shaders(named: Vec<PathBuf>, build: BuildArguments) -> anyhow::Result<Self> {
-        let build = with_flags_read(build)?;
-        let paths = if named.is_empty() { implied_paths(&build)? } else { named };
-        let survey = Self::new(&paths, build)?;
+        Self::of_some(Request::new(named, build))
+    }
+
+    pub(super) fn of_some(mut request: Request) -> anyhow::Result<Self> {
+        if request.named.is_empty() {
+            request.named = implied_paths(&with_flags_read(request.build.clone())?)?;
+        }
+        let survey = Self::of(request)?;
         if survey.file_count() == 0 && survey.passed_over == 0 && survey.unlisted().is_empty() {
-            let paths: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
+            let paths = survey.request.named.iter().map(|path| format!("`{}`", path.display()));
+            let paths = Vec::from_iter(paths);
             bail!(
                 "no shader in {}: looked for .hlsl, .fx, .usf and .compute files that are neither \
              ignored nor excluded; `extensions` in hlsl-bindings.toml adds others",
@@ -139,7 +178,25 @@ impl Survey {
         self.select(|_, target| target == Target::Root)
     }
 
-    fn focus(&self) -> Focus {
+    pub(super) fn request(&self) -> &Request {
+        &self.request
+    }
+
+    pub(super) fn results(&self) -> &Results {
+        &self.results
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        Snapshot::new(&self.project, &self.results).with_host_in(self.workspace())
+    }
+
+    /// The files that were named or found in a folder, and a name for one in each named folder.
+    pub(super) fn anchors(&self) -> impl Iterator<Item = PathBuf> {
+        let in_folders = self.folders.iter().map(|folder| folder.join("_"));
+        in_folders.chain(self.hosts.iter().chain(self.targets.keys()).cloned())
+    }
+
+    pub(super) fn focus(&self) -> Focus {
         let files = self.targets.keys().chain(&self.hosts);
         let apart = files.filter(|file| self.folders.iter().all(|it| !file.starts_with(it)));
         let includers = self.targets.keys().flat_map(|it| self.results.includers(it));
@@ -150,20 +207,24 @@ impl Survey {
         }
     }
 
-    /// Returns the shaders whose builds are different now.
-    fn read_host(&mut self) -> BTreeSet<PathBuf> {
-        let focus = self.focus();
-        let workspace = |path: &PathBuf| {
+    /// The folders of the workspace around all that was named.
+    pub(super) fn workspace(&self) -> Vec<PathBuf> {
+        let around = |path: &PathBuf| {
             let inside = if self.folders.contains(path) { path.join("_") } else { path.clone() };
             let around = self.project.workspace_of(&inside).into_iter();
             around.chain(inside.parent().map(Path::to_owned)).find(|it| inside.starts_with(it))
         };
-        let folders = BTreeSet::from_iter(focus.named.iter().filter_map(workspace));
+        Vec::from_iter(BTreeSet::from_iter(self.focus().named.iter().filter_map(around)))
+    }
+
+    /// Returns the shaders whose builds are different now.
+    fn read_host(&mut self) -> BTreeSet<PathBuf> {
+        let (focus, folders) = (self.focus(), self.workspace());
         let spread = |paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)| {
             parallel::map(paths, |path| work(path));
         };
-        let (folders, cancel) = (Vec::from_iter(folders), Cancel::default());
-        let code = self.project.read_host(&folders, Some(&focus), true, &spread, &cancel);
+        let code =
+            self.project.read_host(&folders, Some(&focus), true, &spread, &Cancel::default());
         self.results.affected_by(&self.project.set_host(code.unwrap_or_default()))
     }
 
@@ -209,19 +270,53 @@ impl Survey {
     /// The findings of the roots, wherever they lie, and those that lie in or link the other targets.
     pub(super) fn findings(&mut self) -> anyhow::Result<Vec<Reported>> {
         self.check_targets()?;
-        let mut files: BTreeSet<_> = self.targets.keys().cloned().collect();
+        Ok(fold_causes(self.unfolded(), |_| None))
+    }
+
+    /// The same as they stand after [`Self::check_targets`], with every finding of a shared cause.
+    pub(super) fn unfolded(&mut self) -> Vec<Reported> {
+        self.results.settle();
+        let parties = self.targets.keys().cloned().collect();
+        let mut findings = self.results.unfolded_about(&self.files_of_concern(), &parties);
+        let unlisted = self.unlisted().into_iter().filter(|it| self.balance_of(it).hidden == 0);
+        findings.extend(unlisted.map(|finding| Reported { finding, origin: None }));
+        findings
+    }
+
+    fn files_of_concern(&self) -> BTreeSet<PathBuf> {
+        let (mut files, focus) = (BTreeSet::from_iter(self.targets.keys().cloned()), self.focus());
         for checked in self.targets.keys().filter_map(|path| self.results.get(path)) {
             files.extend(checked.findings().map(|it| it.location.file.path().to_owned()));
+            files
+                .extend(checked.commented_files().filter(|it| focus.holds(it)).map(Path::to_owned));
             files.extend(
                 checked.included_files().filter(|it| self.results.had_findings_across(it)).cloned(),
             );
         }
-        self.results.settle();
-        let mut findings =
-            self.results.findings_about(&files, &self.targets.keys().cloned().collect());
-        findings
-            .extend(self.unlisted().into_iter().map(|finding| Reported { finding, origin: None }));
-        Ok(findings)
+        files
+    }
+
+    /// How many findings the baselines hide, and how many of theirs are gone from what was named.
+    pub(super) fn balance(&self) -> Balance {
+        let (mut all, focus, unlisted) = (Balance::default(), self.focus(), self.unlisted());
+        for file in self.results.baselines().files() {
+            let balance = match unlisted.iter().find(|it| it.location.file.path() == file) {
+                Some(finding) => self.balance_of(finding),
+                None => self.results.balance_in(&file),
+            };
+            all.hidden += balance.hidden;
+            all.gone += if focus.holds(&file) && !self.is_narrowed() { balance.gone } else { 0 };
+        }
+        all
+    }
+
+    fn balance_of(&self, alone: &Finding) -> Balance {
+        self.results.baselines().compare(alone.location.file.path(), &[alone]).1
+    }
+
+    /// Whether the command line picks among the project's builds, or sets them aside.
+    pub(super) fn is_narrowed(&self) -> bool {
+        self.profile_given || self.request.build.no_config || self.request.build.variant.is_some()
     }
 
     fn unlisted(&self) -> Vec<Finding> {
@@ -284,7 +379,7 @@ impl Survey {
         Ok(Analyzed { analyses, findings, includer, includers })
     }
 
-    fn check_targets(&mut self) -> anyhow::Result<()> {
+    pub(super) fn check_targets(&mut self) -> anyhow::Result<()> {
         let roots = self.roots();
         self.check(&roots, FileRole::Shader, |_| true);
         self.check_configuration()?;
@@ -347,17 +442,20 @@ impl Survey {
 
     fn check(&mut self, roots: &[PathBuf], role: FileRole, keep: impl Fn(&Checked) -> bool) {
         let results = parallel::map(roots, |root| {
+            if let Some(known) = self.reusable.as_ref().and_then(|it| it.get(self, root, role)) {
+                return Some(known);
+            }
             let mut last = None;
             let checked =
                 self.project.check(root, role, &Cancel::default(), |_, it| last = Some(it));
-            if roots.len() == 1 {
+            if roots.len() == 1 && self.results.get(root).is_none() {
                 // Freeing megabytes piece by piece would only delay the exit.
                 std::mem::forget(last);
             }
-            checked.ok()
+            checked.ok().map(Arc::new)
         });
-        for checked in results.into_iter().flatten().filter(keep) {
-            self.results.set(&checked.root.clone(), Some(checked));
+        for checked in results.into_iter().flatten().filter(|it| keep(it)) {
+            self.results.set_shared(&checked.root.clone(), Some(checked));
         }
     }
 
