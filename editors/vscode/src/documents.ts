@@ -27,6 +27,13 @@ export function needsServer(document: vscode.TextDocument): boolean {
   return vscode.languages.match([...SHADERS, ...CONFIGURATIONS], document) > 0;
 }
 
+/** Whether a file of the workspace, open or not, is a reason to. */
+export async function workspaceNeedsServer(): Promise<boolean> {
+  const files =
+    "**/{*.hlsl,*.hlsli,*.fx,*.usf,*.compute,hlsl-bindings.toml,shadertoolsconfig.json}";
+  return (await vscode.workspace.findFiles(files, "**/node_modules", 1)).length > 0;
+}
+
 /** The active document, if it is a shader or a file that one may include. */
 export function activeSource(): vscode.TextDocument | undefined {
   const document = vscode.window.activeTextEditor?.document;

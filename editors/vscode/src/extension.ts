@@ -1,8 +1,9 @@
-// Wires the commands, the status bar item and the Binding Map to the server.
+// Wires the commands, the status bar item and the two maps to the server.
 
 import * as vscode from "vscode";
 import { activeSource } from "./documents";
 import { MapPanel, VIEW_TYPE } from "./panel";
+import { ProjectPanel } from "./project-panel";
 import { Server } from "./server";
 import { createStatusItem, pickSelection } from "./status";
 
@@ -10,6 +11,7 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
+  const projectPanel = new ProjectPanel(server);
 
   let panel: MapPanel | undefined;
   function adopt(view: vscode.WebviewPanel): MapPanel {
@@ -31,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     createStatusItem(server),
     vscode.commands.registerCommand("hlslBindings.showBindingMap", showBindingMap),
+    vscode.commands.registerCommand("hlslBindings.showProjectMap", () => projectPanel.show()),
     vscode.commands.registerCommand("hlslBindings.select", () => pickSelection(server)),
     vscode.commands.registerCommand("hlslBindings.restartServer", () => server.restart()),
     vscode.commands.registerCommand("hlslBindings.showLog", () => server.log.show()),

@@ -72,3 +72,10 @@ export interface Location {
 }
 
 export type Selection = Pick<BindingMap, "entry" | "variant" | "includer">;
+
+export interface ProjectMap {
+  /** The page of `map --format html`. */
+  html: string;
+  /** The URI of each file that it names. */
+  uris: Record<string, string>;
+}

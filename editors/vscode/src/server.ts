@@ -1,5 +1,5 @@
-// Owns the language server's process, which starts with the first document that needs it. Starts
-// and stops run one at a time, and a server that cannot start is always explained to the user.
+// Owns the language server's process, which starts once the workspace or a document needs it.
+// Starts and stops run one at a time, and a server that cannot start is always explained to the user.
 
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -7,10 +7,10 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { LanguageClient, State } from "vscode-languageclient/node";
-import { needsServer, SYNCHRONIZED } from "./documents";
+import { needsServer, SYNCHRONIZED, workspaceNeedsServer } from "./documents";
 import { findServer } from "./executable";
 import { plainText } from "./plain-text";
-import type { BindingMap, Selection } from "./protocol";
+import type { BindingMap, ProjectMap, Selection } from "./protocol";
 
 const SECTION = "hlslBindings";
 const PATH_SETTING = `${SECTION}.server.path`;
@@ -28,7 +28,10 @@ export class Server {
 
   constructor(private readonly context: vscode.ExtensionContext) {
     const startFor = (document: vscode.TextDocument) => {
-      if (this.state === "unneeded" && needsServer(document)) void this.restart();
+      if (needsServer(document)) this.need();
+    };
+    const startForWorkspace = async () => {
+      if (this.state === "unneeded" && (await workspaceNeedsServer())) this.need();
     };
     const startAnew = () => {
       if (this.state !== "unneeded") void this.restart();
@@ -37,12 +40,18 @@ export class Server {
       this.log,
       this.changed,
       vscode.workspace.onDidOpenTextDocument(startFor),
+      vscode.workspace.onDidChangeWorkspaceFolders(startForWorkspace),
       vscode.workspace.onDidGrantWorkspaceTrust(startAnew),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration(PATH_SETTING)) startAnew();
       }),
     );
     vscode.workspace.textDocuments.forEach(startFor);
+    void startForWorkspace();
+  }
+
+  private need(): void {
+    if (this.state === "unneeded") void this.restart();
   }
 
   restart(): Promise<void> {
@@ -63,6 +72,12 @@ export class Server {
     if (!this.client?.isRunning()) return null;
     const textDocument = this.client.code2ProtocolConverter.asTextDocumentIdentifier(document);
     return this.client.sendRequest("hlslBindings/bindingMap", { textDocument });
+  }
+
+  async projectMap(): Promise<ProjectMap | null> {
+    this.need();
+    await this.lifecycle;
+    return this.client?.isRunning() ? this.client.sendRequest("hlslBindings/projectMap", {}) : null;
   }
 
   /** The variant is chosen for the workspace, and the rest for the document. */

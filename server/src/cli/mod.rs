@@ -1,22 +1,26 @@
 //! The command line.
 //!
-//! The exit code is 0 when all is well, 1 when `check` has findings that fail it, and 2 when the
-//! job could not be done, with one line on stderr that says why.
+//! The exit code is 0 when all is well, 1 when `check` has findings that fail it or `diff` has
+//! changes, and 2 when the job could not be done, with one line on stderr that says why.
 
 mod baseline;
 mod builds;
 mod check;
 mod console;
+mod diff;
 mod explain;
 mod fix;
+mod init;
 mod inputs;
 mod layout;
 mod manual;
+mod map;
 mod parallel;
 mod pipelines;
 mod report;
 mod save;
 mod survey;
+mod table;
 mod usage;
 
 use std::io::{self, Write};
@@ -86,6 +90,37 @@ enum Command {
         #[command(flatten)]
         build: BuildArguments,
     },
+    /// Shows who declares, uses and feeds each slot of a project, and what is free.
+    Map {
+        /// Files and folders. Without any, the current folder.
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// How to print the map.
+        #[arg(long, value_enum, default_value_t)]
+        format: map::MapFormat,
+        #[command(flatten)]
+        build: BuildArguments,
+    },
+    /// Lists the bindings, byte offsets and layouts that changed since a git revision.
+    Diff {
+        /// The revision to compare the work tree with. REV... is where HEAD left REV.
+        #[arg(value_name = "REV")]
+        revision: String,
+        /// Files and folders. Without any, the current folder.
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// How to print the changes.
+        #[arg(long, value_enum, default_value_t)]
+        format: LayoutFormat,
+        #[command(flatten)]
+        build: BuildArguments,
+    },
+    /// Prints the lines of hlsl-bindings.toml that a project lacks, if any.
+    Init {
+        /// The project's folder.
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
     /// Describes a rule, or lists them all.
     Explain {
         /// A rule's name, such as register-overlap.
@@ -99,7 +134,7 @@ enum Command {
 }
 
 /// How the shaders are compiled.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 struct BuildArguments {
     /// Reads no configuration and no project files, so that only the flags given apply.
     #[arg(long)]
@@ -160,6 +195,11 @@ impl Command {
             }
             Self::Builds { paths, format, build } => builds::run(paths, format, build)?,
             Self::Pipelines { paths, format, build } => pipelines::run(paths, format, build)?,
+            Self::Map { paths, format, build } => map::run(paths, format, build)?,
+            Self::Diff { revision, paths, format, build } => {
+                return diff::run(&revision, paths, format, build);
+            }
+            Self::Init { folder } => init::run(&folder)?,
             Self::Explain { rule } => print(&explain::render(rule.as_deref())?)?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

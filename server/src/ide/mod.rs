@@ -18,6 +18,7 @@ mod lenses;
 mod map;
 mod mentions;
 mod navigation;
+mod refactor;
 mod rewrite;
 mod signature;
 mod signature_edit;

@@ -17,7 +17,7 @@ use super::connection::Connection;
 use super::state::{Selection, State};
 use super::view::{self, Scope, Shown};
 use super::workers::Workers;
-use super::{binding_map, features, host, widely};
+use super::{binding_map, features, host, widely, workspace};
 
 pub(super) struct Backend {
     client: Client,
@@ -45,6 +45,10 @@ impl Backend {
         let state = self.workers()?.state();
         let path = state.documents.path_of(&params.text_document.uri);
         Ok(state.results.includers(&path).next().is_some() || state.project.host().reads(&path))
+    }
+
+    pub(super) async fn project_map(&self, _: Value) -> Result<Option<Value>> {
+        workspace::map(self.workers()?).await
     }
 
     pub(super) async fn select(&self, selection: Selection) {
@@ -194,6 +198,13 @@ impl LanguageServer for Backend {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         self.ask(&params.text_document, features::symbols).await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<Vec<SymbolInformation>>> {
+        workspace::symbols(self.workers()?, params.query).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

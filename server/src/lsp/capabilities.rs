@@ -93,6 +93,7 @@ impl Abilities {
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
             document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
             code_action_provider: Some(actions.into()),
             workspace: Some(WorkspaceServerCapabilities {
                 workspace_folders: Some(folders),

@@ -26,6 +26,7 @@ mod uri;
 mod view;
 mod widely;
 mod workers;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -41,6 +42,7 @@ pub(crate) fn serve() -> anyhow::Result<ExitCode> {
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("hlslBindings/bindingMap", Backend::binding_map)
         .custom_method("hlslBindings/isInput", Backend::is_input)
+        .custom_method("hlslBindings/projectMap", Backend::project_map)
         .custom_method("hlslBindings/select", Backend::select)
         .finish();
     runtime.block_on(transport::run(service, socket)).context("cannot start a thread")

@@ -12,7 +12,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
-    CodeActionParams, CodeActionResponse, Location, Range, ReferenceParams,
+    CodeActionParams, CodeActionResponse, CodeActionTriggerKind, Location, Range, ReferenceParams,
 };
 use url::Url;
 
@@ -25,7 +25,7 @@ use crate::ide::Purpose;
 use crate::project::survive;
 use crate::source::{Cancel, Cancelled};
 
-const POLL: Duration = Duration::from_millis(10);
+pub(super) const POLL: Duration = Duration::from_millis(10);
 
 type Work<T> = Box<dyn FnOnce(&Cancel) -> std::result::Result<Option<T>, Cancelled> + Send>;
 
@@ -44,6 +44,14 @@ pub(super) async fn actions(
     let plan = move |shown: &Shown<'_>, wide: &Wide| {
         let readers = |file: &_| wide.snapshot.readers(file);
         let mut proposals = shown.view.proposals(shown.text_range(range), shown.findings, &readers);
+        // Trying these takes long, and every declaration has some, so they wait to be asked for.
+        if context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC)
+            && features::is_wanted(Purpose::Refactor, context.only.as_deref())
+        {
+            proposals.extend(
+                shown.view.refactorings(shown.text_range(range), || wide.snapshot.builds()),
+            );
+        }
         proposals.retain(|it| features::is_wanted(it.purpose, context.only.as_deref()));
         let tried = proposals.iter().filter(|it| !matches!(it.purpose, Purpose::Silence(_)));
         let edits = tried.flat_map(|it| &it.candidates).flat_map(|action| &action.edits);

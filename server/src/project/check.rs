@@ -126,7 +126,8 @@ impl Check<'_> {
             }
             Err(error) => {
                 let findings = self.config.apply_levels(Vec::from_iter(unread(path, &error)));
-                self.results = vec![VariantResult { findings, ..VariantResult::default() }];
+                self.results =
+                    vec![VariantResult { findings, is_unread: true, ..VariantResult::default() }];
             }
         }
     }
@@ -210,6 +211,7 @@ impl Check<'_> {
             traits: Arc::new(Traits::of(&build.options)),
             inputs: share(Arc::new(files.into_inputs()), &mut self.inputs),
             footprint: share(Arc::clone(&result.footprint), &mut self.footprints),
+            declarations: analysis.iter().flat_map(|it| self.project.declarations.of(it)).collect(),
             ..result
         };
         Ok(analysis)

@@ -5,6 +5,8 @@
 //! [`Results`], so they cannot disagree. Every path here is absolute and canonical, except that a
 //! document with no file has its URI for a path.
 
+mod advice;
+pub(crate) mod atlas;
 mod baseline;
 mod builds;
 mod changes;
@@ -26,6 +28,7 @@ mod suppress;
 mod trial;
 mod workspace;
 
+pub(crate) use advice::Lack;
 pub(crate) use baseline::{Balance, Baseline, BaselineChoice, Baselines, Identity};
 pub(crate) use builds::{Build, BuildOrigin, response_file_name, with_response_files};
 pub(crate) use changes::Changes;

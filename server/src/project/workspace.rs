@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::atlas::DeclarationPool;
 use super::builds::{Discovery, is_project_file, is_shader_lab};
 use super::config::{Config, Configs};
 use super::files::{Contents, Disk, Fault, Lease, Overlay, Reach, same_text};
@@ -28,6 +29,7 @@ pub(crate) enum Workspace {
 pub(crate) struct Project {
     pub(super) disk: Arc<Disk>,
     pub(super) cache: Arc<Cache>,
+    pub(super) declarations: Arc<DeclarationPool>,
     pub(super) configs: Arc<Configs>,
     pub(super) discovery: Arc<Discovery>,
     pub(super) host: Arc<HostCode>,
@@ -42,6 +44,7 @@ impl Project {
         Self {
             disk: Arc::default(),
             cache: Arc::default(),
+            declarations: Arc::default(),
             configs: Arc::new(configs),
             discovery: Arc::default(),
             host: Arc::default(),

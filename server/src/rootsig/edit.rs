@@ -37,11 +37,11 @@ impl Cover {
 }
 
 impl TextEdit {
-    fn replace(range: TextRange, text: impl Into<String>) -> Self {
+    pub(super) fn replace(range: TextRange, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
     }
 
-    fn insert(offset: TextSize, text: String) -> Self {
+    pub(super) fn insert(offset: TextSize, text: String) -> Self {
         Self { range: TextRange::empty(offset), text }
     }
 }
@@ -176,7 +176,7 @@ impl RootSignature {
     }
 
     /// The edits, if DXC accepts their result and they give the runtime no new cause to refuse it.
-    fn if_sound(&self, edits: Vec<TextEdit>) -> Option<Vec<TextEdit>> {
+    pub(super) fn if_sound(&self, edits: Vec<TextEdit>) -> Option<Vec<TextEdit>> {
         if !self.is_complete {
             return None;
         }

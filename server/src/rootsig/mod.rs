@@ -19,6 +19,7 @@ mod lexer;
 mod literal;
 mod model;
 mod parser;
+mod relocate;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -34,4 +35,5 @@ pub(crate) use late::LateValue;
 pub(crate) use model::{
     Clause, ClauseSource, MAX_COST, Parameter, ParameterKind, RootSignature, Scope,
 };
+pub(crate) use relocate::Relocation;
 pub(crate) use vocabulary::{RootFlag, Visibility};

@@ -1,5 +1,6 @@
 //! The commands that read a revision, on real repositories.
 
+mod diff;
 mod since;
 
 use std::process::Command;
@@ -91,6 +92,7 @@ fn nothing_that_the_repository_names_is_run_and_nothing_is_written() {
     tree.write("a.hlsl", shader("t0"));
     let index = fs::read(tree.path(".git/index")).unwrap();
     assert_eq!(tree.check("--since HEAD"), ["a.hlsl:2 register-overlap"]);
+    assert_eq!(tree.run("diff HEAD").code, 1);
     assert!(!tree.path("ran").exists() && fs::read(tree.path(".git/index")).unwrap() == index);
     git(&tree, "diff");
     assert!(tree.path("ran").exists());

@@ -13,8 +13,7 @@ fn at(text: &str, part: &str) -> Value {
 
 fn titles(client: &mut Client<'_>, name: &str, text: &str, part: &str) -> Vec<String> {
     let cursor = position_of(text, part);
-    let params =
-        json!({ "range": { "start": cursor, "end": cursor }, "context": { "diagnostics": [] } });
+    let params = json!({ "range": { "start": cursor, "end": cursor }, "context": { "diagnostics": [], "triggerKind": 2 } });
     let actions = client.ask("textDocument/codeAction", name, params);
     let titles = actions.as_array().unwrap().iter().map(|it| it["title"].as_str().unwrap());
     titles.filter(|title| !title.starts_with("Allow")).map(str::to_owned).collect()

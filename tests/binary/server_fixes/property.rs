@@ -46,7 +46,8 @@ fn offered(tree: &Tree, files: &Files) -> Vec<Value> {
             lines.filter(|(_, text)| !text.starts_with([' ', '}']) && !text.starts_with("#e"))
         {
             let range = json!({ "start": { "line": line, "character": 0 }, "end": { "line": line, "character": 999 } });
-            let params = json!({ "range": range, "context": { "diagnostics": [] } });
+            let params =
+                json!({ "range": range, "context": { "diagnostics": [], "triggerKind": 2 } });
             let answer = client.ask("textDocument/codeAction", name, params);
             let answer = answer.as_array().into_iter().flatten();
             for action in answer.filter(|it| !it["title"].as_str().unwrap().starts_with("Allow")) {

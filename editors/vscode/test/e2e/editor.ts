@@ -10,7 +10,14 @@ import * as path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { chromium, errors, type FrameLocator, type Locator, type Page } from "playwright-core";
+import {
+  chromium,
+  errors,
+  type Browser,
+  type FrameLocator,
+  type Locator,
+  type Page,
+} from "playwright-core";
 
 const PATIENCE_MS = 60_000;
 const PALETTE_MS = 10_000;
@@ -42,13 +49,13 @@ export interface Setup {
   folder: string;
   /** More files to write there. */
   files?: Record<string, string>;
-  open: string;
+  open?: string;
   settings?: Record<string, unknown>;
   untrusted?: boolean;
 }
 
 export class Editor {
-  /** The page inside the Binding Map's panel. */
+  /** The page inside the panel of either map. */
   readonly map: FrameLocator;
   readonly statusBar: Locator;
   readonly problems: Locator;
@@ -77,7 +84,7 @@ export class Editor {
   }
 
   /** The palette closes when an editor or a panel that is still loading takes the focus. */
-  private async search(query: string, label: string): Promise<void> {
+  async search(query: string, label: string): Promise<void> {
     const deadline = Date.now() + PATIENCE_MS;
     const brief = { timeout: PALETTE_MS };
     for (;;) {
@@ -217,10 +224,32 @@ async function listeningAddress(log: NodeJS.ReadableStream): Promise<URL> {
 async function browse(
   address: URL,
   folder: string,
-  file: string,
+  file: string | undefined,
   use: (editor: Editor) => Promise<void>,
 ): Promise<void> {
-  const browser = await chromium.launch({
+  const browser = await launchBrowser();
+  try {
+    const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.route(
+      (url) => url.hostname !== address.hostname,
+      (route) => route.abort(),
+    );
+    // Without the page's own host in the URI, the file opens but gets no squiggles.
+    const opening = ["openFile", `vscode-remote://${address.host}${folder}/${file ?? ""}`];
+    const payload = JSON.stringify(file === undefined ? [] : [opening]);
+    await page.goto(`${address.origin}/?${new URLSearchParams({ folder, payload }).toString()}`);
+    await use(new Editor(page, folder)).catch(async (error: unknown) => {
+      await page.screenshot({ path: `out/failure-${path.basename(file ?? folder)}.png` });
+      throw error;
+    });
+  } finally {
+    await browser.close();
+  }
+}
+
+export function launchBrowser(): Promise<Browser> {
+  return chromium.launch({
     executablePath: required("CHROMIUM"),
     args: [
       "--disable-gpu",
@@ -230,28 +259,9 @@ async function browse(
       "--disable-sync",
     ],
   });
-  try {
-    const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
-    page.setDefaultTimeout(PATIENCE_MS);
-    await page.route(
-      (url) => url.hostname !== address.hostname,
-      (route) => route.abort(),
-    );
-    // Without the page's own host in the URI, the file opens but gets no squiggles.
-    const payload = JSON.stringify([
-      ["openFile", `vscode-remote://${address.host}${folder}/${file}`],
-    ]);
-    await page.goto(`${address.origin}/?${new URLSearchParams({ folder, payload }).toString()}`);
-    await use(new Editor(page, folder)).catch(async (error: unknown) => {
-      await page.screenshot({ path: `out/failure-${path.basename(file)}.png` });
-      throw error;
-    });
-  } finally {
-    await browser.close();
-  }
 }
 
-function writeFiles(folder: string, files: Record<string, string>): void {
+export function writeFiles(folder: string, files: Record<string, string>): void {
   for (const [name, text] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     fs.writeFileSync(path.join(folder, name), text);

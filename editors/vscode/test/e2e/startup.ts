@@ -1,9 +1,9 @@
-// Starting the server, from a window that is not trusted and shows only a broken configuration.
+// Starting the server, from a window that is not trusted and shows no file.
 
 import assert from "node:assert/strict";
 import { required, type Editor, type Step } from "./editor";
 
-export const CONFIGURATION = "broken/hlsl-bindings.toml";
+const CONFIGURATION = "broken/hlsl-bindings.toml";
 export const FILES = {
   [CONFIGURATION]: "argz = []",
   ".vscode/settings.json": JSON.stringify({ "hlslBindings.server.path": "tools/absent" }),
@@ -12,9 +12,16 @@ export const FILES = {
 export async function startup(step: Step, editor: Editor): Promise<void> {
   const { page, statusBar, toasts } = editor;
 
-  await step("a broken configuration is marked with no shader open", async () => {
-    await page.locator(".monaco-editor .squiggly-error").waitFor();
+  await step("the workspace is checked before any file is opened", async () => {
+    await statusBar.waitFor();
     await editor.run("View: Toggle Problems");
+    await editor.expectProblemsIn(["shader.hlsl"]);
+    assert.equal(await page.locator(".tabs-container .tab").count(), 0);
+  });
+
+  await step("a broken configuration is marked with no shader open", async () => {
+    await editor.open(CONFIGURATION);
+    await page.locator(".monaco-editor .squiggly-error").waitFor();
     await editor.problems.getByText("unknown field `argz`").waitFor();
     await editor.run("Notifications: Clear All Notifications");
     await editor.run("View: Close Editor");

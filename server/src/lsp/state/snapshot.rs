@@ -45,6 +45,11 @@ impl State {
         }
     }
 
+    /// Whether every shader and the host have been read as they are now.
+    pub(in crate::lsp) fn is_checked(&self) -> bool {
+        self.is_listed && self.schedule.remaining() == 0 && self.is_host_current()
+    }
+
     pub(in crate::lsp) fn pending(&self) -> Pending {
         let results = self.schedule.pending().map(|root| self.results.share(root));
         let known = results.collect::<Option<_>>().filter(|_| self.is_listed);

@@ -33,6 +33,10 @@ impl IncludeRoot {
         &self.folder
     }
 
+    pub(in crate::project) fn prefix(&self) -> &str {
+        self.prefix.trim_end_matches('/')
+    }
+
     pub(in crate::project) fn resolve(&self, include: &str) -> Option<PathBuf> {
         let (start, rest) = include.split_at_checked(self.prefix.len())?;
         start.eq_ignore_ascii_case(&self.prefix).then(|| self.folder.join(rest))

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{FileRole, Footprint};
 use crate::ide::OtherBuild;
 use crate::pipeline::ShaderInterface;
+use crate::project::atlas::Declarations;
 use crate::project::config::Config;
 use crate::project::files::Lease;
 use crate::project::host::Traits;
@@ -43,11 +44,14 @@ pub(crate) struct VariantResult {
     pub(crate) origin: BuildOrigin,
     pub(in crate::project) findings: Vec<Finding>,
     pub(in crate::project) footprint: Arc<Footprint>,
+    pub(in crate::project) declarations: Declarations,
     pub(in crate::project) interfaces: Vec<Arc<ShaderInterface>>,
     pub(in crate::project) traits: Arc<Traits>,
     pub(in crate::project) inputs: Arc<Inputs>,
     /// The build has an entry point, or is compiled as a root signature.
     pub(in crate::project) is_program: bool,
+    /// The root could not be read, and the only finding says why.
+    pub(in crate::project) is_unread: bool,
     /// The analysis panicked, and the only finding says so.
     pub(in crate::project) failed: bool,
     pub(in crate::project) standing: Standing,
@@ -134,6 +138,11 @@ impl Checked {
     /// Whether the file is reported on its own even if another file includes it.
     pub(crate) fn is_program(&self) -> bool {
         self.role == FileRole::Shader && self.variants.iter().any(|result| result.is_program)
+    }
+
+    /// Whether the root itself could not be read.
+    pub(crate) fn is_unread(&self) -> bool {
+        self.variants.iter().any(|result| result.is_unread)
     }
 
     /// Whether an analysis panicked, so that findings are missing.

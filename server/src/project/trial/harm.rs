@@ -25,6 +25,8 @@ pub(super) enum Harm {
     FindingStays,
     #[error("it brings a finding: {0}")]
     NewFinding(String),
+    #[error("the host's layout could no longer be read")]
+    HostUnread,
     #[error("it changes the entry points, or what they use")]
     UsesChange,
     #[error("`{0}` would be bound elsewhere")]

@@ -265,11 +265,14 @@ impl Trial<'_> {
         let mut shaders = self.snapshot.shaders.clone();
         let across = |project: &Project, shaders: &[Arc<Checked>]| {
             let programs = Vec::from_iter(shaders.iter().filter(|it| it.is_program()).cloned());
-            project.compare(&programs, None)
+            (project.compare(&programs, None), project.host.count_unchecked(&programs, |_| true).0)
         };
-        let before = across(&self.snapshot.project, &shaders);
+        let (before, were_unchecked) = across(&self.snapshot.project, &shaders);
         checked.iter().for_each(|(index, new)| shaders[*index] = Arc::clone(new));
-        let after = across(project, &shaders);
+        let (after, unchecked) = across(project, &shaders);
+        if unchecked > were_unchecked {
+            return Err(Harm::HostUnread);
+        }
         harm::compare_findings(before.findings(), after.findings(), self.mended)
     }
 }
