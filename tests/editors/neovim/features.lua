@@ -45,6 +45,19 @@ step('hover gives the root parameter', function()
   api.nvim_win_close(window, true)
 end)
 
+step('a workspace symbol is found by its register', function()
+  local found
+  vim.lsp.buf.workspace_symbol('t3', {
+    on_list = function(list)
+      found = list.items
+    end,
+  })
+  wait_until('the symbols', function()
+    return found ~= nil
+  end)
+  assert(#found == 1 and found[1].text:find('cascades') and found[1].lnum == 3, vim.inspect(found))
+end)
+
 step(':HlslBindings shows the table', function()
   assert(vim.deep_equal(vim.fn.getcompletion('HlslBindings ', 'cmdline'), { 'PSMain', 'VSMain' }))
   vim.cmd('HlslBindings PSMain')
