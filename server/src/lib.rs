@@ -15,6 +15,8 @@ mod binding;
 
 mod rootsig;
 
+mod data;
+
 mod shader;
 
 mod target;

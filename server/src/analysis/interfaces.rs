@@ -3,19 +3,23 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use text_size::TextRange;
 use typed_index_collections::TiVec;
 
 use super::Unit;
+use crate::data::Packing;
 use crate::options::Options;
 use crate::pipeline::{
-    BufferMember, DescriptorSummary, Numbering, PipelineLayout, Place, ResourceSummary,
-    ShaderInterface, UsedBinding,
+    BufferData, BufferMember, DescriptorSummary, Numbering, PipelineLayout, Place, ResourceSummary,
+    ShaderInterface, StorageFormat, UsedBinding,
 };
 use crate::rootsig::RootFlag;
-use crate::shader::{Entry, EntryId, Flavor, Heap, Length, Origin, ResourceId, Use};
+use crate::shader::{
+    Entry, EntryId, Flavor, Heap, Length, Origin, ResourceId, Use, VulkanAttributeKind,
+};
 use crate::source::Symbol;
 use crate::target::{
-    DeclaredRegister, Descriptor, DescriptorRole, PlacedBy, Signatures, SpirvType,
+    DeclaredRegister, Descriptor, DescriptorRole, DescriptorType, PlacedBy, Signatures, SpirvType,
 };
 
 impl Unit {
@@ -38,7 +42,8 @@ impl Unit {
                     .get_or_init(|| self.summarize_descriptor(descriptor, options).map(Arc::new))
                     .clone()
             });
-            let push_constants = options.toolchain.vulkan().and_then(|it| self.push_block(id, it));
+            let push_constants =
+                options.toolchain.vulkan().and_then(|_| self.push_block(id, Packing::of(options)));
             let interface = self.interface(id, descriptors.collect(), &implicit_names);
             Arc::new(ShaderInterface { push_constants, unshifted_span, ..interface })
         };
@@ -61,7 +66,7 @@ impl Unit {
         descriptors: Vec<Arc<DescriptorSummary>>,
         implicit_names: &Arc<[Symbol]>,
     ) -> ShaderInterface {
-        let entry @ Entry { declaration, usage } = &self.shader.entries[id];
+        let entry @ Entry { declaration, usage, .. } = &self.shader.entries[id];
         let signatures = self.direct3d.as_ref().map(|direct3d| &direct3d.signatures);
         let layout = signatures.and_then(|signatures| layout(signatures, id));
         let global = layout.as_ref().and_then(PipelineLayout::global_signature);
@@ -80,6 +85,7 @@ impl Unit {
             likely_target: self.likely_flags.target,
             descriptors,
             push_constants: None,
+            reads: Arc::clone(&usage.members),
             unshifted_span: None,
             implicit_names: Arc::clone(implicit_names),
         }
@@ -133,8 +139,36 @@ impl Unit {
             bytes: shader.buffer_size(resource),
             holds_array: members.iter().any(|it| it.holds_array),
             members,
+            data: self.buffer_data(id),
             likely_width: self.likely_flags.for_size_of_buffer(shader, resource),
         }
+    }
+
+    pub(crate) fn buffer_data(&self, id: ResourceId) -> Option<BufferData> {
+        let resource = &self.shader.resources[id];
+        Some(BufferData {
+            kind: resource.buffer_kind()?,
+            layout: self.shader.data_of(&self.source, resource)?,
+            name: resource.name.clone(),
+            site: self.name_location(id),
+            is_width_in_doubt: self
+                .likely_flags
+                .for_size_of_buffer(&self.shader, resource)
+                .is_some(),
+        })
+    }
+
+    fn storage_format(&self, descriptor: &Descriptor, ty: SpirvType) -> Option<StorageFormat> {
+        let is_storage = ty.descriptor_type() == DescriptorType::StorageImage;
+        let name = ty.image().filter(|it| is_storage && it.format != "Unknown")?.format;
+        let global = self.shader.global_of(descriptor.resource()?);
+        let stated =
+            global.attribute(VulkanAttributeKind::ImageFormat).and_then(|it| it.arguments.first());
+        let mut site = self.source.site_of(stated.map_or(&global.tokens, |it| &it.0).clone());
+        if stated.is_none() {
+            site.range = TextRange::empty(site.range.start());
+        }
+        Some(StorageFormat { name, site, is_stated: stated.is_some() })
     }
 
     /// `None` for a descriptor whose place is unknown.
@@ -148,12 +182,14 @@ impl Unit {
         let is_whole =
             resource.is_some_and(|it| matches!(it.origin, Origin::Variable | Origin::Block));
         let token = self.descriptor_token(descriptor);
+        let ty = SpirvType::of(descriptor, source, shader, options);
         Some(DescriptorSummary {
+            storage_format: self.storage_format(descriptor, ty),
             name: descriptor.name.clone(),
             site: source.site_at(token),
             spelling: source.spelling_elsewhere(token),
             place: descriptor.place?,
-            ty: SpirvType::of(descriptor, source, shader, options).descriptor_type(),
+            ty: ty.descriptor_type(),
             type_name: resource.map(|resource| shader.type_name(resource)).unwrap_or_default(),
             is_array: resource.is_none_or(|resource| resource.is_array) || descriptor.parts > 1,
             count: match (descriptor.role, resource.map(|it| it.length)) {
@@ -197,7 +233,7 @@ fn layout(signatures: &Signatures, entry: EntryId) -> Option<PipelineLayout> {
     (global.is_some() || local.is_some()).then_some(PipelineLayout::Direct3d12 { global, local })
 }
 
-fn needed_flags(Entry { declaration, usage }: &Entry) -> Vec<RootFlag> {
+fn needed_flags(Entry { declaration, usage, .. }: &Entry) -> Vec<RootFlag> {
     let flags = [
         (RootFlag::AllowInputAssemblerInputLayout, declaration.reads_vertex_buffers),
         (RootFlag::CbvSrvUavHeapDirectlyIndexed, usage.heap(Heap::Resources) != Use::No),

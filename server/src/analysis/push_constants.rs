@@ -6,16 +6,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Unit;
-use crate::options::VulkanOptions;
-use crate::pipeline::PushBlock;
-use crate::preprocess::integer_literal;
-use crate::shader::{EntryId, VulkanAttributeKind};
+use crate::data::{BufferKind, Packing};
+use crate::pipeline::{BufferData, PushBlock};
+use crate::shader::{EntryId, Global, Type, VulkanAttributeKind};
 use crate::source::{Symbol, Token, Tokens, word};
 
-const OFFSET: Symbol = Symbol::of("offset");
-
 impl Unit {
-    pub(super) fn push_block(&self, entry: EntryId, flags: &VulkanOptions) -> Option<PushBlock> {
+    pub(super) fn push_block(&self, entry: EntryId, packing: Packing) -> Option<PushBlock> {
         let (shader, tokens) = (&self.shader, &self.source.tokens[..]);
         let mut globals = shader.globals.iter();
         let global =
@@ -26,35 +23,27 @@ impl Unit {
             return None;
         }
         let block = shader.types.resource(global.ty).map_or(global.ty, |buffer| buffer.element);
-        let fields = shader.types.fields(block);
-        let stated = Vec::from_iter(fields.iter().map(|it| self.offset_argument(it.name_token)));
-        let value = |argument: &Tokens| {
-            integer_literal(&self.source.text_at(argument.start)).filter(|_| argument.len() == 1)
-        };
-        let is_known = !flags.tight_layout && stated.iter().flatten().all(|it| value(it).is_some());
-        let bytes = shader
-            .types
-            .push_constant_bytes(fields, |field| value(&self.offset_argument(field.name_token)?));
-        let members =
-            fields.iter().zip(bytes).filter(|(it, _)| is_known && read.contains(&it.name));
+        let data = self.pushed_data(global, block);
+        let packed = data.as_ref().map(|it| it.packed(packing));
+        let members = packed.iter().flat_map(|it| it.members());
+        let members = members.filter(|it| read.contains(&Symbol::of(&it.name)));
         Some(PushBlock {
             name: global.name.clone(),
             site: self.source.site_at(global.name_token),
-            members: members
-                .map(|(field, bytes)| (self.source.text_at(field.name_token).into_owned(), bytes))
-                .collect(),
+            members: members.map(|it| (it.name.clone(), it.offset..it.end())).collect(),
+            data,
         })
     }
 
-    /// The argument of the `vk::offset` in the declaration of a field.
-    fn offset_argument(&self, name_token: usize) -> Option<Tokens> {
-        let before = self.source.tokens.get(..name_token)?;
-        let ends_other = |it: &Token| matches!(it.symbol, word::SEMICOLON | word::OPEN_BRACE);
-        let start = before.iter().rposition(ends_other)?;
-        let is_attribute = |it: &[Token]| it[0].symbol == word::SCOPE && it[1].symbol == OFFSET;
-        let first = start + before[start..].windows(2).position(is_attribute)? + 3;
-        let length = before.get(first..)?.iter().position(|it| it.symbol == word::CLOSE_PAREN)?;
-        Some(first..first + length)
+    /// `block` is the type of the global's data.
+    pub(crate) fn pushed_data(&self, global: &Global, block: Type) -> Option<BufferData> {
+        Some(BufferData {
+            name: global.name.clone(),
+            site: self.source.site_at(global.name_token),
+            kind: BufferKind::PushConstants,
+            layout: self.shader.pushed_data(&self.source, global)?,
+            is_width_in_doubt: self.likely_flags.for_size_of(&self.shader, block).is_some(),
+        })
     }
 }
 

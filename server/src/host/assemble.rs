@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reading::{
-    Api, Bytecode, Content, Draft, DraftPipeline, Handle, Reading, Remarks, Slot,
+    Api, Bytecode, Content, Draft, DraftPipeline, Handle, Reading, Remarks, Resource, Slot,
+    SupplyPlace,
 };
 use crate::options::{RootSignatureVersion, Stage};
 use crate::pipeline::{Command, Given, PipelineLayout, SetLayouts};
@@ -25,6 +26,18 @@ pub(crate) struct Host {
     layouts: Vec<HostLayout>,
     pub(crate) pipelines: Vec<HostPipeline>,
     pub(crate) commands: Vec<(LayoutId, Command)>,
+    pub(crate) supplies: Vec<Supply>,
+}
+
+/// A resource that the host hands to shaders. What is unknown is `None`.
+pub(crate) struct Supply {
+    /// The file whose functions do so.
+    pub(crate) file: std::path::PathBuf,
+    pub(crate) place: SupplyPlace,
+    pub(crate) resource: Option<Resource>,
+    /// The `{` of the one struct that the buffer is filled from.
+    pub(crate) contents: Option<Location>,
+    pub(crate) shader: Option<Bytecode>,
 }
 
 pub(crate) struct HostLayout {
@@ -93,6 +106,7 @@ impl Host {
                 assembler.host.commands.extend(layout.map(|layout| (layout, command.clone())));
             }
         }
+        assembler.supplies();
         assembler.host
     }
 
@@ -192,7 +206,7 @@ impl<'a> Assembler<'a> {
         let (site, mut gap, mut remarks) =
             (draft.site.clone(), draft.gap.clone(), Remarks::default());
         let layout = match &draft.content {
-            Content::SetLayout(_) => return None,
+            Content::SetLayout(_) | Content::Resource(_) => return None,
             Content::Signature { pieces, remarks: own } => {
                 remarks = own.clone();
                 PipelineLayout::Direct3d12 {
@@ -225,6 +239,42 @@ impl<'a> Assembler<'a> {
             }
         };
         Some(HostLayout { site, layout, gap, remarks, names: Vec::new(), is_generic: false })
+    }
+
+    fn resource_of(&self, held: Held<'a>) -> Option<(usize, usize)> {
+        self.only(held, |(reading, handle)| match handle {
+            Handle::Layout(index) => Some((reading, *index)),
+            _ => None,
+        })
+    }
+
+    fn supplies(&mut self) {
+        let mut contents = FxHashMap::<_, Option<&Location>>::default();
+        for (number, reading) in self.readings.iter().enumerate() {
+            for (handle, data) in &reading.fills {
+                let Some(buffer) = self.resource_of((number, handle)) else { continue };
+                let known = contents.entry(buffer).or_insert(Some(data));
+                *known = known.filter(|it| *it == data);
+            }
+        }
+        for (number, reading) in self.readings.iter().enumerate() {
+            for draft in &reading.supplies {
+                let id = self.resource_of((number, &draft.resource));
+                let resource = id.and_then(|(reading, index)| {
+                    match &self.readings[reading].layouts[index].content {
+                        Content::Resource(resource) => Some(resource.clone()),
+                        _ => None,
+                    }
+                });
+                let shader = self.only((number, &draft.shader), |(_, handle)| match handle {
+                    Handle::Code(code) => Some(code.clone()),
+                    _ => None,
+                });
+                let (file, place) = (reading.file.path().to_owned(), draft.place);
+                let contents = id.and_then(|id| *contents.get(&id)?).cloned();
+                self.host.supplies.push(Supply { file, place, resource, contents, shader });
+            }
+        }
     }
 
     fn pipeline(&mut self, reading: usize, draft: &'a DraftPipeline) {

@@ -10,7 +10,9 @@
 mod assemble;
 mod cpp;
 mod machine;
+mod mentions;
 mod reading;
+mod sketch;
 mod tree;
 mod vocabulary;
 
@@ -19,23 +21,42 @@ use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
 
-pub(crate) use assemble::{Host, HostLayout, HostPipeline, HostShader, LayoutId};
-pub(crate) use reading::{Api, Bytecode, Compile, Reading};
+pub(crate) use assemble::{Host, HostLayout, HostPipeline, HostShader, LayoutId, Supply};
+pub(crate) use mentions::Mentions;
+pub(crate) use reading::{Api, Bytecode, Compile, Reading, SupplyPlace};
+pub(crate) use sketch::{StructSketch, is_uploaded};
 pub(crate) use tree::{Tree, best, parts_of, shared_head, shared_tail, stem_of};
 pub(crate) use vocabulary::{HostFileKind, Signs, compiled_stem};
 
 use self::cpp::Unit;
-use crate::source::{Cancel, Cancelled, Files, Include, IncludeError, SourceFile};
+use self::machine::Purpose;
+use crate::data::DataLayout;
+use crate::source::{Cancel, Cancelled, Files, Include, IncludeError, Location, SourceFile};
 
 /// Larger headers are whole libraries, or generated tables.
 const MAX_HEADER_BYTES: usize = 512 << 10;
 const MAX_SOURCE_BYTES: usize = 2 << 20;
+
+pub(crate) struct HostStruct {
+    /// Its `{`, by which it is known.
+    pub(crate) brace: Location,
+    pub(crate) layout: Arc<DataLayout>,
+}
+
+#[derive(Default)]
+pub(crate) struct Structs {
+    pub(crate) all: Vec<HostStruct>,
+    /// Every file that was read for them.
+    pub(crate) inputs: Vec<Arc<SourceFile>>,
+}
 
 /// The C++ of a workspace, for as long as it does not change.
 pub(crate) struct Program<'a> {
     tree: &'a Tree,
     open: &'a (dyn Fn(&Path) -> Option<Arc<SourceFile>> + Sync),
     cancel: &'a Cancel,
+    /// A build script defines the macro by which GLM aligns its vectors.
+    pub(crate) aligns_vectors: bool,
     /// The units that others have asked for a function's body.
     companions: DashMap<PathBuf, Arc<OnceLock<Option<Arc<Unit>>>>>,
 }
@@ -46,11 +67,28 @@ impl<'a> Program<'a> {
         open: &'a (dyn Fn(&Path) -> Option<Arc<SourceFile>> + Sync),
         cancel: &'a Cancel,
     ) -> Self {
-        Self { tree, open, cancel, companions: DashMap::new() }
+        Self { tree, open, cancel, aligns_vectors: false, companions: DashMap::new() }
     }
 
     pub(crate) fn read(&self, file: &Arc<SourceFile>) -> Result<Reading, Cancelled> {
-        machine::read(Arc::new(Unit::read(file, self, self.cancel)?), self)
+        machine::read(Arc::new(Unit::read(file, self, self.cancel)?), Purpose::Layouts, self)
+    }
+
+    /// Runs the functions that make buffers and images, and hand them to shaders.
+    pub(crate) fn read_supplies(&self, file: &Arc<SourceFile>) -> Result<Reading, Cancelled> {
+        machine::read(Arc::new(Unit::read(file, self, self.cancel)?), Purpose::Supplies, self)
+    }
+
+    /// The structs of `file`, which is `root` or is included by it.
+    pub(crate) fn structs(
+        &self,
+        root: &Arc<SourceFile>,
+        file: &Path,
+    ) -> Result<Structs, Cancelled> {
+        if root.text().len() > MAX_SOURCE_BYTES {
+            return Ok(Structs::default());
+        }
+        machine::structs(Arc::new(Unit::read(root, self, self.cancel)?), file, self)
     }
 
     /// The nearest source files that are named after a header, if they are worth reading.
@@ -78,8 +116,8 @@ impl Files for Program<'_> {
     fn include(&self, include: &Include<'_>) -> Result<Arc<SourceFile>, IncludeError> {
         let ends = include.includers.first().zip(include.includers.last());
         let path =
-            ends.and_then(|(root, last)| self.tree.include(include.name, last.path(), root.path()));
-        let file = path.filter(|path| !vocabulary::is_api_header(path)).and_then(self.open);
+            ends.and_then(|(root, last)| self.tree.header(include.name, last.path(), root.path()));
+        let file = path.and_then(self.open);
         file.filter(|file| file.text().len() <= MAX_HEADER_BYTES).ok_or(IncludeError::NotFound)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cpp::Unit;
+use crate::binding::Class;
 use crate::options::Stage;
 use crate::pipeline::{Command, DescriptorBinding, Given, PushRange};
 use crate::source::{Location, SourceFile, Symbol};
@@ -16,6 +17,10 @@ pub(crate) struct Reading {
     /// The handles that each run has left in members and globals.
     pub(super) stores: Vec<(Slot, Handle)>,
     pub(super) commands: Vec<(Handle, Command)>,
+    /// Only where supplies were asked for.
+    pub(super) supplies: Vec<DraftSupply>,
+    /// Each buffer that is filled from a struct, with the `{` of that struct.
+    pub(super) fills: Vec<(Handle, Location)>,
     pub(crate) compiles: Vec<Arc<Compile>>,
     /// The highest feature level that each Direct3D 11 device is asked for, as `0xb000` for 11_0.
     pub(crate) feature_levels: Vec<Given<Option<u32>>>,
@@ -44,6 +49,35 @@ pub(super) enum Content {
         sets: Given<Vec<Handle>>,
         push_constants: Vec<PushRange>,
     },
+    Resource(Resource),
+}
+
+/// A buffer of Direct3D 11, or a view of a Vulkan image.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Resource {
+    pub(crate) stride: Option<Given<u32>>,
+    /// Without `VK_FORMAT_`.
+    pub(crate) format: Option<Given<String>>,
+}
+
+/// Where the host puts a resource.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SupplyPlace {
+    Register {
+        stage: Stage,
+        class: Class,
+        number: u32,
+    },
+    /// A binding of some set. `None` if the number is unknown.
+    StorageImage(Option<u32>),
+}
+
+#[derive(PartialEq)]
+pub(super) struct DraftSupply {
+    pub(super) place: SupplyPlace,
+    pub(super) resource: Handle,
+    /// The shader of the place's stage at the draw or dispatch.
+    pub(super) shader: Handle,
 }
 
 /// What is known of a root signature besides its text.
@@ -125,11 +159,21 @@ pub(crate) struct Compile {
 
 impl Reading {
     pub(super) fn of(unit: &Unit) -> Self {
-        let (inputs, layouts, pipelines, stores, commands, compiles, feature_levels) =
-            Default::default();
+        let (inputs, layouts, pipelines, stores, commands) = Default::default();
+        let (supplies, fills, compiles, feature_levels) = Default::default();
         let file = Arc::clone(&unit.file);
-        let mut reading =
-            Self { file, inputs, layouts, pipelines, stores, commands, compiles, feature_levels };
+        let mut reading = Self {
+            file,
+            inputs,
+            layouts,
+            pipelines,
+            stores,
+            commands,
+            supplies,
+            fills,
+            compiles,
+            feature_levels,
+        };
         reading.note_inputs(unit);
         reading
     }
@@ -156,7 +200,7 @@ impl Reading {
         });
         let sets = self.layouts.iter().flat_map(|draft| match &draft.content {
             Content::PipelineLayout { sets, .. } => &sets.value[..],
-            Content::Signature { .. } | Content::SetLayout(_) => &[],
+            Content::Signature { .. } | Content::SetLayout(_) | Content::Resource(_) => &[],
         });
         in_pipelines.chain(sets).chain(self.commands.iter().map(|(handle, _)| handle))
     }

@@ -65,8 +65,13 @@ impl Tree {
         self.by_stem.get(&stem_of(name)).map_or(&[], Vec::as_slice)
     }
 
+    /// Like [`Self::include`], but a copy of an SDK's header is none.
+    pub(crate) fn header(&self, name: &str, includer: &Path, root: &Path) -> Option<&Path> {
+        self.include(name, includer, root).filter(|path| !super::vocabulary::is_api_header(path))
+    }
+
     /// The file that `includer` means by a name, in a unit that starts at `root`.
-    pub(super) fn include(&self, name: &str, includer: &Path, root: &Path) -> Option<&Path> {
+    fn include(&self, name: &str, includer: &Path, root: &Path) -> Option<&Path> {
         let mut beside = includer.parent()?.to_owned();
         for component in Path::new(&name.replace('\\', "/")).components() {
             if component == Component::ParentDir {

@@ -8,8 +8,8 @@ use aho_corasick::AhoCorasick;
 use super::{MAX_HEADER_BYTES, MAX_SOURCE_BYTES};
 use crate::source::{SourceFile, Symbol};
 
-const COMPILED: [&str; 5] = [".cso", ".spv", ".spirv", ".dxil", ".dxbc"];
-const SOURCES: [&str; 2] = [".hlsl", ".fx"];
+pub(super) const COMPILED: [&str; 5] = [".cso", ".spv", ".spirv", ".dxil", ".dxbc"];
+pub(super) const SOURCES: [&str; 2] = [".hlsl", ".fx"];
 
 /// A file that holds none of these, and no shader's name, is not read for its own sake.
 const MARKS: [&str; 14] = [
@@ -40,7 +40,12 @@ const SHIFTS: [&str; 7] = [
     "-vkbr",
     "auto-binding-space",
 ];
-const PACKINGS: [&str; 2] = ["fvk-use-dx-layout", "fvk-use-scalar-layout"];
+/// The last is ShaderMake's way to give one of the others.
+const PACKINGS: [&str; 4] =
+    ["fvk-use-dx-layout", "fvk-use-scalar-layout", "fvk-use-gl-layout", "vulkanMemoryLayout"];
+
+const NO_FORMATS: &str = "fspv-use-unknown-image-format";
+pub(super) const ALIGNED_VECTORS: &str = "GLM_FORCE_DEFAULT_ALIGNED_GENTYPES";
 
 /// What a quick search of a file's text shows.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -50,13 +55,16 @@ pub(crate) struct Signs {
     pub(crate) makes_device: bool,
     pub(crate) shifts_bindings: bool,
     pub(crate) packs_tightly: bool,
+    pub(crate) drops_formats: bool,
+    pub(crate) aligns_vectors: bool,
 }
 
 impl Signs {
     pub(crate) fn of(file: &SourceFile) -> Self {
         static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
             let names = COMPILED.iter().chain(&SOURCES).map(|extension| format!("{extension}\""));
-            let words = [&MARKS[..], &DEVICES, &SHIFTS, &PACKINGS].concat();
+            let words =
+                [&MARKS[..], &DEVICES, &SHIFTS, &PACKINGS, &[NO_FORMATS, ALIGNED_VECTORS]].concat();
             AhoCorasick::new(names.chain(words.into_iter().map(str::to_owned))).ok()
         });
         let (mut signs, path, text) = (Self::default(), file.path(), file.text());
@@ -64,6 +72,8 @@ impl Signs {
             match &text[found.range()] {
                 word if SHIFTS.contains(&word) => signs.shifts_bindings = true,
                 word if PACKINGS.contains(&word) => signs.packs_tightly = true,
+                NO_FORMATS => signs.drops_formats = true,
+                ALIGNED_VECTORS => signs.aligns_vectors = !path.iter().any(|it| it == "glm"),
                 word if DEVICES.contains(&word) => {
                     signs.makes_device = true;
                     signs.is_worth_reading |= word == DEVICES[0];
@@ -126,6 +136,35 @@ pub(super) fn is_layout_field(name: Symbol) -> bool {
 /// The calls of a command list that name a layout.
 pub(super) fn is_binding_call(name: Symbol) -> bool {
     is_one_of!(name, "SetGraphicsRootSignature" "SetComputeRootSignature" "vkCmdPushConstants")
+}
+
+/// What follows the stage in the names of Direct3D 11's calls that fill a stage's slots. The classes
+/// come in the order `b`, `t`, `u`.
+pub(super) const SLOT_SETTERS: [&str; 4] =
+    ["SetConstantBuffers", "SetShaderResources", "SetUnorderedAccessViews", "SetShader"];
+pub(super) const DRAWS: [&str; 9] = [
+    "Draw",
+    "DrawIndexed",
+    "DrawInstanced",
+    "DrawIndexedInstanced",
+    "DrawInstancedIndirect",
+    "DrawIndexedInstancedIndirect",
+    "DrawAuto",
+    "Dispatch",
+    "DispatchIndirect",
+];
+
+/// The calls that make or fill a buffer or an image, or hand one to shaders.
+pub(super) fn is_supply_call(name: &str) -> bool {
+    matches!(
+        name,
+        "CreateBuffer"
+            | "UpdateSubresource"
+            | "Map"
+            | "vkCreateImageView"
+            | "vkUpdateDescriptorSets"
+    ) || name.starts_with("Create") && name.ends_with("Shader")
+        || name.get(2..).is_some_and(|suffix| SLOT_SETTERS.contains(&suffix))
 }
 
 /// Whether the header is a copy of an SDK's, for which the prelude stands.

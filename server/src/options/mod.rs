@@ -17,7 +17,7 @@ pub(crate) use parse::{FlagError, Flags};
 pub(crate) use profile::{Profile, RootSignatureVersion, ShaderModel, Stage};
 pub(crate) use release::{DxcVersion, Release};
 pub(crate) use toolchain::{Compiler, Toolchain};
-pub(crate) use vulkan::{RegisterMapping, SetBinding, Shift, VulkanOptions};
+pub(crate) use vulkan::{RegisterMapping, SetBinding, Shift, VulkanLayout, VulkanOptions};
 
 use crate::source::Location;
 

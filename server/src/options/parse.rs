@@ -8,7 +8,7 @@ use std::path::Path;
 use super::flags::{self, Flag, Program};
 use super::{
     Compiler, Linkage, Options, Profile, RegisterMapping, RootSignatureVersion, SetBinding,
-    ShaderModel, Shift, Toolchain, VulkanOptions,
+    ShaderModel, Shift, Toolchain, VulkanLayout, VulkanOptions,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -236,8 +236,9 @@ fn apply_to_vulkan(flag: &Flag<'_>, vulkan: &mut VulkanOptions) -> Result<(), Ex
             let shift = shift(flag.name, amount, space);
             vulkan.shifts.push(shift.ok_or("a decimal shift, then a space or `all`")?);
         }
-        ("fvk-use-dx-layout" | "fvk-use-scalar-layout", _) => vulkan.tight_layout = true,
-        ("fvk-use-gl-layout", _) => vulkan.tight_layout = false,
+        ("fvk-use-dx-layout", _) => vulkan.layout = VulkanLayout::DirectX,
+        ("fvk-use-scalar-layout", _) => vulkan.layout = VulkanLayout::Scalar,
+        ("fvk-use-gl-layout", _) => vulkan.layout = VulkanLayout::OpenGl,
         (name, _) => tracing::error!("`-{name}` is listed as meaningful but has no effect"),
     }
     Ok(())

@@ -34,8 +34,17 @@ pub(crate) struct VulkanOptions {
     pub(crate) spirv_minor_version: u32,
     /// `-fspv-target-env=universal1.5`: Vulkan's own restrictions are not checked.
     pub(crate) universal: bool,
-    /// `-fvk-use-dx-layout` or `-fvk-use-scalar-layout`: blocks are packed tightly.
-    pub(crate) tight_layout: bool,
+    pub(crate) layout: VulkanLayout,
+}
+
+/// The `-fvk-use-*-layout` flag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum VulkanLayout {
+    #[default]
+    Default,
+    DirectX,
+    OpenGl,
+    Scalar,
 }
 
 /// A place in Vulkan's descriptor sets.

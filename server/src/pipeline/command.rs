@@ -4,12 +4,13 @@ use super::StageFlags;
 use crate::binding::Class;
 use crate::source::Location;
 
+/// `data` is the `{` of the struct that constants are copied from, if they start at offset 0.
 #[derive(Clone)]
 pub(crate) enum Command {
     /// `SetGraphicsRoot...` or `SetComputeRoot...`
-    SetRoot { index: u32, argument: RootArgument, site: Location },
+    SetRoot { index: u32, argument: RootArgument, site: Location, data: Option<Location> },
     /// `vkCmdPushConstants`
-    Push { stages: StageFlags, offset: u32, size: u32, site: Location },
+    Push { stages: StageFlags, offset: u32, size: u32, site: Location, data: Option<Location> },
 }
 
 #[derive(Clone, Copy)]

@@ -18,6 +18,16 @@ pub(crate) struct DescriptorSummary {
     /// How many descriptors its binding must have. An unbounded array needs one.
     pub(crate) count: u32,
     pub(crate) numbering: Numbering,
+    pub(crate) storage_format: Option<StorageFormat>,
+}
+
+/// The format that a storage image is declared with.
+pub(crate) struct StorageFormat {
+    /// As SPIR-V spells it.
+    pub(crate) name: &'static str,
+    /// The argument of its `vk::image_format`, or else the empty place where that would go.
+    pub(crate) site: Location,
+    pub(crate) is_stated: bool,
 }
 
 /// How a descriptor came by its number.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{DescriptorSummary, PipelineLayout};
 use crate::binding::Slot;
+use crate::data::{BufferKind, DataLayout, DataMember, Packing, Reads};
 use crate::options::{LikelyFlag, SetBinding, Stage};
 use crate::rootsig::RootFlag;
 use crate::shader::{Kind, Use};
@@ -23,6 +24,8 @@ pub(crate) struct ShaderInterface {
     pub(crate) descriptors: Vec<Arc<DescriptorSummary>>,
     /// With `-spirv`, the push constants, if the entry point reads any.
     pub(crate) push_constants: Option<PushBlock>,
+    /// The members of buffers that some entry point of its unit reads or writes.
+    pub(crate) reads: Arc<Reads>,
     /// With `-spirv` and no `-fvk-*-shift`, the highest register number in its unit.
     pub(crate) unshifted_span: Option<u32>,
     /// The root flags that the entry point cannot run without.
@@ -48,6 +51,38 @@ pub(crate) struct PushBlock {
     pub(crate) site: Location,
     /// The members that are read, each with its bytes, as far as those are known.
     pub(crate) members: Vec<(String, std::ops::Range<u64>)>,
+    pub(crate) data: Option<BufferData>,
+}
+
+/// What a buffer holds.
+#[derive(Clone)]
+pub(crate) struct BufferData {
+    pub(crate) name: String,
+    pub(crate) site: Location,
+    pub(crate) kind: BufferKind,
+    /// As Direct3D packs it, whatever the build's target.
+    pub(crate) layout: Arc<DataLayout>,
+    /// A flag that was not given would narrow some of its numbers.
+    pub(crate) is_width_in_doubt: bool,
+}
+
+impl BufferData {
+    pub(crate) fn packed(&self, packing: Packing) -> Arc<DataLayout> {
+        self.layout.packed(self.kind, packing)
+    }
+
+    /// The end of its last member.
+    pub(crate) fn end(&self, packing: Packing) -> Option<u64> {
+        let packed = Some(self.packed(packing)).filter(|it| it.is_whole())?;
+        Some(packed.members().iter().map(DataMember::end).max().unwrap_or(packed.size))
+    }
+}
+
+impl ShaderInterface {
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = &BufferData> {
+        let pushed = self.push_constants.iter().map(|it| &it.data);
+        self.bindings.iter().map(|it| &it.resource.data).chain(pushed).flatten()
+    }
 }
 
 #[derive(Clone)]
@@ -93,6 +128,7 @@ pub(crate) struct ResourceSummary {
     /// A member of a constant buffer is an array, or has one.
     pub(crate) holds_array: bool,
     pub(crate) members: Vec<BufferMember>,
+    pub(crate) data: Option<BufferData>,
     /// A flag that was not given, and under which `bytes` would be smaller.
     pub(crate) likely_width: Option<LikelyFlag>,
 }

@@ -11,10 +11,10 @@ mod layout;
 mod sets;
 
 pub(crate) use command::{Command, RootArgument};
-pub(crate) use descriptor::{DescriptorSummary, Numbering};
+pub(crate) use descriptor::{DescriptorSummary, Numbering, StorageFormat};
 pub(crate) use fit::{Feed, Fit, Reason};
 pub(crate) use interface::{
-    BufferMember, Place, PushBlock, ResourceSummary, ShaderInterface, UsedBinding,
+    BufferData, BufferMember, Place, PushBlock, ResourceSummary, ShaderInterface, UsedBinding,
 };
 pub(crate) use layout::PipelineLayout;
 pub(crate) use sets::{

@@ -381,6 +381,10 @@ impl Preprocessor<'_> {
             ("pack_matrix", Some(order)) => {
                 self.output.matrix_packing.push((self.output.tokens.len(), order == "row_major"));
             }
+            ("pack", _) => {
+                let text = operands.iter().map(|token| self.output.text(token)).collect();
+                self.output.struct_packing.push((self.output.tokens.len(), text));
+            }
             ("push_macro", Some(name)) if !self.is_fxc() => {
                 let name = Symbol::of(name);
                 self.saved_macros.push((name, self.macros.get(name).cloned()));

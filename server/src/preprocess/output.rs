@@ -34,6 +34,8 @@ pub(crate) struct Preprocessed {
     pub(crate) version_questions: VersionQuestions,
     /// Each `#pragma pack_matrix`: the next token, and whether it asks for rows.
     pub(super) matrix_packing: Vec<(usize, bool)>,
+    /// Each `#pragma pack` of C++: the token that follows it, and its text without spaces.
+    pub(crate) struct_packing: Vec<(usize, String)>,
     /// The tokens of each branch that `#if` switched off, within their file.
     pub(super) inactive: Vec<(u16, Tokens)>,
     /// The first token of each branch that was read, within its file.

@@ -1,6 +1,8 @@
 use super::Context;
-use crate::options::Toolchain;
-use crate::shader::{Global, Member, Origin, ROW, Resource, Role, Type, Unreadable};
+use crate::data::ROW;
+use crate::options::VulkanLayout::{DirectX, Scalar};
+use crate::options::{Toolchain, VulkanOptions};
+use crate::shader::{Global, Member, Origin, Resource, Role, Type, Unreadable};
 use crate::syntax::Shape;
 use crate::target::Binder;
 
@@ -108,7 +110,7 @@ impl<'a> Extent<'a> {
             matches!(numeric.shape, Shape::Matrix { rows: 2.., columns: 2.. })
         });
         let size = match &context.analysis.options.toolchain {
-            Toolchain::Spirv(flags) if flags.tight_layout => measure.stride,
+            Toolchain::Spirv(VulkanOptions { layout: DirectX | Scalar, .. }) => measure.stride,
             // Vulkan's default layout pads the tail of an array, a struct or a matrix.
             Toolchain::Spirv(_) if is_aggregate => measure.size.checked_next_multiple_of(ROW)?,
             Toolchain::Dxil | Toolchain::Spirv(_) | Toolchain::Fxc => measure.size,

@@ -45,8 +45,8 @@ pub(crate) struct Finding {
     pub(crate) cause: Option<SharedCause>,
     /// The defines of the permutation in which it shows.
     pub(crate) switched: Vec<(String, String)>,
-    /// An edit of the host's C++ that may mend it.
-    pub(crate) remedy: Option<Box<Remedy>>,
+    /// Edits that may each mend it, best first.
+    pub(crate) remedies: Vec<Remedy>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl Finding {
             entry: None,
             cause: None,
             switched: Vec::new(),
-            remedy: None,
+            remedies: Vec::new(),
         }
     }
 

@@ -54,11 +54,11 @@ pub(crate) fn check_layout(host: &HostLayout) -> Vec<Finding> {
 pub(crate) fn check_command(host: &HostLayout, command: &Command) -> Vec<Finding> {
     warnings(|findings| match (&host.layout, command) {
         _ if host.gap.is_some() => {}
-        (PipelineLayout::Vulkan(layout), Command::Push { stages, offset, size, site }) => {
+        (PipelineLayout::Vulkan(layout), Command::Push { stages, offset, size, site, .. }) => {
             let bytes = u64::from(*offset)..u64::from(*offset) + u64::from(*size);
             host_push_constants::check_push(layout, *stages, &bytes, site, findings);
         }
-        (layout, Command::SetRoot { index, argument, site }) => {
+        (layout, Command::SetRoot { index, argument, site, .. }) => {
             for signature in layout.signatures() {
                 host_root_index::check(signature, *index, *argument, site, findings);
             }
@@ -109,4 +109,17 @@ pub(crate) fn point_at_host(
     finding.subject.signature = Some(Symbol::of(&mix(own, place.bits()).to_string()));
     let label = finding.resource.as_ref().map(|name| format!("`{name}` is declared here"));
     finding.move_to_related(index, label.as_deref().unwrap_or("in the shader"));
+}
+
+/// Moves a finding about a buffer's data to the C++ that it links first. Shaders that have the
+/// buffer from one header share the finding.
+pub(crate) fn point_at_struct(
+    finding: &mut Finding,
+    is_host: impl Fn(&Arc<crate::source::SourceFile>) -> bool,
+) {
+    let first = finding.related.iter().position(|it| is_host(&it.location.file));
+    let Some(index) = first.filter(|_| !is_host(&finding.location.file)) else { return };
+    finding.subject.signature = Some(Symbol::of(&finding.location.file.path().to_string_lossy()));
+    let label = format!("`{}` in the shader", finding.location.text());
+    finding.move_to_related(index, &label);
 }

@@ -62,10 +62,13 @@ pub(super) fn check(layout: &SetLayouts, interface: &ShaderInterface, findings: 
         .about(name)
         .under(entry)
         .note(place.clone(), note)
-        .remedy = ranges
-        .first()
-        .filter(|it| it.stages.site == *place)
-        .and_then(|range| super::host_remedy::add_stage(&range.stages, interface.stage));
+        .remedies
+        .extend(
+            ranges
+                .first()
+                .filter(|it| it.stages.site == *place)
+                .and_then(|range| super::host_remedy::add_stage(&range.stages, interface.stage)),
+        );
 }
 
 /// Checks a call of `vkCmdPushConstants`.

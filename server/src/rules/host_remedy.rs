@@ -11,22 +11,22 @@ use crate::rootsig::Cover;
 use crate::source::Location;
 use crate::target::Signature;
 
-fn remedy(title: String, location: &Location, text: String) -> Box<Remedy> {
-    Box::new(Remedy { title, location: location.clone(), text })
+fn remedy(title: String, location: &Location, text: String) -> Remedy {
+    Remedy { title, location: location.clone(), text }
 }
 
 fn is_literal(place: &Location, value: u64) -> bool {
     integer_literal(place.text()) == Some(value)
 }
 
-pub(super) fn raise_count(count: &Given<u32>, needed: u32) -> Option<Box<Remedy>> {
+pub(super) fn raise_count(count: &Given<u32>, needed: u32) -> Option<Remedy> {
     let title = format!("Raise `descriptorCount` to {needed}");
     is_literal(&count.site, count.value.into())
         .then(|| remedy(title, &count.site, needed.to_string()))
 }
 
 /// Follows the spelling of the flags that are there, which is C's or Vulkan-Hpp's.
-pub(super) fn add_stage(stages: &Given<StageFlags>, stage: Stage) -> Option<Box<Remedy>> {
+pub(super) fn add_stage(stages: &Given<StageFlags>, stage: Stage) -> Option<Remedy> {
     const HPP: &str = "vk::ShaderStageFlagBits::e";
     let (written, name) = (stages.site.text(), StageFlags::name_of(stage));
     let all_start_with = |prefix: &str| {
@@ -56,7 +56,7 @@ pub(super) fn serve(
     fit: Fit<'_>,
     slot: Slot,
     stage: Stage,
-) -> Option<Box<Remedy>> {
+) -> Option<Remedy> {
     match fit {
         Fit::Unbound { .. } => {
             let edit = signature.parsed.cover(slot, stage, Cover::WiderRange)?;

@@ -123,11 +123,11 @@ pub(super) fn check(layout: &SetLayouts, interface: &ShaderInterface, findings: 
             }
         };
         let finding = report(findings, rule, descriptor, interface, message);
-        finding.remedy = match fit {
+        finding.remedies.extend(match fit {
             SetFit::Hidden(given) => host_remedy::add_stage(&given.stages, stage),
             SetFit::TooFew(given) => host_remedy::raise_count(&given.count, descriptor.count),
             _ => None,
-        };
+        });
         finding
             .note(place.clone(), note)
             .note(layout.sets.site.clone(), "the sets of the pipeline layout");

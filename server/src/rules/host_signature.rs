@@ -53,10 +53,10 @@ pub(super) fn check(offer: Offer<'_>, interface: &ShaderInterface, findings: &mu
         if let Some(slot) = binding.filter(is_unbound).and_then(UsedBinding::slot) {
             link_suspects(&mut finding, offer, interface, slot);
         }
-        finding.remedy = binding.and_then(|it| {
+        finding.remedies.extend(binding.and_then(|it| {
             let fit = layouts[0].fit(it, interface.stage);
             host_remedy::serve(global.as_ref()?, fit, it.slot()?, interface.stage)
-        });
+        }));
         if finding.related.is_empty() {
             finding.note(interface.site.clone(), "the entry point");
         }

@@ -49,11 +49,15 @@ rules! {
     cbuffer_packoffset: [CBUFFER_PACKOFFSET], Shader(check);
     cbuffer_size: [CBUFFER_SIZE], Shader(check);
     cbuffer_loose_const: [CBUFFER_LOOSE_CONST], Shader(check);
+    cbuffer_padding_array: [CBUFFER_PADDING_ARRAY], Shader(check);
+    index_nonuniform: [INDEX_NONUNIFORM], Shader(check);
     vk_binding_conflict: [VK_BINDING_CONFLICT], Shader(check);
     vk_shift_overrun: [VK_SHIFT_OVERRUN], Vulkan(check);
     vk_invalid: [VK_INVALID], Vulkan(check);
     vk_array_flattened: [VK_ARRAY_FLATTENED], Vulkan(check);
     vk_push_constant_size: [VK_PUSH_CONSTANT_SIZE], Vulkan(check);
+    vk_image_format: [VK_IMAGE_FORMAT];
+    layout: [LAYOUT_OFFSET, LAYOUT_STRIDE, LAYOUT_TYPE, LAYOUT_TARGET];
     host_sets: [HOST_UNBOUND, HOST_DESCRIPTOR_TYPE, HOST_STAGE_FLAGS, HOST_DESCRIPTOR_COUNT];
     host_push_constants: [HOST_PUSH_CONSTANTS];
     host_invalid: [HOST_INVALID];
@@ -71,6 +75,7 @@ rules! {
 mod cause;
 mod contest;
 mod context;
+mod data_remedy;
 mod finding;
 mod fxc;
 pub(crate) mod host;
@@ -86,8 +91,10 @@ pub(crate) use cause::{SharedCause, fold_causes};
 pub(crate) use contest::judge;
 pub(crate) use engine_unity::MaterialBlocks;
 pub(crate) use finding::{Finding, Key, Related, Remedy, Rule, Severity};
+pub(crate) use layout::{Mirror, Verdict, check_mirror, check_stride, check_targets};
 pub(crate) use register_unstable::check_across;
 pub(crate) use vk_binding_conflict::conflicts_among;
+pub(crate) use vk_image_format::check_format;
 
 use self::context::Context;
 use self::finding::Findings;

@@ -2,8 +2,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, Severity};
 use crate::binding::Class;
+use crate::data::ROW;
 use crate::options::Toolchain;
-use crate::shader::{Global, GlobalId, ROW, Register, Role, Shader, Type, WrittenSlot};
+use crate::shader::{Global, GlobalId, Register, Role, Shader, Type, WrittenSlot};
 use crate::source::word;
 
 declare_rule! {

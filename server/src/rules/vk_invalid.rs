@@ -279,7 +279,7 @@ fn unusable(
         .as_numeric()
         .filter(|_| resource.ty.kind.is_typed())
         .map(|texel| texel.scalar);
-    let is_other_stage = |Entry { declaration, usage }: &Entry| {
+    let is_other_stage = |Entry { declaration, usage, .. }: &Entry| {
         declaration.stage != Stage::Pixel
             && !declaration.stage_is_guess
             && usage.of(index) == Use::Certain

@@ -1,4 +1,5 @@
 use super::Context;
+use crate::data::Packing;
 use crate::options::VulkanOptions;
 
 declare_rule! {
@@ -20,10 +21,10 @@ declare_rule! {
 
 const GUARANTEED_BYTES: u64 = 128;
 
-pub(super) fn check(context: &mut Context<'_>, flags: &VulkanOptions) {
-    let shader = &context.unit.shader;
+pub(super) fn check(context: &mut Context<'_>, _: &VulkanOptions) {
+    let (shader, packing) = (&context.unit.shader, Packing::of(&context.analysis.options));
     for (global, block) in shader.push_constants() {
-        let size = shader.push_constant_size(block, flags);
+        let size = context.unit.pushed_data(global, block).and_then(|it| it.end(packing));
         if let Some(size) = size.filter(|size| *size > GUARANTEED_BYTES) {
             let message = format!(
                 "the push constants `{}` take {size} bytes, but devices need only offer {GUARANTEED_BYTES} (256 from Vulkan 1.4)",

@@ -2,6 +2,7 @@
 //!
 //! Invariant: what could not be read is unknown. It is never taken for zero, absent or unused.
 
+mod data;
 mod elements;
 mod entry;
 mod flow;
@@ -18,10 +19,9 @@ mod types;
 
 pub(crate) use elements::Elements;
 pub(crate) use entry::{EntryDeclaration, stage_in_name};
-pub(crate) use flow::{Heap, Usage, Use};
+pub(crate) use flow::{Heap, Usage, Use, VaryingIndex};
 pub(crate) use global::{Global, Role, VulkanAttributeKind};
 pub(crate) use id::{EntryId, GlobalId, ResourceId};
-pub(crate) use packing::ROW;
 pub(crate) use register::{Audience, Register, Unreadable, WrittenSlot};
 pub(crate) use resource::{Member, Origin, Resource};
 pub(crate) use resource_type::{Coherence, Flavor, Kind, ResourceType};
@@ -31,7 +31,7 @@ pub(crate) use types::{Length, Normalized, Numeric, Type, Types};
 use typed_index_collections::TiVec;
 
 use self::names::Names;
-use crate::options::{Options, VulkanOptions};
+use crate::options::Options;
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
 use crate::source::{Cancel, Cancelled};
 use crate::syntax::{Declarator, Outline, ParseCache, passes};
@@ -62,6 +62,7 @@ pub(crate) struct Shader {
 pub(crate) struct Entry {
     pub(crate) declaration: EntryDeclaration,
     pub(crate) usage: Usage,
+    pub(crate) varying_indices: Vec<VaryingIndex>,
 }
 
 impl Shader {
@@ -146,11 +147,6 @@ impl Shader {
         let is_marked = |it: &&Global| it.attribute(VulkanAttributeKind::PushConstant).is_some();
         let data = |ty| self.types.resource(ty).map_or(ty, |buffer| buffer.element);
         self.globals.iter().filter(is_marked).map(move |global| (global, data(global.ty)))
-    }
-
-    pub(crate) fn push_constant_size(&self, data: Type, flags: &VulkanOptions) -> Option<u64> {
-        let measure = self.types.measure(data)?;
-        Some(if flags.tight_layout { measure.stride } else { measure.storage.size })
     }
 
     /// The end of the last member of a constant or texture buffer, in bytes.

@@ -3,10 +3,11 @@
 //! In rows, `float, float3, float2, float3` sit at 0, 4, 16 and 32. The tail of an array or struct
 //! is not padded, so after `float a; float b[2];` the next float is at 36.
 
-use super::types::{Field, Length, Numeric, Type, Types};
-use crate::syntax::{Scalar, Shape};
+use std::ops::Range;
 
-pub(crate) const ROW: u64 = 16;
+use super::types::{Field, Length, Numeric, Type, Types};
+use crate::data::{ROW, round_up};
+use crate::syntax::{Scalar, Shape};
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,40 +18,6 @@ pub(crate) struct Measure {
     pub(crate) stride: u64,
     /// That of the widest component.
     pub(crate) alignment: u64,
-    pub(crate) storage: Std430,
-}
-
-/// The layout of Vulkan's push constants, where a vector only has to stay within its row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Std430 {
-    pub(crate) size: u64,
-    alignment: u64,
-}
-
-impl Std430 {
-    const EMPTY: Self = Self { size: 0, alignment: 1 };
-
-    fn times(self, count: u64) -> Self {
-        Self { size: round_up(self.size, self.alignment).saturating_mul(count), ..self }
-    }
-
-    /// A struct with one more field.
-    fn then(self, field: Measure, is_vector: bool) -> Self {
-        let tight = round_up(self.size, field.alignment);
-        let offset = if is_vector && tight % ROW + field.storage.size <= ROW {
-            tight
-        } else {
-            round_up(tight, field.storage.alignment)
-        };
-        Self {
-            size: offset.saturating_add(field.storage.size),
-            alignment: self.alignment.max(field.storage.alignment),
-        }
-    }
-}
-
-fn round_up(offset: u64, multiple: u64) -> u64 {
-    offset.checked_next_multiple_of(multiple).unwrap_or(u64::MAX)
 }
 
 /// The size of `count` items that each start a row.
@@ -62,7 +29,7 @@ fn rows_of(size: u64, count: u64) -> u64 {
 
 impl Numeric {
     /// How many vectors it is stored as, and their length.
-    fn vectors(self) -> (u64, u64) {
+    pub(super) fn vectors(self) -> (u64, u64) {
         match self.shape {
             Shape::Matrix { rows, columns } if self.row_major == Some(true) => {
                 (rows.into(), columns.into())
@@ -93,32 +60,22 @@ impl Types {
             Type::Numeric(numeric) => {
                 let (alignment, (vectors, length)) =
                     (self.scalar_size(numeric.scalar), numeric.vectors());
-                let vector = Std430 {
-                    size: length * alignment,
-                    alignment: length.next_power_of_two() * alignment,
-                };
-                let storage = if vectors == 1 { vector } else { vector.times(vectors) };
+                let is_widened =
+                    self.dxc_row_major.is_some() && matches!(numeric.shape, Shape::Matrix { .. });
+                let width = if is_widened { alignment.max(4) } else { alignment };
                 Some(Measure {
-                    size: rows_of(length * alignment, vectors),
+                    size: rows_of(length * width, vectors),
                     stride: vectors * length * alignment,
                     alignment,
-                    storage,
                 })
             }
             Type::Array(_) => {
                 let (element, Length::Known(length)) = self.innermost(ty) else { return None };
                 let element = self.measure(element)?;
                 let stride = element.stride.saturating_mul(length.into());
-                Some(Measure {
-                    size: rows_of(element.size, length.into()),
-                    stride,
-                    storage: element.storage.times(length.into()),
-                    ..element
-                })
+                Some(Measure { size: rows_of(element.size, length.into()), stride, ..element })
             }
-            Type::Resource(_) => {
-                Some(Measure { size: 0, stride: 0, alignment: 1, storage: Std430::EMPTY })
-            }
+            Type::Resource(_) => Some(Measure { size: 0, stride: 0, alignment: 1 }),
             _ => self.record(ty)?.measure,
         }
     }
@@ -136,23 +93,49 @@ impl Types {
         fields.iter().map_while(place).collect()
     }
 
-    /// The bytes of a struct's fields in push constants, as far as they are known. `stated` gives
-    /// a field's `vk::offset`.
-    pub(crate) fn push_constant_bytes(
-        &self,
-        fields: &[Field],
-        stated: impl Fn(&Field) -> Option<u64>,
-    ) -> Vec<std::ops::Range<u64>> {
-        let mut storage = Std430::EMPTY;
+    /// The offsets of a struct's fields in a structured buffer, as far as they are known.
+    pub(super) fn element_offsets(&self, fields: &[Field]) -> Vec<u64> {
+        let (mut packer, mut bit_fields) = (TightPacker::default(), BitFields::default());
+        let mut last = 0;
         let place = |field: &Field| {
-            let measure = self.measure(field.ty).filter(|_| field.bits.is_none())?;
-            let is_vector = field.ty.as_numeric().is_some_and(|it| it.vectors().0 == 1);
-            storage = storage.then(measure, is_vector);
-            let start = stated(field).unwrap_or(storage.size - measure.storage.size);
-            storage.size = start.saturating_add(measure.storage.size);
-            Some(start..storage.size)
+            if !bit_fields.joins_previous(self, field) {
+                last = packer.place(self.measure(field.ty)?);
+            }
+            packer.close_if(field.ends_base);
+            Some(last)
         };
         fields.iter().map_while(place).collect()
+    }
+
+    /// The bits of its integer that each field has.
+    pub(super) fn field_bits(&self, fields: &[Field]) -> Vec<Option<Range<u8>>> {
+        let mut bit_fields = BitFields::default();
+        let bits = |field: &Field| {
+            bit_fields.joins_previous(self, field);
+            let end = (bit_fields.unit - bit_fields.free) as u8;
+            field.bits.map(|width| end.saturating_sub(width as u8)..end)
+        };
+        fields.iter().map(bits).collect()
+    }
+}
+
+/// Places members one after another as C does.
+#[derive(Default)]
+struct TightPacker {
+    end: u64,
+    alignment: u64,
+}
+
+impl TightPacker {
+    fn place(&mut self, measure: Measure) -> u64 {
+        let offset = round_up(self.end, measure.alignment);
+        self.end = offset.saturating_add(measure.stride);
+        self.alignment = self.alignment.max(measure.alignment);
+        offset
+    }
+
+    fn close_if(&mut self, ends_struct: bool) {
+        self.end = round_up(self.end, if ends_struct { self.alignment.max(1) } else { 1 });
     }
 }
 
@@ -181,10 +164,17 @@ impl<'a> RowPacker<'a> {
         if std::mem::replace(&mut self.minimum_precision, is_minimum) != is_minimum {
             self.end = round_up(self.end, ROW);
         }
-        self.place(ty)
+        self.place_as(ty, ty.as_numeric())
     }
 
     fn place(&mut self, ty: Type) -> Option<u64> {
+        let by_flag =
+            |it: Numeric| Numeric { row_major: self.types.dxc_row_major.or(it.row_major), ..it };
+        self.place_as(ty, ty.as_numeric().map(by_flag))
+    }
+
+    /// `numeric` is the type that decides whether it starts a row.
+    fn place_as(&mut self, ty: Type, numeric: Option<Numeric>) -> Option<u64> {
         let Measure { size, alignment, .. } = self.types.measure(ty)?;
         if size == 0 {
             if self.types.empty_struct_starts_row
@@ -196,8 +186,8 @@ impl<'a> RowPacker<'a> {
             return Some(self.end);
         }
         let mut offset = round_up(self.end, alignment);
-        let vector = ty.as_numeric().filter(|numeric| numeric.vectors().0 == 1);
-        if vector.is_none() || offset % ROW + size > ROW {
+        let fits = |(vectors, length)| vectors == 1 && offset % ROW + length * alignment <= ROW;
+        if !numeric.map(Numeric::vectors).is_some_and(fits) {
             offset = round_up(offset, ROW);
         }
         self.end = offset.saturating_add(size);
@@ -210,31 +200,34 @@ impl<'a> RowPacker<'a> {
 struct BitFields {
     unit: u64,
     free: u64,
+    follows_base: bool,
 }
 
 impl BitFields {
     fn joins_previous(&mut self, types: &Types, field: &Field) -> bool {
         let unit = field.ty.as_numeric().map_or(0, |numeric| 8 * types.scalar_size(numeric.scalar));
         let bits = field.bits.map(u64::from);
-        let joins = bits.is_some_and(|bits| bits == 0 || unit == self.unit && bits <= self.free);
+        let is_open = !std::mem::replace(&mut self.follows_base, field.ends_base);
+        let joins =
+            bits.is_some_and(|bits| bits == 0 || is_open && unit == self.unit && bits <= self.free);
         let room = if joins { self.free } else { unit };
         // A width of 0 takes no room, and closes the integer.
         let free = bits.filter(|bits| *bits > 0).map_or(0, |bits| room.saturating_sub(bits));
-        *self = Self { unit, free };
+        (self.unit, self.free) = (unit, free);
         joins
     }
 }
 
 pub(super) fn measure_record(types: &Types, fields: &[Field]) -> Option<Measure> {
     let (mut packer, mut bit_fields) = (RowPacker::new(types, 0), BitFields::default());
-    let (mut stride, mut alignment, mut storage) = (0, 1, Std430::EMPTY);
-    for field in fields.iter().filter(|field| !bit_fields.joins_previous(types, field)) {
-        let measure = types.measure(field.ty)?;
-        packer.place(field.ty)?;
-        stride = round_up(stride, measure.alignment).saturating_add(measure.stride);
-        alignment = alignment.max(measure.alignment);
-        storage = storage
-            .then(measure, field.ty.as_numeric().is_some_and(|numeric| numeric.vectors().0 == 1));
+    let mut tight = TightPacker::default();
+    for field in fields {
+        if !bit_fields.joins_previous(types, field) {
+            packer.place(field.ty)?;
+            tight.place(types.measure(field.ty)?);
+        }
+        tight.close_if(field.ends_base);
     }
-    Some(Measure { size: packer.end, stride: round_up(stride, alignment), alignment, storage })
+    tight.close_if(true);
+    Some(Measure { size: packer.end, stride: tight.end, alignment: tight.alignment.max(1) })
 }

@@ -66,6 +66,10 @@ pub(crate) struct Field {
     pub(super) semantic: Option<usize>,
     /// The width of a bit field.
     pub(super) bits: Option<u32>,
+    /// It is the last field of a base.
+    pub(super) ends_base: bool,
+    /// The name of the struct that declares it.
+    pub(super) owner: Symbol,
 }
 
 /// What a value of a type is made of.
@@ -92,6 +96,9 @@ pub(crate) struct Types {
     pub(super) native_16_bit: bool,
     /// In a constant buffer, what follows a struct with no members starts a new row.
     pub(super) empty_struct_starts_row: bool,
+    /// For DXC, whether `-Zpr` is given. It places a struct's matrix by that alone, whatever its
+    /// qualifier, and it gives a matrix's 16-bit numbers four bytes each of the row that they end.
+    pub(super) dxc_row_major: Option<bool>,
 }
 
 /// A type that nests deeper is unknown, which bounds every recursion over types.
@@ -133,6 +140,7 @@ impl Types {
         Self {
             native_16_bit: options.native_16_bit_types,
             empty_struct_starts_row,
+            dxc_row_major: (options.toolchain != Toolchain::Fxc).then_some(options.row_major),
             ..Self::default()
         }
     }

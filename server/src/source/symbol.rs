@@ -22,6 +22,11 @@ impl Symbol {
         Self(hash)
     }
 
+    /// A symbol that stands for a hash of several others, and has no spelling.
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     pub(crate) const fn bits(self) -> u64 {
         self.0
     }

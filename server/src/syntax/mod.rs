@@ -19,6 +19,7 @@ mod path;
 mod respell;
 mod runs;
 mod tree;
+mod walk;
 
 pub(crate) use body::{
     BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator,
@@ -34,3 +35,4 @@ pub(crate) use lower_body::Unparsed;
 pub(crate) use numeric::{Literal, Scalar, Shape, builtin_numeric};
 pub(crate) use outline::Outline;
 pub(crate) use path::{Path, Qualifiers, Segment, TemplateArgument, TypeName};
+pub(crate) use walk::Walk;

@@ -1,13 +1,15 @@
 //! Fills the layout from an analysis.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::members;
 use super::model::{
     Binding, Certainty, Dxil, Entry, Facts, Feed, HeapAccess, Layout, Member, Parameter, Place,
     PushConstants, Range, RootSignature, Spirv, SpirvImage,
 };
 use crate::analysis::{Analysis, Unit};
 use crate::binding::Slot;
+use crate::data::Packing;
 use crate::options::{Stage, Toolchain};
 use crate::pipeline::{self, PipelineLayout, UsedBinding};
 use crate::rootsig::{Clause, ClauseSource};
@@ -86,12 +88,16 @@ impl<'a> View<'a> {
     }
 
     fn push_constants(self) -> Vec<PushConstants> {
-        let Some(flags) = self.analysis.options.toolchain.vulkan() else { return Vec::new() };
-        let shader = &self.unit.shader;
-        let blocks = shader.push_constants().map(|(global, block)| PushConstants {
-            name: global.name.clone(),
-            type_name: shader.types.name(block),
-            size: shader.push_constant_size(block, flags),
+        let (shader, packing) = (&self.unit.shader, Packing::of(&self.analysis.options));
+        let blocks = shader.push_constants().filter(|_| packing != Packing::Direct3d);
+        let blocks = blocks.map(|(global, block)| {
+            let data = self.unit.pushed_data(global, block);
+            PushConstants {
+                name: global.name.clone(),
+                type_name: shader.types.name(block),
+                size: data.as_ref().and_then(|it| it.end(packing)),
+                members: data.map(|it| members::tree(&it, packing)).unwrap_or_default(),
+            }
         });
         blocks.collect()
     }
@@ -261,24 +267,19 @@ impl<'a> View<'a> {
 
     fn facts(self, index: ResourceId, usage: &Usage) -> Facts {
         let (shader, resource) = (&self.unit.shader, &self.unit.shader.resources[index]);
-        // Vulkan packs buffers by other rules, so Direct3D's offsets would mislead there.
-        let (ty, is_packed_so) = (
-            resource.ty,
-            match self.analysis.options.toolchain {
-                Toolchain::Dxil | Toolchain::Fxc => true,
-                Toolchain::Spirv(_) => false,
-            },
-        );
-        let measure = shader
-            .types
-            .measure(ty.element)
-            .filter(|_| ty.kind == Kind::StructuredBuffer && is_packed_so);
-        let member = |(token, member_type, offset)| Member {
+        let (ty, packing) = (resource.ty, Packing::of(&self.analysis.options));
+        let (data, is_structured) =
+            (self.unit.buffer_data(index), ty.kind == Kind::StructuredBuffer);
+        let packed = data.as_ref().map(|it| it.packed(packing)).filter(|it| it.is_whole());
+        let measure = shader.types.measure(ty.element).filter(|_| is_structured);
+        let mut members = data.as_ref().map(|it| members::tree(it, packing)).unwrap_or_default();
+        let known = FxHashSet::from_iter(members.iter().map(|it| it.name.clone()));
+        let unplaced = shader.members(resource).into_iter().map(|(token, ty, _)| Member {
             name: self.unit.source.text_at(token).into_owned(),
-            type_name: shader.types.name(member_type),
-            offset,
-            size: shader.types.measure(member_type).map(|measure| measure.size),
-        };
+            type_name: shader.types.name(ty),
+            ..Member::default()
+        });
+        members.extend(unplaced.filter(|it| packed.is_none() && !known.contains(&it.name)));
         Facts {
             type_name: shader.type_name(resource),
             kind: kind_name(ty.kind),
@@ -298,20 +299,16 @@ impl<'a> View<'a> {
             coherence: ty.coherence.map(|coherence| {
                 if coherence == Coherence::Global { "globallycoherent" } else { "reordercoherent" }
             }),
-            stride: measure.map(|measure| measure.stride),
-            alignment: measure.map(|measure| measure.alignment),
+            stride: packed.as_ref().filter(|_| is_structured).map(|it| it.size),
+            alignment: measure.filter(|_| packing == Packing::Direct3d).map(|it| it.alignment),
             counter: match (usage.increments(index), usage.decrements(index)) {
                 (Use::No, Use::No) => None,
                 (_, Use::No) => Some("increment"),
                 (Use::No, _) => Some("decrement"),
                 _ => Some("both"),
             },
-            size: shader.buffer_size(resource).filter(|_| is_packed_so),
-            members: if is_packed_so {
-                shader.members(resource).into_iter().map(member).collect()
-            } else {
-                Vec::new()
-            },
+            size: packed.filter(|_| !is_structured).map(|it| it.size),
+            members,
         }
     }
 }

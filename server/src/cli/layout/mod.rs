@@ -1,6 +1,7 @@
 //! The `layout` command: the binding table of each entry point, and on stderr any reason to doubt it.
 
 mod collect;
+mod members;
 mod model;
 mod tables;
 #[cfg(test)]

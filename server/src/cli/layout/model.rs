@@ -54,6 +54,7 @@ pub(super) struct PushConstants {
     #[serde(rename = "type")]
     pub(super) type_name: String,
     pub(super) size: Option<u64>,
+    pub(super) members: Vec<Member>,
 }
 
 #[derive(Serialize)]
@@ -133,13 +134,24 @@ pub(super) struct Facts {
     pub(super) members: Vec<Member>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Member {
     pub(super) name: String,
     #[serde(rename = "type")]
     pub(super) type_name: String,
+    /// From the start of the buffer or element. Within an array, that in its first element.
     pub(super) offset: Option<u64>,
     pub(super) size: Option<u64>,
+    /// Its offset for the other API, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) other_offset: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) stride: Option<u64>,
+    /// The first bit and the width.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) bits: Option<[u8; 2]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) members: Vec<Member>,
 }
 
 #[derive(Serialize)]

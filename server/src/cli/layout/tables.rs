@@ -1,7 +1,8 @@
 //! The layout as tables for people, in plain text or Markdown. Users' names stay plain text.
 
+use super::members;
 use super::model::{
-    Binding, Certainty, Dxil, Entry, Facts, HeapAccess, Layout, Place, Range, RootSignature,
+    Binding, Certainty, Dxil, Entry, Facts, HeapAccess, Layout, Member, Place, Range, RootSignature,
 };
 use crate::cli::report::printable;
 
@@ -145,8 +146,10 @@ fn tables(entry: &Entry, shown: Rows) -> Vec<Table> {
         bindings
             .iter()
             .filter(|binding| binding.used || entry.name.is_none())
-            .filter_map(|binding| member_table(binding)),
+            .filter_map(|it| member_table(&it.name, &it.facts.as_ref()?.members, is_vulkan)),
     );
+    let pushed = entry.push_constants.iter();
+    tables.extend(pushed.filter_map(|it| member_table(&it.name, &it.members, is_vulkan)));
     let rows: Vec<_> = bindings.iter().filter_map(|binding| dxil_row(binding)).collect();
     let header = &["Name", "Id", "Handle", "ResBind", "Properties", "Loads return"];
     tables.extend((!rows.is_empty()).then(|| Table {
@@ -235,10 +238,8 @@ fn binding_row(binding: &Binding) -> Vec<String> {
 fn notes(facts: &Facts) -> Vec<String> {
     let notes = [
         facts.size.map(|size| format!("{size} bytes")),
-        facts
-            .stride
-            .zip(facts.alignment)
-            .map(|(stride, alignment)| format!("stride {stride}, alignment {alignment}")),
+        facts.stride.map(|stride| format!("stride {stride}")),
+        facts.alignment.map(|alignment| format!("alignment {alignment}")),
         facts.counter.map(|direction| format!("counter: {direction}")),
         facts.coherence.map(str::to_owned),
     ];
@@ -290,21 +291,19 @@ fn signature_table(
     Table { title, level: 3, header, rows }
 }
 
-fn member_table(binding: &Binding) -> Option<Table> {
-    let members = &binding.facts.as_ref().filter(|facts| !facts.members.is_empty())?.members;
-    let rows = members.iter().map(|member| {
-        vec![
-            number(member.offset),
-            number(member.size),
-            member.name.clone(),
-            member.type_name.clone(),
-        ]
-    });
-    Some(Table {
-        title: format!("members of {}", binding.name),
+fn member_table(name: &str, members: &[Member], is_vulkan: bool) -> Option<Table> {
+    let rows = members::rows(members, "", 0);
+    let header: &[&str] = match is_vulkan {
+        _ if rows.iter().all(|[.., other]| other.is_empty()) => &["Offset", "Size", "Name", "Type"],
+        true => &["Offset", "Size", "Name", "Type", "For Direct3D"],
+        false => &["Offset", "Size", "Name", "Type", "For Vulkan"],
+    };
+    let rows = Vec::from_iter(rows.iter().map(|row| row[..header.len()].to_vec()));
+    (!rows.is_empty()).then(|| Table {
+        title: format!("members of {name}"),
         level: 3,
-        header: &["Offset", "Size", "Name", "Type"],
-        rows: rows.collect(),
+        header,
+        rows,
     })
 }
 

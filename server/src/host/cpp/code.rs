@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
+use super::annotations::Annotations;
 use crate::preprocess::{Preprocessed, preprocess_host};
 use crate::source::{
     Cancel, Cancelled, Files, Gap, Location, SourceFile, Symbol, Token, TokenKind, Tokens, word,
@@ -24,7 +25,7 @@ pub(crate) mod keyword {
         DELETE "delete" THROW "throw" TRY "try" CATCH "catch" GOTO "goto" ALIGNAS "alignas"
         STATIC_ASSERT "static_assert" DECLSPEC "__declspec" ATTRIBUTE "__attribute__"
         UNSIGNED "unsigned" SIGNED "signed" LONG "long" SHORT "short" INT "int" CHAR "char"
-        DOUBLE "double" NULLPTR "nullptr" ALIGN "align"
+        DOUBLE "double" NULLPTR "nullptr"
     }
 }
 
@@ -45,8 +46,8 @@ const PREDEFINED: &str = "\
 #define _T(text) text
 #define ZeroMemory(pointer, size) memset(pointer, 0, size)
 #define assert(...)
-#define _Pragma(text)
-#define __pragma(...)
+#define _Pragma(text) __declspec(text)
+#define __pragma(...) __declspec(__VA_ARGS__)
 #define __cdecl
 #define __stdcall
 #define __vectorcall
@@ -66,8 +67,7 @@ pub(crate) struct Code {
     tokens: Vec<Token>,
     /// For an opening bracket, the token after its partner. For others, the next token.
     ends: Vec<u32>,
-    /// Each `alignas` that was taken out: the token that followed it, and its first operand.
-    alignments: Vec<(usize, Token)>,
+    pub(super) annotations: Annotations,
 }
 
 /// One name of `a::b<T>::c`.
@@ -122,7 +122,8 @@ impl Code {
         };
         let mut source = preprocess_host(file, &definitions, files, cancel)?;
         let tokens = std::mem::take(&mut source.tokens);
-        let mut code = Self { source, tokens, ends: Vec::new(), alignments: Vec::new() };
+        let mut code =
+            Self { source, tokens, ends: Vec::new(), annotations: Annotations::default() };
         code.drop_annotations();
         code.pair_brackets();
         Ok(code)
@@ -131,7 +132,11 @@ impl Code {
     /// Also joins `->`, and drops the prefixes of strings, which the lexer knows nothing of.
     fn drop_annotations(&mut self) {
         let (mut kept, mut at) = (0, 0);
+        let mut pragmas = std::mem::take(&mut self.source.struct_packing).into_iter().peekable();
         while let Some(mut token) = self.tokens.get(at).copied() {
+            while let Some((_, text)) = pragmas.next_if(|(place, _)| *place <= at) {
+                self.annotations.add_pragma(kept, &text);
+            }
             let touching = self.tokens.get(at + 1).filter(|next| next.gap == Gap::None);
             at += 1;
             match (token.symbol, touching.map(|next| (next.symbol, next.kind))) {
@@ -148,13 +153,11 @@ impl Code {
                     continue;
                 }
                 (name, _) if self.is_annotation(&token) => {
-                    let is_declspec = self.symbol(at + 1) == keyword::ALIGN;
-                    if name == keyword::ALIGNAS || is_declspec {
-                        let operand = self.tokens.get(at + if is_declspec { 3 } else { 1 });
-                        self.alignments.extend(operand.map(|operand| (kept, *operand)));
-                    }
                     if self.symbol(at) == word::OPEN_PAREN {
-                        at = self.past(at, word::OPEN_PAREN, word::CLOSE_PAREN);
+                        let end = self.past(at, word::OPEN_PAREN, word::CLOSE_PAREN);
+                        let operand = self.tokens.get(at + 1..end - 1).unwrap_or_default();
+                        self.annotations.add(kept, name, operand, &self.source);
+                        at = end;
                     }
                     continue;
                 }
@@ -164,6 +167,7 @@ impl Code {
             kept += 1;
         }
         self.tokens.truncate(kept);
+        self.annotations.append_operands(&mut self.tokens);
         self.tokens.shrink_to_fit();
     }
 
@@ -204,8 +208,9 @@ impl Code {
         }
     }
 
+    /// Without the operands of annotations, which come after all else.
     pub(crate) fn len(&self) -> usize {
-        self.tokens.len()
+        self.annotations.code_end.unwrap_or(self.tokens.len())
     }
 
     /// Past the end stands a `;`.
@@ -257,10 +262,13 @@ impl Code {
         self.locate(&(index..index + 1)).file
     }
 
-    /// The operands of the `alignas` that stood among these tokens.
-    pub(crate) fn alignments(&self, range: Tokens) -> impl Iterator<Item = Cow<'_, str>> {
-        let inside = self.alignments.iter().filter(move |(at, _)| range.contains(at));
-        inside.map(|(_, operand)| self.source.text(operand))
+    /// Whether the tokens stand in one file as they were typed, though their type may be a macro.
+    pub(crate) fn is_typed(&self, range: &Tokens) -> bool {
+        let tokens = self.tokens(range.clone());
+        tokens.first().zip(tokens.last()).is_some_and(|(first, last)| {
+            self.source.is_typed(last)
+                && self.source.site(first).is_in(&self.source.site(last).file)
+        })
     }
 
     /// The token after this one, or after the brackets that it opens.

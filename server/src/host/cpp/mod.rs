@@ -4,7 +4,9 @@
 //! one statement at a time, and only those that are run, so a construct that it cannot read costs
 //! that statement alone. No tree-sitter node leaves this module.
 
+mod annotations;
 mod code;
+mod fields;
 mod outline;
 mod parse;
 mod respell;
@@ -14,6 +16,7 @@ mod statement;
 use std::sync::Arc;
 
 pub(super) use code::{Code, PathSegment, keyword};
+pub(super) use fields::Field;
 pub(super) use outline::{Function, Item, Outline, Scope, ScopeId, ScopeKind};
 pub(super) use parse::{Declarator, Expression, ExpressionKind, Initializer, Simple, parse};
 pub(super) use respell::{Goal, scalar_size};

@@ -31,6 +31,13 @@ pub(crate) struct Scope {
     pub(crate) usings: Vec<ScopeId>,
     /// Fields, enumerators and nameless members, in order.
     pub(crate) members: Vec<Item>,
+    /// The declarations in a class that may take room in it, each without its `;`.
+    pub(crate) data: Vec<Tokens>,
+    /// The parameters of a template, which a specialisation may have none of.
+    pub(crate) template: Option<Tokens>,
+    /// The arguments that a specialisation is for.
+    pub(crate) pattern: Tokens,
+    pub(crate) has_virtual_method: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +98,10 @@ impl Outline {
         &self.scopes[id.0 as usize]
     }
 
+    pub(crate) fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        (0..).map(ScopeId).zip(&self.scopes)
+    }
+
     pub(crate) fn items(&self, scope: ScopeId, name: Symbol) -> &[Item] {
         self.items.get(&(scope, name)).map_or(&[], Vec::as_slice)
     }
@@ -133,8 +144,23 @@ impl Cutter<'_> {
         let id = ScopeId(self.outline.scopes.len() as u32);
         let outer = parent.map_or(0, |parent| self.outline.scope(parent).key);
         let key = mix(outer, name.map_or(id.0.into(), Symbol::bits));
-        let (head, bases, usings, members) = Default::default();
-        self.outline.scopes.push(Scope { kind, name, parent, key, head, bases, usings, members });
+        let (head, bases, usings, members, data, template, pattern, has_virtual_method) =
+            Default::default();
+        let scope = Scope {
+            kind,
+            name,
+            parent,
+            key,
+            head,
+            bases,
+            usings,
+            members,
+            data,
+            template,
+            pattern,
+            has_virtual_method,
+        };
+        self.outline.scopes.push(scope);
         id
     }
 
@@ -233,6 +259,7 @@ impl Cutter<'_> {
             let symbol = code.symbol(at);
             if let Some(brace) = code.definition_brace(at) {
                 let defined = self.definition(start..brace, at, scope, true);
+                self.scope(defined).template = (template != (0..0)).then(|| template.clone());
                 nameless = self.outline.scope(defined).name.is_none().then_some(defined);
                 (at, has_type) = (code.after(brace), true);
             } else if matches!(symbol, word::ASSIGN | word::COLON) {
@@ -255,6 +282,11 @@ impl Cutter<'_> {
                 if follower == word::OPEN_PAREN && !self.holds_arguments(next, scope) {
                     let is_destructor = at > 0 && code.symbol(at - 1) == word::TILDE;
                     let name = if is_destructor { word::TILDE } else { name };
+                    // With no type before it, this is a macro or a pointer to a function.
+                    let is_special = is_destructor || name != code.symbol(last.name);
+                    if at == start && !is_special && self.outline.scope(scope).name != Some(name) {
+                        self.note_data(start..code.after(next), scope);
+                    }
                     let owner = self.resolve(scope, &path[..path.len() - 1]);
                     let owner = owner.filter(|_| code.symbol(start) != keyword::FRIEND);
                     return self.function(name, owner, template, start..at, next..rest.end);
@@ -278,7 +310,19 @@ impl Cutter<'_> {
             self.scope(scope).members.push(Item::Scope(inner));
         }
         self.variables(&names, &(start..at), scope);
+        self.note_data(start..at, scope);
         at + 1
+    }
+
+    fn note_data(&mut self, declaration: Tokens, scope: ScopeId) {
+        let takes_no_room = || {
+            let mut words = self.code.outermost(declaration.clone()).map(|at| self.code.symbol(at));
+            words.any(|it| matches!(it, word::STATIC | word::TYPEDEF | keyword::FRIEND))
+        };
+        let is_class = self.outline.scope(scope).kind != ScopeKind::Namespace;
+        if is_class && !declaration.is_empty() && !takes_no_room() {
+            self.scope(scope).data.push(declaration);
+        }
     }
 
     fn has_value_after(&self, mut at: usize) -> bool {
@@ -360,6 +404,7 @@ impl Cutter<'_> {
         let body = (code.symbol(at) == word::OPEN_BRACE).then(|| code.inside(at));
         let is_deleted = code.symbol(at - 1) == keyword::DELETE;
         let is_defaulted = code.symbol(at - 1) == word::DEFAULT;
+        scope.into_iter().for_each(|it| self.scope(it).has_virtual_method |= is_virtual);
         if let Some(scope) = scope.filter(|_| !is_deleted && !is_defaulted) {
             self.local_definitions(body.clone().unwrap_or_default(), scope);
             let (index, parameters) = (self.outline.functions.len(), code.inside(rest.start));
@@ -409,10 +454,12 @@ impl Cutter<'_> {
         while at < colon && code.is_name(at) && code.symbol(at) != keyword::FINAL {
             (path, at) = code.path(at..colon);
         }
-        let name = path.pop().map(|last| code.symbol(last.name));
+        let last = path.pop();
+        let name = last.as_ref().map(|last| code.symbol(last.name));
         let outer = self.resolve(outer, &path).unwrap_or(outer);
         let id = self.open(kind, name, Some(outer));
         (self.scope(id).head, self.scope(id).bases) = (head, (colon + 1).min(brace)..brace);
+        self.scope(id).pattern = last.map(|last| last.arguments).unwrap_or_default();
         self.outline.by_brace.insert(brace, id);
         if let Some(name) = name.filter(|_| is_named) {
             self.declare(outer, name, Item::Scope(id));

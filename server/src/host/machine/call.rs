@@ -40,8 +40,9 @@ impl Machine<'_> {
         let type_arguments = code.split(last.arguments.clone());
         self.run.type_arguments =
             type_arguments.iter().map(|it| self.read_type(it.clone()).ty).collect();
-        if let Some(result) =
-            self.call_direct3d(&text, object.is_some().then_some(&callee.tokens), &arguments, at)
+        let method = object.is_some().then_some(&callee.tokens);
+        if let Some(result) = (self.call_supply(&text, method, &arguments, at))
+            .or_else(|| self.call_direct3d(&text, method, &arguments, at))
         {
             return result;
         }

@@ -64,6 +64,7 @@ impl Machine<'_> {
                 ..operand
             };
         }
+        self.note_fill(&operand, &declared.ty.element());
         let value = self.convert(&operand, &declared.ty);
         let ty = self.type_after(&declared.ty, &operand.ty);
         Operand { is_const: declared.is_const, ..Operand::of(value, ty) }

@@ -274,18 +274,21 @@ impl Machine<'_> {
             },
             _ => return,
         };
+        let data = arguments.get(2).filter(|_| suffix == "32BitConstants" && number(3) == Some(0));
+        let data = data.and_then(|it| self.brace_of(&it.ty.element()));
         let in_force = self.memory.read(&slot);
         if let Some(index) = number(0).filter(|_| in_force.member(list_key).is_same(&list)) {
             let site = self.call_site(at);
             self.add_command(
                 &in_force.member(signature_key),
-                Command::SetRoot { index, argument, site },
+                Command::SetRoot { index, argument, site, data },
             );
         }
     }
 
     /// A call that we do not follow may set another signature on a command list that it is handed.
     pub(super) fn lose_signatures_of(&mut self, call: &Tokens) {
+        self.lose_slots_of(call);
         let Some(lists) = self.run.command_lists.clone() else { return };
         let unit = self.unit();
         let Value::Object(in_force) = self.memory.read(&lists) else { return };

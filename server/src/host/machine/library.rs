@@ -79,7 +79,7 @@ impl Machine<'_> {
         let target = if is_array { pointer.clone() } else { self.dereference(pointer) };
         let is_element = matches!(target.place()?.path.last(), Some(Key::Index(_)));
         match (self.size_of(&target.ty), self.load(size).integer()) {
-            (Some(whole), Some(given)) => (whole.bytes == given).then_some(target),
+            (Some(whole), Some(given)) => (whole == given).then_some(target),
             _ => (!is_element && target.ty.class().is_some()).then_some(target),
         }
     }

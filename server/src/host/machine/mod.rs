@@ -11,7 +11,10 @@ mod call;
 mod construct;
 mod direct3d;
 mod expression;
+mod foreign;
 mod library;
+mod measure;
+mod measure_class;
 mod memory;
 mod names;
 mod overload;
@@ -21,23 +24,26 @@ mod shaders;
 mod signature;
 mod size;
 mod statement;
+mod supply;
 mod types;
 mod value;
 mod vulkan;
 
+use std::path::Path;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::measure::Measured;
 use self::memory::{Memory, State};
 use self::names::Variable;
 use self::overload::Prototype;
 use self::types::{Declared, Type};
 use self::value::{Address, Operand, Origin, Place, Trace, Value};
-use super::Program;
 use super::cpp::{self, Function, Goal, Scope, ScopeId, ScopeKind, Simple, Unit};
 use super::reading::Reading;
+use super::{HostStruct, Program, Structs};
 use crate::source::{Cancel, Cancelled, Files, Include, IncludeError, SourceFile, Symbol, Tokens};
 
 /// The expressions and blocks that one run may evaluate, and all runs of a file together.
@@ -115,6 +121,9 @@ struct Caches {
     prototypes: FxHashMap<FunctionRef, Rc<Prototype>>,
     definitions: FxHashMap<FunctionRef, Option<FunctionRef>>,
     relevance: FxHashMap<FunctionRef, bool>,
+    measured: FxHashMap<ScopeRef, Option<Measured>>,
+    /// Whether a unit has a name anywhere.
+    mentions: FxHashMap<(usize, &'static str), bool>,
 }
 
 #[derive(Default)]
@@ -131,10 +140,20 @@ struct Run {
     type_arguments: Vec<Type>,
     /// Holds the root signatures in force.
     command_lists: Option<Place>,
+    /// Holds what is set on Direct3D 11's device context.
+    slots: Option<Place>,
+}
+
+/// What a file is run for, which decides the functions that are worth running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Layouts,
+    Supplies,
 }
 
 struct Machine<'a> {
     program: &'a Program<'a>,
+    purpose: Purpose,
     units: Vec<Arc<Unit>>,
     caches: Caches,
     entered: FxHashSet<FunctionRef>,
@@ -156,25 +175,58 @@ impl Files for NoFiles {
     }
 }
 
-pub(super) fn read(unit: Arc<Unit>, program: &Program<'_>) -> Result<Reading, Cancelled> {
-    static API: LazyLock<Result<Arc<Unit>, Cancelled>> = LazyLock::new(|| {
-        let text = [include_str!("../prelude/direct3d.hpp"), include_str!("../prelude/vulkan.hpp")];
-        Unit::read(&SourceFile::new("<api>", text.concat()), &NoFiles, &Cancel::default())
+fn prelude(purpose: Purpose) -> Result<Arc<Unit>, Cancelled> {
+    const TEXTS: [&str; 3] = [
+        include_str!("../prelude/direct3d.hpp"),
+        include_str!("../prelude/vulkan.hpp"),
+        include_str!("../prelude/supply.hpp"),
+    ];
+    static UNITS: [OnceLock<Result<Arc<Unit>, Cancelled>>; 2] = [const { OnceLock::new() }; 2];
+    let texts = if purpose == Purpose::Supplies { &TEXTS[..] } else { &TEXTS[..2] };
+    let read = || {
+        Unit::read(&SourceFile::new("<api>", texts.concat()), &NoFiles, &Cancel::default())
             .map(Arc::new)
-    });
-    let mut machine = Machine {
-        program,
-        reading: Reading::of(&unit),
-        units: vec![API.clone()?, unit],
-        caches: Caches::default(),
-        entered: FxHashSet::default(),
-        run: Run { steps_left: MAX_RUN_STEPS, ..Run::default() },
-        memory: Memory::default(),
-        frames: Vec::new(),
-        current: Frame::new(0, ScopeRef { unit: MAIN, id: cpp::Outline::GLOBAL }, None),
-        frame_count: 0,
-        nesting: 0,
     };
+    UNITS[purpose as usize].get_or_init(read).clone()
+}
+
+/// The layouts of the structs that a unit has from one file.
+pub(super) fn structs(
+    unit: Arc<Unit>,
+    file: &Path,
+    program: &Program<'_>,
+) -> Result<Structs, Cancelled> {
+    let (mut machine, mut all) =
+        (Machine::new(Arc::clone(&unit), Purpose::Layouts, program)?, Vec::new());
+    let mut steps_left = MAX_FILE_STEPS;
+    for (id, scope) in unit.outline.scopes() {
+        let brace = unit.code.locate(&(scope.head.end..scope.head.end + 1));
+        if scope.kind != ScopeKind::Class
+            || scope.data.is_empty()
+            || scope.template.is_some()
+            || brace.file.path() != file
+        {
+            continue;
+        }
+        let (class, steps) = (ScopeRef { unit: MAIN, id }, steps_left.min(MAX_RUN_STEPS));
+        (machine.memory, machine.run) =
+            (Memory::default(), Run { steps_left: steps, ..Run::default() });
+        let locals = Some(machine.local_types(class)).filter(|it| !it.is_empty());
+        all.extend(
+            machine.measure_class(class, locals).map(|it| HostStruct { brace, layout: it.layout }),
+        );
+        steps_left -= steps - machine.run.steps_left;
+    }
+    program.cancel.check()?;
+    Ok(Structs { all, inputs: machine.reading.inputs })
+}
+
+pub(super) fn read(
+    unit: Arc<Unit>,
+    purpose: Purpose,
+    program: &Program<'_>,
+) -> Result<Reading, Cancelled> {
+    let mut machine = Machine::new(unit, purpose, program)?;
     let mut steps_left = MAX_FILE_STEPS;
     for start in machine.starting_points() {
         program.cancel.check()?;
@@ -208,7 +260,24 @@ impl Frame {
     }
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    fn new(unit: Arc<Unit>, purpose: Purpose, program: &'a Program<'a>) -> Result<Self, Cancelled> {
+        Ok(Self {
+            program,
+            purpose,
+            reading: Reading::of(&unit),
+            units: vec![prelude(purpose)?, unit],
+            caches: Caches::default(),
+            entered: FxHashSet::default(),
+            run: Run { steps_left: MAX_RUN_STEPS, ..Run::default() },
+            memory: Memory::default(),
+            frames: Vec::new(),
+            current: Frame::new(0, ScopeRef { unit: MAIN, id: cpp::Outline::GLOBAL }, None),
+            frame_count: 0,
+            nesting: 0,
+        })
+    }
+
     fn start(&mut self, function: FunctionRef) {
         self.memory = Memory::default();
         self.run = Run { steps_left: MAX_RUN_STEPS, ..Run::default() };

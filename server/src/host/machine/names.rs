@@ -29,7 +29,7 @@ pub(super) struct Variable {
     pub(super) syntax: Option<(Rc<Simple>, usize)>,
 }
 
-type Items = Vec<(ScopeRef, Item)>;
+pub(super) type Items = Vec<(ScopeRef, Item)>;
 
 impl Machine<'_> {
     /// Looks up the path that the tokens spell, from the running function.
@@ -64,7 +64,12 @@ impl Machine<'_> {
         self.scope_among(&items)
     }
 
-    fn find_items(&mut self, code: &Code, path: &[PathSegment], is_absolute: bool) -> Items {
+    pub(super) fn find_items(
+        &mut self,
+        code: &Code,
+        path: &[PathSegment],
+        is_absolute: bool,
+    ) -> Items {
         let Some((first, others)) = path.split_first() else { return Vec::new() };
         let (name, here) = (code.symbol(first.name), self.frame().scope);
         let mut starts = Vec::new();

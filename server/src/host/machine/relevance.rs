@@ -2,9 +2,11 @@
 //! helpers that they call.
 
 use super::value::{Key, Operand, Value};
-use super::{FunctionRef, MAIN, Machine, PRELUDE, ScopeRef};
+use super::{FunctionRef, MAIN, Machine, PRELUDE, Purpose, ScopeRef};
 use crate::host::cpp::{Item, Outline};
-use crate::host::vocabulary::{is_api_call, is_binding_call, is_layout_field, is_shader_name};
+use crate::host::vocabulary::{
+    is_api_call, is_binding_call, is_layout_field, is_shader_name, is_supply_call,
+};
 use crate::source::{Symbol, TokenKind, word};
 
 /// A function of up to this many tokens is followed whatever it does.
@@ -111,6 +113,7 @@ impl Machine<'_> {
         let mut tokens = defined.parameters.start..defined.body.clone().unwrap_or_default().end;
         tokens.any(|at| match code.kind(at) {
             TokenKind::String => is_shader_name(code.text(at).trim_matches('"')),
+            TokenKind::Name if self.purpose == Purpose::Supplies => is_supply_call(&code.text(at)),
             TokenKind::Name => {
                 is_api_call(code.symbol(at))
                     || self.units[PRELUDE].outline.is_layout_word(code.symbol(at))

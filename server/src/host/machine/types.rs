@@ -175,7 +175,7 @@ impl Machine<'_> {
 }
 
 /// A type such as `unsigned long long`. `long` has the four bytes that it has on Windows.
-fn arithmetic(code: &Code, name: &Tokens) -> Option<Type> {
+pub(super) fn arithmetic(code: &Code, name: &Tokens) -> Option<Type> {
     let count = |wanted: Symbol| name.clone().filter(|at| code.symbol(*at) == wanted).count();
     let first = code.symbol(name.start);
     if !matches!(first, keyword::UNSIGNED | keyword::SIGNED | keyword::LONG | keyword::SHORT)

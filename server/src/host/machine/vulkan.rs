@@ -36,14 +36,20 @@ impl Machine<'_> {
         arguments: &[Operand],
         at: &Tokens,
     ) -> Option<Operand> {
-        if let ("vkCmdPushConstants", [_, layout, stages, offset, size, _]) = (name, arguments) {
+        if let ("vkCmdPushConstants", [_, layout, stages, offset, size, data]) = (name, arguments) {
             let [stages, offset, size] =
                 [stages, offset, size].map(|it| self.load(it).integer().map(|it| it as u32));
             let (layout, site) =
                 (self.convert(layout, &Type::Unknown.pointer()), self.call_site(at));
             self.add_command(
                 &layout,
-                Command::Push { stages: StageFlags(stages?), offset: offset?, size: size?, site },
+                Command::Push {
+                    stages: StageFlags(stages?),
+                    offset: offset?,
+                    size: size?,
+                    site,
+                    data: self.brace_of(&data.ty.element()).filter(|_| offset == Some(0)),
+                },
             );
             return Some(Value::Zero.into());
         }
@@ -136,7 +142,7 @@ impl Machine<'_> {
         })
     }
 
-    fn given<T>(&self, value: T, written: &Value, site: &Location) -> Given<T> {
+    pub(super) fn given<T>(&self, value: T, written: &Value, site: &Location) -> Given<T> {
         Given { value, site: self.place_of(&written.origin(), site) }
     }
 

@@ -51,7 +51,7 @@ impl<'a> View<'a> {
         let mut proposals = Vec::new();
         for &(index, finding) in &concerned {
             let mut fixes = self.fixes(finding, cursor.declared.first().copied(), readers);
-            fixes.push(Proposal::of(remedy(finding)));
+            fixes.extend(remedies(finding));
             proposals.extend(fixes.into_iter().map(|it| it.serving(Purpose::Mend(index))));
         }
         for &(index, finding) in &concerned {
@@ -224,16 +224,16 @@ pub(crate) fn host_proposals(
         Line::at(file, selection.start()).range.cover(Line::at(file, selection.end()).range);
     let is_concerned = |(_, it): &(usize, &Finding)| it.location.range.intersect(lines).is_some();
     let concerned = findings.iter().enumerate().filter(is_concerned).take(MAX_FINDINGS);
-    let fixes = concerned.clone().map(|(index, it)| (remedy(it), Purpose::Mend(index)));
-    let comments =
-        concerned.map(|(index, it)| (Some(suppress::allow(it)), Purpose::Silence(index)));
-    let all = fixes.chain(comments).map(|(action, purpose)| Proposal::of(action).serving(purpose));
-    finished(all.collect(), file)
+    let mends = |(index, it)| remedies(it).map(move |it| it.serving(Purpose::Mend(index)));
+    let silences =
+        |(index, it)| Proposal::of([suppress::allow(it)]).serving(Purpose::Silence(index));
+    finished(concerned.clone().flat_map(mends).chain(concerned.map(silences)).collect(), file)
 }
 
-fn remedy(finding: &Finding) -> Option<Action> {
-    let remedy = finding.remedy.as_deref()?.clone();
-    Some(Action::new(remedy.title, vec![Edit::replace(remedy.location, remedy.text)]))
+fn remedies(finding: &Finding) -> impl Iterator<Item = Proposal> {
+    finding.remedies.iter().cloned().map(|remedy| {
+        Proposal::of([Action::new(remedy.title, vec![Edit::replace(remedy.location, remedy.text)])])
+    })
 }
 
 fn finished(mut proposals: Vec<Proposal>, shown: &SourceFile) -> Vec<Proposal> {

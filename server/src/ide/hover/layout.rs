@@ -1,31 +1,20 @@
-//! The members of a constant buffer, with their offsets and the padding between them.
+//! The members of a buffer, with their offsets and the padding between them.
 
-use crate::analysis::Unit;
+use std::sync::Arc;
+
+use crate::data::{BufferKind, DataLayout, Packing, ROW, Row};
 use crate::ide::declared::Declared;
 use crate::ide::wording::counted;
-use crate::shader::{ROW, Type};
 
-const MAX_MEMBERS: usize = 12;
+const SHOWN_ROWS: usize = 24;
+const COUNTED_ROWS: usize = 2000;
 
-pub(super) struct Member {
-    pub(super) name_token: usize,
-    ty: Type,
-    offset: Option<u64>,
-    size: Option<u64>,
-}
-
-/// In the order of their offsets.
-pub(super) fn members(buffer: Declared<'_>) -> Vec<Member> {
-    let shader = &buffer.unit.shader;
-    let member = |(name_token, ty, offset)| Member {
-        name_token,
-        ty,
-        offset,
-        size: shader.types.measure(ty).map(|measure| measure.size),
-    };
-    let mut members: Vec<_> = shader.members(buffer.resource()).into_iter().map(member).collect();
-    members.sort_by_key(|member| member.offset.unwrap_or(u64::MAX));
-    members
+/// A buffer's data for the shown target, and for the other.
+pub(super) struct Packed {
+    packing: Packing,
+    kind: BufferKind,
+    pub(super) own: Arc<DataLayout>,
+    other: Arc<DataLayout>,
 }
 
 /// `type name[dimensions]`
@@ -36,38 +25,48 @@ pub(super) fn declaration(type_name: &str, name: &str) -> String {
     format!("{} {name}{}", &type_name[..dimensions], &type_name[dimensions..])
 }
 
-impl Member {
-    pub(super) fn declaration(&self, unit: &Unit) -> String {
-        declaration(&unit.shader.types.name(self.ty), &unit.source.text_at(self.name_token))
+impl Packed {
+    pub(super) fn of(buffer: Declared<'_>, packing: Packing) -> Option<Self> {
+        let data = buffer.unit.buffer_data(buffer.index)?;
+        let [own, other] = [packing, packing.other()].map(|it| data.packed(it));
+        Some(Self { packing, kind: data.kind, own, other })
+    }
+
+    /// Such as "16 for Vulkan", where the other target has the member elsewhere.
+    fn elsewhere(&self, row: &Row<'_>) -> Option<String> {
+        let offset = row.other_offset.filter(|it| *it != row.offset)?;
+        Some(format!("{offset} for {}", self.packing.other().name()))
     }
 
     /// Such as "offset 20 (c1.y), 8 bytes".
-    pub(super) fn place(&self) -> String {
-        let Some(offset) = self.offset else { return "unknown offset".to_owned() };
+    pub(super) fn place_of(&self, name: &str) -> Option<String> {
+        let rows = self.own.rows(&self.other, COUNTED_ROWS);
+        let is_named =
+            |row: &&Row<'_>| row.depth == 0 && row.member.is_some_and(|it| it.name == name);
+        let row @ Row { offset, size, .. } = rows.iter().find(is_named)?;
         let component = ["x", "y", "z", "w"][(offset % ROW / 4) as usize];
-        let size = self.size.map(|size| format!(", {}", counted(size, "byte")));
-        format!("offset {offset} (c{}.{component}){}", offset / ROW, size.unwrap_or_default())
+        let register =
+            (self.kind != BufferKind::Element).then(|| format!(" (c{}.{component})", offset / ROW));
+        let other = self.elsewhere(row).map(|it| format!("; at {it}"));
+        let [register, other] = [register, other].map(Option::unwrap_or_default);
+        Some(format!("offset {offset}{register}, {}{other}", counted(*size, "byte")))
     }
 
-    fn end(&self) -> Option<u64> {
-        self.offset?.checked_add(self.size?)
+    /// A line for each member and each gap, starting with its offset.
+    pub(super) fn table(&self) -> Vec<String> {
+        let rows = self.own.rows(&self.other, COUNTED_ROWS);
+        let line = |row: &Row<'_>| {
+            let text = match row.member {
+                Some(member) => declaration(&member.layout.type_name, &member.name),
+                None => format!("// {} of padding", counted(row.size, "byte")),
+            };
+            let other = self.elsewhere(row).map(|it| format!(" // {it}")).unwrap_or_default();
+            format!("{:>5}  {}{text}{other}", row.offset, "  ".repeat(row.depth))
+        };
+        let mut lines = Vec::from_iter(rows.iter().take(SHOWN_ROWS).map(line));
+        let more = rows.iter().skip(SHOWN_ROWS).filter(|it| it.member.is_some()).count();
+        lines.extend((more > 0).then(|| format!("       // and {more} more")));
+        lines.extend((!self.own.is_whole()).then(|| "    ?  // the rest is unknown".to_owned()));
+        lines
     }
-}
-
-/// A line for each member and each gap, starting with its offset.
-pub(super) fn table(buffer: Declared<'_>) -> Vec<String> {
-    let members = members(buffer);
-    let (mut lines, mut end) = (Vec::new(), Some(0));
-    for member in members.iter().take(MAX_MEMBERS) {
-        if let Some((end, offset)) = end.zip(member.offset).filter(|(end, offset)| end < offset) {
-            lines.push(format!("{end:>5}  // {} of padding", counted(offset - end, "byte")));
-        }
-        let offset = member.offset.map_or("?".to_owned(), |offset| offset.to_string());
-        lines.push(format!("{offset:>5}  {}", member.declaration(buffer.unit)));
-        end = member.end().map(|own| own.max(end.unwrap_or(0)));
-    }
-    if members.len() > MAX_MEMBERS {
-        lines.push(format!("       // and {} more", members.len() - MAX_MEMBERS));
-    }
-    lines
 }

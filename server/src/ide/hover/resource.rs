@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{code_block, layout, paragraph};
-use crate::analysis::SlotLimits;
+use crate::analysis::{SlotLimits, Unit};
 use crate::binding::{Count, Slot};
+use crate::data::Packing;
 use crate::ide::declared::{Binding, Declared};
 use crate::ide::users::{User, signatures_of};
 use crate::ide::wording::{code, counted, listed, registers, set_binding};
@@ -14,9 +15,6 @@ use crate::shader::{Kind, Length, Origin, Use};
 use crate::target::{
     DeclaredRegister, Descriptor, PlacedBy, Placement, SignatureOrigin, SpirvType,
 };
-
-/// Vulkan packs arrays, matrices and structs otherwise unless a flag says not to.
-const AS_IN_DIRECT3D: &str = " as Direct3D packs it";
 
 impl<'a> View<'a> {
     pub(super) fn describe_resource(self, declared: Declared<'a>) -> String {
@@ -30,20 +28,26 @@ impl<'a> View<'a> {
         lines.extend(self.shown_slot(declared).and_then(|slot| self.surroundings(declared, slot)));
         let mut blocks =
             vec![code_block(&layout::declaration(&type_name, declared.name())), paragraph(&lines)];
-        let mut members = layout::table(declared);
-        if self.is_vulkan() && !members.is_empty() {
-            members.insert(0, format!("// The buffer{AS_IN_DIRECT3D}"));
-        }
+        let members = self.packed(declared).map(|it| it.table()).unwrap_or_default();
         blocks.extend((!members.is_empty()).then(|| code_block(&members.join("\n"))));
         blocks.join("\n\n")
     }
 
     pub(super) fn describe_member(self, buffer: Declared<'a>, name_token: usize) -> Option<String> {
-        let member = layout::members(buffer).into_iter().find(|it| it.name_token == name_token)?;
-        let caveat = if self.is_vulkan() { AS_IN_DIRECT3D } else { "" };
-        let mut lines = vec![format!("In {} at {}{caveat}", code(buffer.name()), member.place())];
+        let Unit { shader, source, .. } = buffer.unit;
+        let mut members = shader.members(buffer.resource()).into_iter();
+        let (_, ty, _) = members.find(|(token, ..)| *token == name_token)?;
+        let name = source.text_at(name_token);
+        let place = self.packed(buffer).and_then(|it| it.place_of(&name));
+        let place = place.unwrap_or_else(|| "an unknown offset".to_owned());
+        let mut lines = vec![format!("In {} at {place}", code(buffer.name()))];
         lines.extend(self.binding_lines(buffer, &self.users(buffer)));
-        Some(format!("{}\n\n{}", code_block(&member.declaration(buffer.unit)), paragraph(&lines)))
+        let declaration = layout::declaration(&shader.types.name(ty), &name);
+        Some(format!("{}\n\n{}", code_block(&declaration), paragraph(&lines)))
+    }
+
+    fn packed(self, buffer: Declared<'a>) -> Option<layout::Packed> {
+        layout::Packed::of(buffer, Packing::of(&self.analysis.options))
     }
 
     fn binding_lines(self, declared: Declared<'a>, users: &[Binding<'a>]) -> Vec<String> {
@@ -63,7 +67,13 @@ impl<'a> View<'a> {
                 SpirvType::of(descriptor, &unit.source, &unit.shader, &self.analysis.options);
             let (place, kind) = (descriptor_text(descriptor), code(spirv.descriptor_type().name()));
             if self.is_vulkan() {
-                lines.push(format!("{place} · {kind} · {compiler}"));
+                let size = self.packed(declared).filter(|it| it.own.is_whole()).map(|it| {
+                    match declared.resource().ty.kind {
+                        Kind::StructuredBuffer => format!(" · stride {}", it.own.size),
+                        _ => format!(" · {}", counted(it.own.size, "byte")),
+                    }
+                });
+                lines.push(format!("{place} · {kind}{} · {compiler}", size.unwrap_or_default()));
                 lines.push(code(&spirv.to_string()));
                 lines.extend(self.feed_lines(declared));
             } else {

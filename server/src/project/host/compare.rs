@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::data::DataCheck;
 use super::members::{Programs, Running};
 use super::{Focus, HostCode, Link, Pick, Pipeline, twins};
-use crate::host::HostLayout;
+use crate::host::{HostFileKind, HostLayout};
+use crate::options::Stage;
 use crate::pipeline::{Fit, Given, ShaderInterface};
 use crate::project::results::{check_across, wanted};
 use crate::project::{Across, Checked, Project, Variant, paths, suppress, survive};
@@ -55,6 +57,9 @@ impl Project {
             let for_vulkan = programs.iter().filter(|it| it.spirv_interfaces().next().is_some());
             let alone = for_vulkan.filter(|it| focus.named.contains(&it.root));
             partners.extend(alone.flat_map(|it| self.twins_of(&it.root)));
+            let (data, hosts) = (DataCheck::new(self, code), focus.named.iter());
+            let hosts = hosts.filter(|it| HostFileKind::of(it).is_some());
+            partners.extend(hosts.flat_map(|it| data.shaders_of(it)));
         }
         partners.retain(|file| !self.config_of(file).excludes(file));
         partners
@@ -110,6 +115,27 @@ impl Comparison<'_> {
             self.check_stages(&stages, None, None);
         }
         Vec::from_iter(self.programs.all()).into_iter().for_each(|shader| self.check_level(shader));
+        self.check_data();
+    }
+
+    fn check_data(&mut self) {
+        let mut data = DataCheck::new(self.project, self.code);
+        for shader in Vec::from_iter(self.programs.all()) {
+            for (build, finding) in data.check(shader) {
+                let running = Running {
+                    shader,
+                    variant: &build.group,
+                    stage: Stage::Export,
+                    candidates: Vec::new(),
+                };
+                let is_host = |file: &Arc<SourceFile>| {
+                    file.path() != shader.root && !shader.includes(file.path())
+                };
+                let mut findings = wanted(vec![finding], &shader.config);
+                findings.iter_mut().for_each(|finding| rules::point_at_struct(finding, is_host));
+                self.add(findings, &[&shader.root], Some(&running));
+            }
+        }
     }
 
     fn check_pipeline(&mut self, pipeline: &Pipeline) {

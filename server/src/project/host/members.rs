@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{HostCode, Link, Pick, twins};
+use crate::data::Packing;
 use crate::host::{Api, HostLayout, best};
 use crate::options::{Options, Stage};
 use crate::pipeline::ShaderInterface;
@@ -16,11 +17,16 @@ use crate::project::{Checked, Variant};
 pub(in crate::project) struct Traits {
     defines: Vec<(String, String)>,
     pub(super) is_spirv: bool,
+    pub(super) packing: Packing,
 }
 
 impl Traits {
     pub(in crate::project) fn of(options: &Options) -> Self {
-        Self { defines: options.defines.clone(), is_spirv: options.toolchain.vulkan().is_some() }
+        Self {
+            defines: options.defines.clone(),
+            is_spirv: options.toolchain.vulkan().is_some(),
+            packing: Packing::of(options),
+        }
     }
 
     pub(super) fn defines_all(&self, wanted: &[(String, String)]) -> bool {

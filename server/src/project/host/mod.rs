@@ -1,15 +1,17 @@
 //! The host's C++ in a workspace: finds it, has it read, and ties its pipelines to shader files.
 //!
-//! Invariant: a [`HostCode`] depends on no shader's result, so an edit to either side redoes only
+//! Invariant: what a [`HostCode`] says depends on no shader's result, so an edit to either side redoes only
 //! that side and the comparison. A link that is in doubt is left out.
 //!
 //! `scan` finds the files that are worth reading, `focus` picks among them, `resolve` and `stated`
 //! make links, `compiles` makes builds, `members` finds the entry points that a link means,
-//! `compare` runs the rules, and `shown` serves the editor.
+//! `compare` runs the rules, `data` those about the contents of buffers, and `shown` serves the editor.
 
 mod compare;
 mod compiles;
+mod data;
 mod focus;
+mod index;
 mod members;
 mod resolve;
 mod scan;
@@ -33,7 +35,7 @@ use self::scan::Scan;
 use super::builds::Compile;
 use super::files::Lease;
 use super::{Changes, Project, survive};
-use crate::host::{Api, Host, HostFileKind, HostLayout, LayoutId, Program, Reading};
+use crate::host::{Api, Host, HostFileKind, HostLayout, LayoutId, Reading};
 use crate::options::Stage;
 use crate::rules::Finding;
 use crate::source::{Cancel, Cancelled, Location, SourceFile};
@@ -49,6 +51,8 @@ pub(crate) struct HostCode {
     /// Keeps the C++ that was read watched.
     leases: FxHashMap<PathBuf, Lease>,
     model: Host,
+    /// What comparisons have read besides.
+    shelf: Arc<data::Shelf>,
     pipelines: Vec<Pipeline>,
     /// For each shader, the indices of its pipelines.
     by_shader: BTreeMap<PathBuf, BTreeSet<usize>>,
@@ -103,9 +107,9 @@ impl HostCode {
         Some((self.model.layout(pipeline.layout?), locals.collect()))
     }
 
-    /// Whether a layout may rest on the file.
+    /// Whether a layout or a struct may rest on the file.
     pub(crate) fn reads(&self, file: &Path) -> bool {
-        self.leases.contains_key(file)
+        self.leases.contains_key(file) || self.shelf.holds(file)
     }
 }
 
@@ -160,7 +164,7 @@ impl Project {
         let is_current =
             |file: &Arc<SourceFile>| open(file.path()).is_some_and(|now| Arc::ptr_eq(&now, file));
         let may_keep = scan.resolves_like(&self.host.scan);
-        let program = Program::new(&scan.tree, &open, cancel);
+        let program = scan.program(&open, cancel);
         let (readings, faults) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()));
         let read = |path: &Path| {
             let known = self
@@ -196,6 +200,7 @@ impl Project {
             readings,
             leases: leases.into_inner(),
             model,
+            shelf: if may_keep { Arc::clone(&self.host.shelf) } else { Arc::default() },
             faults: faults.into_inner(),
             ..HostCode::default()
         };

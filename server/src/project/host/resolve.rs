@@ -94,6 +94,27 @@ impl<'a> Resolver<'a> {
         None
     }
 
+    /// The shader that `host` means by the path of a source, of bytecode, or of a generated header.
+    pub(super) fn mentioned(&self, spelled: &str, host: &Path) -> Option<PathBuf> {
+        let compiled = compiled_stem(spelled);
+        let is_source = |it: &PathBuf| self.project.kind(it) == FileKind::Root;
+        if let Some(source) = compiled.is_none().then(|| self.source(spelled, host)).flatten() {
+            return Some(source).filter(is_source);
+        }
+        let api =
+            if spelled.to_lowercase().ends_with(".spv") { Api::Vulkan } else { Api::Direct3d12 };
+        let stem = compiled.or_else(|| Some(spelled.rsplit_once('.')?.0))?;
+        let parted = stem.rsplit_once(['_', '.']).filter(|(_, end)| !end.contains(['/', '\\']));
+        for stem in [stem].into_iter().chain(parted.map(|(start, _)| start)) {
+            match self.compiled_from(stem, host, api) {
+                Found::One(file) => return Some(file),
+                Found::Several => return None,
+                Found::Nothing => {}
+            }
+        }
+        None
+    }
+
     /// The nearest builds that give their output this name.
     fn builds_named(
         &self,

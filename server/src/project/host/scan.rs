@@ -10,11 +10,12 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Spread;
-use crate::host::{HostFileKind, Signs, Tree};
+use super::index::Index;
+use crate::host::{HostFileKind, Program, Signs, Tree};
 use crate::project::builds::is_project_file;
 use crate::project::files::{Disk, Reach, Stamp};
 use crate::project::{FileKind, Project, is_config_file, paths};
-use crate::source::{Symbol, mix};
+use crate::source::{Cancel, SourceFile, Symbol, mix};
 
 /// Files that may run the compiler with flags that no reader of ours follows.
 const SCRIPTS: [&str; 12] =
@@ -29,6 +30,7 @@ pub(super) struct Scan {
     /// The files that show any sign.
     signs: BTreeMap<PathBuf, Signs>,
     stamps: Arc<FxHashMap<PathBuf, Stamp>>,
+    pub(super) index: Arc<Index>,
 }
 
 fn is_script(path: &Path) -> bool {
@@ -76,27 +78,29 @@ impl Scan {
         let searched = Vec::from_iter(
             files.iter().copied().filter(|it| is_host(it) || is_script(it)).cloned(),
         );
-        let found = Mutex::new((BTreeMap::new(), FxHashMap::default()));
+        let found = Mutex::new((BTreeMap::new(), FxHashMap::default(), BTreeMap::new()));
         spread(&searched, &|path| {
-            let (stamp, signs) = match earlier.stamps.get(path).filter(|it| it.still_holds(path)) {
-                Some(stamp) => (*stamp, earlier.signs.get(path).copied()),
-                None => {
-                    let (stamp, contents) = Disk::peek(path);
-                    (
-                        stamp,
-                        contents
-                            .ok()
-                            .map(|file| Signs::of(&file))
-                            .filter(|it| *it != Signs::default()),
-                    )
-                }
-            };
-            let signs = signs.filter(|_| !project.config_of(path).excludes(path));
+            let (stamp, signs, keys) =
+                match earlier.stamps.get(path).filter(|it| it.still_holds(path)) {
+                    Some(stamp) => {
+                        (*stamp, earlier.signs.get(path).copied(), earlier.index.keys_of(path))
+                    }
+                    None => {
+                        let (stamp, contents) = Disk::peek(path);
+                        let file = contents.ok();
+                        let signs =
+                            file.as_deref().map(Signs::of).filter(|it| *it != Signs::default());
+                        (stamp, signs, file.filter(|_| is_host(path)).map(|it| Index::keys_in(&it)))
+                    }
+                };
+            let is_wanted =
+                (signs.is_some() || keys.is_some()) && !project.config_of(path).excludes(path);
             let mut found = found.lock();
-            found.0.extend(signs.map(|it| (path.to_owned(), it)));
+            found.0.extend(signs.filter(|_| is_wanted).map(|it| (path.to_owned(), it)));
             found.1.insert(path.to_owned(), stamp);
+            found.2.extend(keys.filter(|_| is_wanted).map(|it| (path.to_owned(), it)));
         });
-        let (signs, stamps) = found.into_inner();
+        let (signs, stamps, keys) = found.into_inner();
         let includable =
             files.iter().filter(|it| is_host(it) || FileKind::of(it, &[""; 0]) != FileKind::Other);
         Self {
@@ -105,13 +109,17 @@ impl Scan {
             tree: Arc::new(Tree::new(files)),
             configurations,
             signs,
+            index: Arc::new(Index::new(keys)),
             stamps: Arc::new(stamps),
         }
     }
 
     /// Whether every include and every function's body is found where it was.
     pub(super) fn resolves_like(&self, earlier: &Self) -> bool {
-        self.includable == earlier.includable && self.worth_reading().eq(earlier.worth_reading())
+        let aligns = |it: &Signs| it.aligns_vectors;
+        self.includable == earlier.includable
+            && self.worth_reading().eq(earlier.worth_reading())
+            && self.with(aligns).eq(earlier.with(aligns))
     }
 
     pub(super) fn worth_reading(&self) -> impl Iterator<Item = &PathBuf> {
@@ -120,6 +128,16 @@ impl Scan {
 
     pub(super) fn with(&self, sign: fn(&Signs) -> bool) -> impl Iterator<Item = &PathBuf> {
         self.signs.iter().filter(move |(_, signs)| sign(signs)).map(|(path, _)| path)
+    }
+
+    pub(super) fn program<'a>(
+        &'a self,
+        open: &'a (dyn Fn(&Path) -> Option<Arc<SourceFile>> + Sync),
+        cancel: &'a Cancel,
+    ) -> Program<'a> {
+        let mut program = Program::new(&self.tree, open, cancel);
+        program.aligns_vectors = self.with(|it| it.aligns_vectors).any(|it| is_script(it));
+        program
     }
 
     /// The files that make a device and are nearest to a shader, and so are its program's.

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::data::ROW;
 use crate::rules::cbuffer_size::MAX_BUFFER_BYTES;
 use crate::rules::{CBUFFER_PACKOFFSET, CBUFFER_SIZE, Context};
 use crate::shader::{
-    Audience, Global, GlobalId, Kind, Length, Origin, ROW, ResourceId, Role, Type, Types, Use,
+    Audience, Global, GlobalId, Kind, Length, Origin, ResourceId, Role, Type, Types, Use,
 };
 use crate::target::{Binder, FxcTarget};
 

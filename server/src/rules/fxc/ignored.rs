@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::data::ROW;
 use crate::rules::{Context, REGISTER_IGNORED, Severity};
-use crate::shader::{Audience, Global, GlobalId, ROW, Register, Role, Type, WrittenSlot};
+use crate::shader::{Audience, Global, GlobalId, Register, Role, Type, WrittenSlot};
 use crate::syntax::Scalar;
 use crate::target::{Binder, FxcTarget};
 

@@ -257,7 +257,7 @@ impl Facts {
         } else {
             PixelOutputs::default()
         };
-        let group = (stage == Stage::Compute && names.is_for_fxc()).then(|| ThreadGroup {
+        let group = self.attribute(names, "numthreads").is_some().then(|| ThreadGroup {
             size: self.arguments_of(names, "numthreads").to_vec(),
             semantics: self.semantics(names).of_parameters,
         });

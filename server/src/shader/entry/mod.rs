@@ -26,7 +26,6 @@ pub(super) struct Candidate {
     pub(super) clip_planes: Option<Tokens>,
     /// The parameters that no earlier stage supplies, by their positions.
     pub(super) uniforms: Vec<(usize, Uniform)>,
-    /// Only for FXC, which knows how far a thread's numbers go.
     pub(super) group: Option<ThreadGroup>,
     pub(super) declaration: EntryDeclaration,
 }

@@ -1,6 +1,6 @@
 //! How many render targets a pixel shader declares. Up to shader model 5.0 its UAVs come after them.
 
-use crate::shader::ROW;
+use crate::data::ROW;
 use crate::shader::names::Names;
 use crate::shader::types::{Length, Type};
 

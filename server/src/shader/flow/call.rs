@@ -222,7 +222,11 @@ impl Flow<'_, '_> {
         // HLSL has no recursion, so a function that seems to call itself means another.
         candidates.retain(|candidate| !self.running.contains(candidate));
         self.steps += self.running.len() / 8;
-        (is_exact || !only_exact).then(|| self.call_any(&candidates, receiver, arguments)).flatten()
+        if only_exact && !is_exact {
+            return None;
+        }
+        self.note_call(name.name, arguments.written, &candidates);
+        self.call_any(&candidates, receiver, arguments)
     }
 
     fn call_any(

@@ -101,7 +101,9 @@ impl Flow<'_, '_> {
     /// A condition to branch on.
     pub(super) fn condition(&mut self, expression: &Expression) -> ScalarValue {
         let value = self.evaluate(expression);
-        self.as_condition(&value)
+        let condition = self.as_condition(&value);
+        self.note_condition(expression, condition);
+        condition
     }
 
     pub(super) fn as_condition(&mut self, value: &Typed) -> ScalarValue {
@@ -244,8 +246,10 @@ impl Flow<'_, '_> {
         if let (Expression::Name(name), Type::Unknown) = (object, base.ty)
             && let Some(handle) = self.heap_element(name, &position)
         {
+            self.note_index(None, index, &position);
             return handle;
         }
+        self.note_index(Some(base.ty), index, &position);
         match (base.ty, self.index_step(base.ty, position.component(0))) {
             // If DXC unrolls the loop that filled the array, it knows which element is which.
             (_, Some((step @ Step::Part { .. }, ty)))

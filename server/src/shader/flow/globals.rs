@@ -9,6 +9,7 @@ use super::identity::Salt;
 use super::state::{Frame, Statics};
 use super::value::{Known, ScalarValue, Value};
 use super::{Flow, Source};
+use crate::data::Reads;
 use crate::shader::names::{Entity, ScopeId, Storage, VariableId};
 use crate::shader::resource::Origin;
 use crate::shader::types::Type;
@@ -118,6 +119,7 @@ impl Flow<'_, '_> {
         let global = &self.names.globals[global];
         let (ty, resources, doubtful) = (global.ty, global.resource_ids(), global.doubtful);
         let (buffer, name) = (global.buffer, Symbol::of(&global.name));
+        self.reads.add(Reads::key(None, name));
         let mut data =
             buffer.map_or(Edge::NONE, |buffer| self.graph.source(Source::Resource(buffer)));
         if self.names.options.unity_program.is_some() {

@@ -6,7 +6,7 @@ use super::{Flow, Source, Use};
 use crate::preprocess::Preprocessed;
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, mix};
-use crate::syntax::{Expression, Path, Statement};
+use crate::syntax::{Expression, Path, Walk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Heap {
@@ -62,68 +62,6 @@ pub(super) struct HeapSite {
     token: usize,
 }
 
-/// Parsed code whose heap names can be listed in the order of the text.
-pub(super) trait NamesHeaps {
-    fn list(&self, names: &mut Vec<*const Path>);
-}
-
-impl NamesHeaps for Expression {
-    fn list(&self, names: &mut Vec<*const Path>) {
-        let operands = match self {
-            Self::Name(path) => {
-                return names.extend(Heap::named(path.last.name).map(|_| std::ptr::from_ref(path)));
-            }
-            Self::Literal(_) | Self::Unknown => &[],
-            Self::Unary(_, operand)
-            | Self::Postfix(_, operand)
-            | Self::Member(operand, ..)
-            | Self::Cast(_, operand) => std::slice::from_ref(&**operand),
-            Self::Binary(_, pair)
-            | Self::Assign(_, pair)
-            | Self::Comma(pair)
-            | Self::Index(pair) => &pair[..],
-            Self::Conditional(parts) => &parts[..],
-            Self::Call(_, operands) | Self::List(operands) => operands,
-            Self::Method(object, _, arguments) => {
-                object.list(names);
-                arguments
-            }
-        };
-        operands.iter().for_each(|operand| operand.list(names));
-    }
-}
-
-impl NamesHeaps for Statement {
-    fn list(&self, names: &mut Vec<*const Path>) {
-        match self {
-            Self::Block(statements) => statements.iter().for_each(|inner| inner.list(names)),
-            Self::For(parts) => parts.iter().for_each(|part| part.list(names)),
-            Self::Expression(value) | Self::Return(Some(value)) => value.list(names),
-            Self::Locals(_, locals) => {
-                locals.iter().flat_map(|local| &local.value).for_each(|value| value.list(names));
-            }
-            Self::If(condition, then, otherwise) => {
-                condition.list(names);
-                [then].into_iter().chain(otherwise).for_each(|arm| arm.list(names));
-            }
-            Self::Loop(repeated) => {
-                let (before, after) = match repeated.tests_first {
-                    true => (repeated.condition.as_ref(), None),
-                    false => (None, repeated.condition.as_ref()),
-                };
-                before.into_iter().chain(&repeated.step).for_each(|part| part.list(names));
-                repeated.body.list(names);
-                after.into_iter().for_each(|condition| condition.list(names));
-            }
-            Self::Switch(selector, cases) => {
-                selector.list(names);
-                cases.iter().flat_map(|case| &case.body).for_each(|inner| inner.list(names));
-            }
-            _ => {}
-        }
-    }
-}
-
 impl Flow<'_, '_> {
     fn heap_tokens_in(&self, text: &Tokens) -> &[usize] {
         let [start, end] =
@@ -132,10 +70,14 @@ impl Flow<'_, '_> {
     }
 
     /// Pairs the heap names in `code` with those in the text that it was parsed from.
-    pub(super) fn heap_sites(&self, text: &Tokens, code: &impl NamesHeaps) -> Vec<HeapSite> {
+    pub(super) fn heap_sites(&self, text: &Tokens, code: &impl Walk) -> Vec<HeapSite> {
         let (tokens, mut names) = (self.heap_tokens_in(text), Vec::new());
         if !tokens.is_empty() {
-            code.list(&mut names);
+            code.walk(&mut |expression| {
+                if let Expression::Name(path) = expression {
+                    names.extend(Heap::named(path.last.name).map(|_| std::ptr::from_ref(path)));
+                }
+            });
         }
         names.into_iter().zip(tokens).map(|(name, &token)| HeapSite { name, token }).collect()
     }

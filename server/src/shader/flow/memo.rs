@@ -205,6 +205,8 @@ impl Usage {
                 .map(|(old, level)| Some((source(*old)?, *level)))
                 .collect::<Option<_>>()?,
             is_brief: self.is_brief,
+            members: Arc::clone(&self.members),
+            varying: self.varying.clone(),
             first_touched: list(&self.first_touched)?,
             first_sampled: list(&self.first_sampled)?,
             counter_needs: list(&self.counter_needs)?,

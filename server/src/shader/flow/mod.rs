@@ -46,13 +46,17 @@ mod statement;
 mod tests;
 mod threads;
 mod toolchain;
+mod uniformity;
 mod value;
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiSlice;
 
 pub(crate) use heaps::Heap;
 pub(crate) use memo::FlowCache;
+pub(crate) use uniformity::VaryingIndex;
 
 use self::certainty::Effect;
 use self::experiment::Run;
@@ -63,11 +67,13 @@ use self::identity::Salt;
 use self::laboratory::{BRIEF_STEPS, Laboratory};
 use self::paths::Paths;
 use self::state::{Frame, Statics};
+use self::uniformity::{Trail, Varying};
 use self::value::{Typed, Value};
 use super::entry::{Candidate, ThreadGroup, Uniform};
 use super::names::{FILE_SCOPE, InstanceId, Names, ScopeId, VariableId};
 use super::types::Type;
 use super::{Elements, Entry, EntryDeclaration, Resource};
+use crate::data::Reads;
 use crate::options::Stage;
 use crate::preprocess::ProblemKind;
 use crate::shader::ResourceId;
@@ -106,6 +112,9 @@ pub(crate) struct Usage {
     pub(crate) heap_accesses: Vec<HeapAccess>,
     /// Whether the entry point is short enough for experiments to test its certain uses too.
     is_brief: bool,
+    /// Shared by the entry points of a unit.
+    pub(crate) members: Arc<Reads>,
+    varying: Vec<Varying>,
 }
 
 /// A leaf of the graph.
@@ -234,6 +243,9 @@ struct Flow<'p, 'a> {
     heap_tokens: Vec<usize>,
     /// The tokens that each descriptor from a heap was read at.
     heap_handles: FxHashMap<Edge, Vec<usize>>,
+    reads: Reads,
+    /// Kept only where the unit has descriptors that an index picks.
+    trail: Option<Trail>,
     /// Whether `x * 0` may keep `x`.
     strict: bool,
     /// Set while the code is run on made-up numbers.
@@ -264,7 +276,11 @@ pub(super) fn trace(
     candidates
         .into_iter()
         .zip(usages)
-        .map(|(candidate, usage)| Entry { declaration: candidate.declaration, usage })
+        .map(|(candidate, usage)| Entry {
+            declaration: candidate.declaration,
+            varying_indices: uniformity::locate(names.source, &usage.varying),
+            usage,
+        })
         .collect()
 }
 
@@ -285,10 +301,14 @@ fn run(
     strict: bool,
     cancel: &Cancel,
 ) -> Vec<Usage> {
-    let (mut usages, mut spent) = (Vec::new(), 0);
+    let (mut usages, mut spent, mut reads) = (Vec::new(), 0, Reads::default());
     while usages.len() < candidates.len() {
         let mut flow = Flow::new(names, resources, strict, cancel);
         flow.heap_tokens = heaps::heap_tokens(flow.names.source);
+        let has_arrays =
+            resources.iter().any(|resource| resource.is_array || resource.name.ends_with(']'));
+        flow.trail = (has_arrays || !flow.heap_tokens.is_empty()).then(Trail::default);
+        flow.reads = reads;
         flow.initialize_statics();
         flow.steps += spent;
         let most_nodes = flow.graph.len() + MAX_KEPT_NODES;
@@ -297,8 +317,10 @@ fn run(
         {
             usages.push(flow.entry(candidate));
         }
-        spent = flow.steps + flow.graph.work;
+        (spent, reads) = (flow.steps + flow.graph.work, flow.reads);
     }
+    let reads = Arc::new(reads);
+    usages.iter_mut().for_each(|usage| usage.members = Arc::clone(&reads));
     let mut laboratory = Laboratory { names, resources, cancel, steps: 0 };
     for (candidate, usage) in candidates.iter().zip(&mut usages) {
         laboratory.settle(candidate, usage);
@@ -322,6 +344,8 @@ impl<'p, 'a> Flow<'p, 'a> {
             heap_tokens: Vec::new(),
             heap_handles: FxHashMap::default(),
             sampled: Vec::new(),
+            reads: Reads::default(),
+            trail: None,
             names,
             resources,
             cancel,
@@ -362,10 +386,9 @@ impl<'p, 'a> Flow<'p, 'a> {
             declaration.stage.is_graphics() && self.names.options.toolchain.stores_each_output();
     }
 
-    fn entry(
-        &mut self,
-        Candidate { function, patch_constants, clip_planes, uniforms, group, declaration }: &Candidate,
-    ) -> Usage {
+    fn entry(&mut self, candidate: &Candidate) -> Usage {
+        let Candidate { function, patch_constants, clip_planes, uniforms, group, declaration } =
+            candidate;
         let (mut usage, mut heap_reads) = (Usage::default(), Vec::new());
         let steps_before = self.steps;
         let others = patch_constants.map(|function| (function, &[][..]));
@@ -409,6 +432,11 @@ impl<'p, 'a> Flow<'p, 'a> {
         usage.heap_accesses =
             self.heap_accesses(&heap_reads, |token| usage.source(Source::HeapAccess(token)));
         usage.sources.retain(|source, _| !matches!(source, Source::HeapAccess(_)));
+        if let Some(trail) = self.trail.take().filter(|_| !self.is_exhausted()) {
+            let size = group.as_ref().map(|group| self.group_size(group)).unwrap_or_default();
+            usage.varying = uniformity::find(self.names, &trail, candidate, size);
+            self.trail = Some(Trail::default());
+        }
         usage
     }
 
@@ -431,7 +459,7 @@ impl<'p, 'a> Flow<'p, 'a> {
         let mut arguments: Vec<_> =
             (1..).zip(parameters.iter().map(|parameter| parameter.ty)).map(input).collect();
         arguments.iter_mut().for_each(|argument| self.make_up_argument(argument));
-        if let Some(group) = group {
+        if let Some(group) = group.filter(|_| self.names.is_for_fxc()) {
             self.bound_by_group(&mut arguments, group);
         }
         for (position, uniform) in uniforms {

@@ -6,6 +6,7 @@ use super::Flow;
 use super::place::{Step, field_step};
 use super::state::{Local, THIS};
 use super::value::Value;
+use crate::data::Reads;
 use crate::shader::names::{Argument, Entity, ScopeId};
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, word};
@@ -38,7 +39,9 @@ impl Flow<'_, '_> {
         } else if path.absolute {
             return None;
         }
-        let (step, ty) = field_step(self.names.types.fields(this), index);
+        let fields = self.names.types.fields(this);
+        self.reads.add(Reads::key(Some(fields[index].owner), path.last.name));
+        let (step, ty) = field_step(fields, index);
         Some((THIS, Some(step), ty))
     }
 

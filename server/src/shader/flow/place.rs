@@ -9,6 +9,7 @@ use super::graph::{Edge, Origin};
 use super::identity::Salt;
 use super::paths::Choice;
 use super::value::{Known, ScalarValue, Typed, Value};
+use crate::data::Reads;
 use crate::shader::names::{Entity, Storage, VariableId};
 use crate::shader::types::{Field, Length, Numeric, Type};
 use crate::source::{Symbol, mix};
@@ -89,7 +90,7 @@ fn can_split(value: &Value, count: usize, share: usize) -> bool {
 impl Flow<'_, '_> {
     /// The step to a field or a swizzle, and its type.
     pub(super) fn member_step(
-        &self,
+        &mut self,
         ty: Type,
         name: Symbol,
         swizzle: Option<&Swizzle>,
@@ -122,6 +123,7 @@ impl Flow<'_, '_> {
                 .map_or(ty, |block| block.element),
         );
         let index = fields.iter().rposition(|field| field.name == name)?;
+        self.reads.add(Reads::key(Some(fields[index].owner), name));
         Some(field_step(fields, index))
     }
 
@@ -337,6 +339,7 @@ impl Flow<'_, '_> {
                     );
                     return at(Root::Unknown(element.clone()), element.ty);
                 }
+                self.note_index(Some(place.ty), &parts[1], &index);
                 let step = self.index_step(place.ty, index.component(0));
                 (place, step, Some(index))
             }

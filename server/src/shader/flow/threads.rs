@@ -11,11 +11,15 @@ use crate::syntax::Scalar;
 const MAX_GROUPS: f64 = 65535.0;
 
 impl Flow<'_, '_> {
-    pub(super) fn bound_by_group(&mut self, arguments: &mut [Typed], group: &ThreadGroup) {
-        let size = [0, 1, 2].map(|axis| {
+    pub(super) fn group_size(&mut self, group: &ThreadGroup) -> [Option<f64>; 3] {
+        [0, 1, 2].map(|axis| {
             let tokens = group.size.get(axis)?.clone();
             self.evaluate_tokens(tokens, Type::scalar(Scalar::Uint)).first().as_constant()
-        });
+        })
+    }
+
+    pub(super) fn bound_by_group(&mut self, arguments: &mut [Typed], group: &ThreadGroup) {
+        let size = self.group_size(group);
         for (argument, semantic) in arguments.iter_mut().zip(&group.semantics) {
             argument.value = match (self.names.types.fields(argument.ty), *semantic) {
                 ([], semantic) => self.bounded(argument, semantic, size),

@@ -51,6 +51,8 @@ impl Names<'_> {
                 ty: Type::numeric(Scalar::Float, *shape),
                 semantic: None,
                 bits: None,
+                ends_base: false,
+                owner: Symbol::of(""),
             };
             let number = self.new_record(name.to_owned(), start, None);
             self.types.finish_record(number, fields.iter().map(field).collect(), None, false);

@@ -179,6 +179,7 @@ impl<'a> Names<'a> {
             match base.zip(base.and_then(|base| self.record_scope(base))) {
                 Some((base, base_scope)) => {
                     fields.extend_from_slice(self.types.fields(base));
+                    fields.last_mut().into_iter().for_each(|last| last.ends_base = true);
                     self.import(scope, base_scope);
                     first_base.get_or_insert(base);
                 }
@@ -186,6 +187,7 @@ impl<'a> Names<'a> {
             }
         }
         let site = Site { scope: scope.seen_from(site.scope), block: None, ..site };
+        let owner = Symbol::of(&self.types.name(ty));
         for member in members {
             match member {
                 Declaration::Variables(specifiers, declarators)
@@ -193,9 +195,9 @@ impl<'a> Names<'a> {
                 {
                     let base = self.specified_type(specifiers, site);
                     fields.extend(
-                        declarators
-                            .iter()
-                            .map(|declarator| self.field(base, specifiers, declarator, site)),
+                        declarators.iter().map(|declarator| {
+                            self.field(owner, base, specifiers, declarator, site)
+                        }),
                     );
                 }
                 Declaration::Function(function) => self.declare_function(function, site, Some(ty)),
@@ -207,6 +209,7 @@ impl<'a> Names<'a> {
 
     fn field(
         &mut self,
+        owner: Symbol,
         base: Type,
         specifiers: &Specifiers,
         declarator: &Declarator,
@@ -215,8 +218,8 @@ impl<'a> Names<'a> {
         let ty = self.declared_type(base, declarator, site);
         self.record_if_annotated(Role::Field, ty, specifiers, declarator, site);
         let name_token = site.base + declarator.name_token;
-        let mut field =
-            Field { name: declarator.name.last.name, name_token, ty, semantic: None, bits: None };
+        let (name, semantic, bits) = (declarator.name.last.name, None, None);
+        let mut field = Field { name, name_token, ty, semantic, bits, ends_base: false, owner };
         for annotation in &declarator.annotations {
             let tokens = site.tokens(&annotation.tokens);
             if !self.source.tokens[tokens.start].is_name() {

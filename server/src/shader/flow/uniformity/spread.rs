@@ -1,0 +1,187 @@
+//! How much a value differs between the lanes of a wave, part by part.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::source::Symbol;
+
+/// The parts of a value that nests deeper are not told apart.
+const MAX_DEPTH: u8 = 6;
+/// Nor are those of a value that has more.
+const MAX_PARTS: usize = 512;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Degree {
+    /// Also whatever is not understood.
+    #[default]
+    Uniform,
+    /// It may be the same for a whole draw or wave.
+    Perhaps,
+    Surely,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Level {
+    pub(super) degree: Degree,
+    /// The input that it comes from, as an index into the walk's list of those.
+    pub(super) input: usize,
+    /// It is a thread's number, whose high bits a whole wave may share.
+    pub(super) is_thread: bool,
+    /// It has passed through `NonUniformResourceIndex`.
+    pub(super) is_marked: bool,
+    /// As a condition, it may leave only lanes that agree when it has this value.
+    pub(super) narrows_if: Option<bool>,
+    /// Tells assignments apart, so that a branch shows in what it has assigned.
+    pub(super) stamp: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Key {
+    Field(Symbol),
+    Position(u32),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Spread {
+    /// Every part is at this level.
+    Even(Level),
+    /// Some part is.
+    Mixed(Level),
+    Parts(Rc<Parts>),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Parts {
+    listed: BTreeMap<Key, Spread>,
+    rest: Level,
+    depth: u8,
+    size: usize,
+}
+
+impl Level {
+    pub(super) fn join(self, other: Self) -> Self {
+        let higher = if other.degree > self.degree { other } else { self };
+        Self { is_marked: self.is_marked || other.is_marked, narrows_if: None, ..higher }
+    }
+
+    pub(super) fn doubted(self) -> Self {
+        Self { degree: self.degree.min(Degree::Perhaps), ..self }
+    }
+
+    /// The level of what is loaded at an address of this level.
+    pub(super) fn loaded(self) -> Self {
+        Self { degree: self.degree, input: self.input, ..Self::default() }
+    }
+}
+
+impl Default for Spread {
+    fn default() -> Self {
+        Self::Even(Level::default())
+    }
+}
+
+impl Spread {
+    pub(super) fn of_parts(listed: BTreeMap<Key, Self>, rest: Level) -> Self {
+        let inner =
+            listed.values().filter_map(|it| if let Self::Parts(it) = it { Some(it) } else { None });
+        let depth = inner.clone().map(|it| it.depth).max().unwrap_or(0) + 1;
+        let size = listed.len() + inner.map(|it| it.size).sum::<usize>();
+        let parts = Self::Parts(Rc::new(Parts { listed, rest, depth, size }));
+        if depth > MAX_DEPTH || size > MAX_PARTS { Self::Mixed(parts.whole()) } else { parts }
+    }
+
+    /// How many parts a walk over it meets.
+    pub(super) fn size(&self) -> usize {
+        if let Self::Parts(parts) = self { parts.size } else { 1 }
+    }
+
+    pub(super) fn whole(&self) -> Level {
+        match self {
+            Self::Even(level) | Self::Mixed(level) => *level,
+            Self::Parts(parts) => {
+                parts.listed.values().map(Self::whole).fold(parts.rest, Level::join)
+            }
+        }
+    }
+
+    /// The level of a part that is not listed.
+    fn rest(&self) -> Level {
+        match self {
+            Self::Even(level) => *level,
+            Self::Mixed(level) => level.doubted(),
+            Self::Parts(parts) => parts.rest,
+        }
+    }
+
+    pub(super) fn listed(&self, key: Key) -> Option<&Self> {
+        if let Self::Parts(parts) = self { parts.listed.get(&key) } else { None }
+    }
+
+    pub(super) fn part(&self, key: Key) -> Self {
+        self.listed(key).cloned().unwrap_or(Self::Even(self.rest()))
+    }
+
+    /// Any one of its parts.
+    pub(super) fn any_part(&self) -> Level {
+        if let Self::Even(level) = self { *level } else { self.whole().doubted() }
+    }
+
+    pub(super) fn with_part(&self, key: Key, part: Self) -> Self {
+        let mut listed =
+            if let Self::Parts(it) = self { it.listed.clone() } else { BTreeMap::new() };
+        listed.insert(key, part);
+        Self::of_parts(listed, self.rest())
+    }
+
+    pub(super) fn map(&self, change: &impl Fn(Level) -> Level) -> Self {
+        match self {
+            Self::Even(level) => Self::Even(change(*level)),
+            Self::Mixed(level) => Self::Mixed(change(*level)),
+            Self::Parts(parts) => {
+                let listed = parts.listed.iter().map(|(key, part)| (*key, part.map(change)));
+                Self::of_parts(listed.collect(), change(parts.rest))
+            }
+        }
+    }
+
+    /// Whether the two are copies of one value.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Parts(own), Self::Parts(other)) => Rc::ptr_eq(own, other),
+            _ => self == other,
+        }
+    }
+
+    pub(super) fn zip(&self, other: &Self, combine: &impl Fn(Level, Level) -> Level) -> Self {
+        match (self, other) {
+            (Self::Even(a), Self::Even(b)) => Self::Even(combine(*a, *b)),
+            (Self::Even(a) | Self::Mixed(a), Self::Even(b) | Self::Mixed(b)) => {
+                Self::Mixed(combine(*a, *b))
+            }
+            _ => {
+                let keys = [self, other].into_iter().flat_map(|side| match side {
+                    Self::Parts(parts) => Some(parts.listed.keys()),
+                    _ => None,
+                });
+                let mut listed = BTreeMap::new();
+                for key in keys.flatten() {
+                    listed
+                        .entry(*key)
+                        .or_insert_with(|| self.part(*key).zip(&other.part(*key), combine));
+                }
+                Self::of_parts(listed, combine(self.rest(), other.rest()))
+            }
+        }
+    }
+
+    /// The value after two ways have met, between which `condition` has chosen.
+    pub(super) fn merge(&self, other: &Self, condition: Level) -> Self {
+        if self.is_same(other) {
+            return self.clone();
+        }
+        self.zip(other, &|a, b| match a.stamp == b.stamp {
+            true => Level { narrows_if: a.narrows_if, ..a.join(b) },
+            false => Level { stamp: a.stamp.max(b.stamp), ..a.join(b).join(condition.loaded()) },
+        })
+    }
+}
