@@ -11,6 +11,7 @@ mod diff;
 mod explain;
 mod fix;
 mod init;
+mod export;
 mod inputs;
 mod layout;
 mod manual;
@@ -121,6 +122,16 @@ enum Command {
         #[arg(default_value = ".")]
         folder: PathBuf,
     },
+    /// Writes a shader's registers, root parameters and padded structs as C++ or Rust.
+    Export {
+        /// A shader or a header.
+        file: PathBuf,
+        /// What to write it in.
+        #[arg(long, value_enum)]
+        language: export::Language,
+        #[command(flatten)]
+        build: BuildArguments,
+    },
     /// Describes a rule, or lists them all.
     Explain {
         /// A rule's name, such as register-overlap.
@@ -200,6 +211,7 @@ impl Command {
                 return diff::run(&revision, paths, format, build);
             }
             Self::Init { folder } => init::run(&folder)?,
+            Self::Export { file, language, build } => export::run(file, language, build)?,
             Self::Explain { rule } => print(&explain::render(rule.as_deref())?)?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

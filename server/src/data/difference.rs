@@ -100,6 +100,16 @@ impl<'a> Comparison<'a> {
             let holders = (0..others.len()).filter(|it| holds(&others[*it], member.offset));
             let mut free =
                 holders.clone().filter(|it| !is_paired(*it) && !others[*it].is_padding());
+            // A name can mean two things, as it does where all that follows is in its place.
+            let is_homonym = |partner: &DataMember| {
+                let mut later =
+                    order[position..].iter().filter_map(|it| Some((*it, pairs.partners[*it]?.0)));
+                partner.layout.size != member.layout.size
+                    && later.any(|(own_index, other)| own[own_index].offset == others[other].offset)
+            };
+            let named = named.filter(|(it, _)| {
+                it.offset == member.offset || free.clone().next().is_none() || !is_homonym(it)
+            });
             let (fault, partner) = match named {
                 Some((partner, Likeness::Same)) if partner.offset != member.offset => {
                     (Fault::Offset, Some(partner))
@@ -111,7 +121,9 @@ impl<'a> Comparison<'a> {
                     let at_start =
                         holders.map(|it| &others[it]).find(|it| it.offset == member.offset);
                     let twin = named.map(|it| it.0).filter(|it| it.offset == member.offset);
-                    let is_named = twin.is_some() && named.is_some_and(|it| it.1 == Likeness::Same);
+                    let is_named = twin.is_some()
+                        && named.is_some_and(|it| it.1 == Likeness::Same)
+                        && pairs.count(Likeness::Same) > 1;
                     let twin = twin.or(at_start);
                     let inner = twin.and_then(|twin| self.inside([member, twin], &path, start));
                     if inner.is_some() {
@@ -240,6 +252,15 @@ fn stride_fault(both: [&DataLayout; 2]) -> Option<Fault> {
 }
 
 impl Difference<'_> {
+    /// Whether the shader's members are a small run from the middle of the other struct, which may be
+    /// uploaded by itself.
+    pub(crate) fn is_excerpt(&self) -> bool {
+        let pairs = Pairs::of(self.records[0], self.records[1]);
+        let starts_later =
+            self.first_moved.is_some_and(|[own, other]| own.offset == 0 && other.offset > 0);
+        starts_later && self.start == 0 && 3 * pairs.counts[0] < 2 * pairs.counts[1]
+    }
+
     /// `order` lists the shader's members up to the one that differs.
     fn find_cause(&mut self, order: &[usize], pairs: &Pairs) {
         let [own, others] = self.records.map(DataLayout::members);

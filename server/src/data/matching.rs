@@ -154,6 +154,10 @@ impl Pairs {
         self.partners.iter().flatten().filter(|it| it.1 == likeness).count()
     }
 
+    pub(crate) fn keep_order(&self) -> bool {
+        self.partners.iter().flatten().is_sorted_by_key(|it| it.0)
+    }
+
     /// How many members go together, in halves. Similar names count for one.
     pub(crate) fn halves(&self) -> usize {
         2 * self.count(Likeness::Same) + self.count(Likeness::Similar)

@@ -167,6 +167,19 @@ impl DataLayout {
         Some(hash)
     }
 
+    /// The same struct with its first member at 0. `None` if it is there already.
+    pub(crate) fn without_lead(&self) -> Option<Arc<Self>> {
+        let lead = self.members().iter().map(|it| it.offset).min().filter(|it| *it > 0)?;
+        let members =
+            self.members().iter().map(|it| DataMember { offset: it.offset - lead, ..it.clone() });
+        let form = Form::Record { members: members.collect(), is_whole: self.is_whole() };
+        Some(Arc::new(Self {
+            type_name: self.type_name.clone(),
+            size: self.size.saturating_sub(lead),
+            form,
+        }))
+    }
+
     /// The type of all its numbers, unless it holds a struct.
     pub(crate) fn number(&self) -> Option<Number> {
         match self.innermost().form {

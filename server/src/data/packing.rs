@@ -153,7 +153,9 @@ impl Packer {
             return self.vector(number, rows * columns);
         }
         let (_, last, alignment) = self.vector(number, length);
-        let (stride, size, alignment) = self.repeat(last, alignment, count.into());
+        let is_wide = self.rule == Rule::Rows && last > ROW;
+        let (stride, size, alignment) =
+            self.repeat(last, if is_wide { 2 * ROW } else { alignment }, count.into());
         // DXC counts one row for each vector here, even for one that takes two.
         let size = if self.rule == Rule::Rows {
             ROW * u64::from(count.saturating_sub(1)) + last

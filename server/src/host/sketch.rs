@@ -171,7 +171,7 @@ impl Open {
 /// template of their own. A struct that the host only computes with has none of that.
 pub(crate) fn is_uploaded(sketch: &StructSketch, files: &[Arc<SourceFile>]) -> bool {
     let ty = Symbol::of(&sketch.name);
-    let windows = || files.iter().flat_map(|file| file.lexed().tokens.windows(4));
+    let windows = || files.iter().flat_map(|file| file.lexed().tokens.windows(5));
     let declared = windows().filter(|it| it[0].symbol == ty).filter_map(|it| {
         let name = it[1..3].iter().find(|it| !matches!(it.symbol, word::STAR | word::AMPERSAND))?;
         name.is_name().then_some(name.symbol)
@@ -182,7 +182,12 @@ pub(crate) fn is_uploaded(sketch: &StructSketch, files: &[Arc<SourceFile>]) -> b
         let [first, second, name, last] = [0, 1, 2, 3].map(|index| window[index].symbol);
         let is_measured = (first, second) == (word::SIZEOF, word::OPEN_PAREN);
         match name == ty {
-            true if last == word::STAR => matches!(second, word::LESS | word::OPEN_PAREN),
+            true if last == word::STAR => {
+                matches!(
+                    (second, window[4].symbol),
+                    (word::LESS, word::GREATER) | (word::OPEN_PAREN, word::CLOSE_PAREN)
+                ) && !is_container(first)
+            }
             true if second == word::LESS => !is_container(first),
             true if is_measured || (second, last) == (word::SCOPE, word::CLOSE_PAREN) => true,
             _ if !variables.contains(&name) => false,

@@ -118,7 +118,9 @@ pub(crate) fn point_at_struct(
     is_host: impl Fn(&Arc<crate::source::SourceFile>) -> bool,
 ) {
     let first = finding.related.iter().position(|it| is_host(&it.location.file));
-    let Some(index) = first.filter(|_| !is_host(&finding.location.file)) else { return };
+    // A format is for the shader to state.
+    let stays = is_host(&finding.location.file) || finding.rule == &super::VK_IMAGE_FORMAT;
+    let Some(index) = first.filter(|_| !stays) else { return };
     finding.subject.signature = Some(Symbol::of(&finding.location.file.path().to_string_lossy()));
     let label = format!("`{}` in the shader", finding.location.text());
     finding.move_to_related(index, &label);

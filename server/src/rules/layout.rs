@@ -297,6 +297,7 @@ pub(crate) fn check_mirror(mirror: Mirror<'_>, are_flags_known: bool) -> Verdict
     let is_spread = spread_in(own, reads).is_some_and(|it| it.padding.offset < member.offset);
     if is_spread && buffer.kind == BufferKind::Constants
         || buffer.is_width_in_doubt
+        || !mirror.is_certain && difference.is_excerpt()
         || is_conditional(own, member)
         || partner.is_some_and(|it| is_conditional(other, it))
         || !are_flags_known && rests_on_flags(own, member)

@@ -15,9 +15,12 @@ use super::survey::{Analyzed, Survey};
 use super::{BuildArguments, LayoutFormat, note, print};
 use crate::analysis::Analysis;
 use crate::project::paths;
+use crate::rules::Finding;
 
-/// The rules of these families say that the source was not read as the compiler would read it.
-const DOUBTS: [&str; 2] = ["source-", "build-"];
+/// Whether the finding says that the source was not read as the compiler would read it.
+pub(super) fn casts_doubt(finding: &Finding) -> bool {
+    ["source-", "build-"].iter().any(|family| finding.rule.name.starts_with(family))
+}
 
 pub(super) fn run(
     file: PathBuf,
@@ -37,7 +40,7 @@ pub(super) fn run(
     };
     print(&render(&layout, format, rows))?;
     let mut doubts = Vec::from_iter(findings.into_iter().map(|reported| reported.finding));
-    doubts.retain(|it| DOUBTS.iter().any(|family| it.rule.name.starts_with(family)));
+    doubts.retain(casts_doubt);
     note(&Report { findings: &doubts, folder: &folder }.render(CheckFormat::Text));
     // Freeing megabytes piece by piece would only delay the exit.
     std::mem::forget(analyses);

@@ -398,7 +398,8 @@ impl Survey {
             parts.iter().any(|it| checked.includes(it))
         });
 
-        let is_lone = |path: &Path| !self.results.is_in_a_shader(path);
+        let is_lone =
+            |path: &Path| !self.results.is_in_a_shader(path) && !self.project.is_host_header(path);
         let mut lone = self.select(|path, target| target != Target::Root && is_lone(path));
         if parts.iter().any(|part| is_lone(part)) {
             lone.extend(other_headers.into_iter().map(|(path, _)| path).filter(|it| is_lone(it)));

@@ -124,6 +124,13 @@ impl Project {
             && self.kind(path) != super::FileKind::Root
     }
 
+    /// Whether the file is a header that C++ includes, and that shows no sign of HLSL.
+    pub(crate) fn is_host_header(&self, path: &Path) -> bool {
+        HostFileKind::of(path) == Some(HostFileKind::Header)
+            && self.read(path).is_ok_and(|file| !super::file_kind::is_plainly_hlsl(&file))
+            && data::DataCheck::new(self, &self.host).is_included(path)
+    }
+
     /// Whether a change to the file's text calls for another reading of the host.
     pub(crate) fn bears_on_host(&self, path: &Path) -> bool {
         HostFileKind::of(path).is_some() || self.host.reads(path)

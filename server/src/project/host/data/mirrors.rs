@@ -41,7 +41,13 @@ struct Part<'a> {
 impl Check<'_> {
     /// One for each struct that has a mirror.
     pub(super) fn verdicts(&self) -> Vec<Verdict> {
-        let packed = Vec::from_iter(self.packings.iter().map(|it| self.buffer.packed(*it)));
+        let mut packed = Vec::from_iter(self.packings.iter().map(|it| self.buffer.packed(*it)));
+        // Push constants that start at a stated offset are pushed from a struct that starts there.
+        let is_pushed = |_: &_| self.buffer.kind == BufferKind::PushConstants;
+        packed.splice(
+            0..0,
+            Vec::from_iter(packed.iter().filter(is_pushed).filter_map(|it| it.without_lead())),
+        );
         let mut open = vec![(
             Vec::from_iter(packed.iter().map(|it| &**it)),
             true,
@@ -130,7 +136,7 @@ impl Check<'_> {
     /// A struct whose bytes are never handed on is only the model for one that is.
     fn against_named(&self, part: Part<'_>, candidate: &Candidate) -> Option<Verdict> {
         let verdict = self.against_brace(part, &candidate.brace(), false);
-        let is_model = matches!(verdict, Verdict::Differs(_))
+        let is_model = !matches!(verdict, Verdict::Agrees)
             && !self.library.is_uploaded(candidate, self.of.program);
         (!is_model).then_some(verdict)
     }

@@ -51,6 +51,10 @@ impl<'a> DataCheck<'a> {
         }
     }
 
+    pub(super) fn is_included(&self, header: &Path) -> bool {
+        self.library.is_shared(header)
+    }
+
     /// The shaders whose buffers the structs of a C++ file may fill.
     pub(super) fn shaders_of(&self, file: &Path) -> BTreeSet<PathBuf> {
         let project = self.library.project;

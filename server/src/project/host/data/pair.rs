@@ -76,7 +76,7 @@ pub(super) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    fn is_likely(&self, pairs: &Pairs, is_namesake: bool, is_linked: bool) -> bool {
+    fn is_likely(&self, pairs: &Pairs, is_namesake: bool, is_linked: bool, is_own: bool) -> bool {
         let ([own, others], halves, same) =
             (pairs.counts, pairs.halves(), pairs.count(Likeness::Same));
         if is_namesake {
@@ -86,7 +86,7 @@ impl Wanted<'_> {
             3 * halves >= 4 * own && 2 * halves >= others && same >= if is_linked { 2 } else { 3 };
         let is_alike =
             same >= 1 && halves >= 3 && 5 * halves >= 4 * own && 3 * halves >= 2 * others;
-        !self.is_inner && (has_most || is_alike && is_linked)
+        !self.is_inner && (has_most || is_alike && is_linked && is_own && pairs.keep_order())
     }
 }
 
@@ -149,7 +149,13 @@ impl Library<'_> {
             (is_namesake || !needs_name).then_some(())?;
             let pairs = Pairs::new(&members, &sketch.members);
             let is_free = || matches!(stated(&sketch.start), Stated::Nothing);
-            (wanted.is_likely(&pairs, is_namesake, is_linked) && is_free()).then(|| pairs.halves())
+            (wanted.is_likely(
+                &pairs,
+                is_namesake,
+                is_linked,
+                program.is_own(sketch.start.file.path()),
+            ) && is_free())
+            .then(|| pairs.halves())
         };
         let mut all =
             self.candidates(program.files.iter(), program, |it| halves(it, wanted.is_inner));
