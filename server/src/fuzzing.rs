@@ -2,8 +2,9 @@
 
 use text_size::{TextRange, TextSize};
 
+use crate::data::{Comparison, Reads};
 use crate::fixture::Fixture;
-use crate::host::{Host, Program, Tree};
+use crate::host::{Host, Mentions, Program, StructSketch, Tree, is_uploaded};
 use crate::ide::View;
 use crate::options::{Profile, RootSignatureVersion, ShaderModel};
 use crate::rootsig::{RootSignature, Scope, expected_at};
@@ -106,8 +107,21 @@ pub fn analysis(text: &str) {
 /// Every layout that is read from C++, and every finding about one, lies in a file.
 pub fn host(text: &str) {
     let (file, cancel) = (SourceFile::new("/host.cpp", text), Cancel::default());
-    let reading = Program::new(&Tree::default(), &|_| None, &cancel).read(&file);
-    let host = Host::assemble(&[reading.expect("nothing cancels it").into()]);
+    let tree = Tree::default();
+    let program = Program::new(&tree, &|_| None, &cancel);
+    let readings = [program.read(&file), program.read_supplies(&file)];
+    let host = Host::assemble(&readings.map(|it| it.expect("nothing cancels it").into()));
+    let structs = program.structs(&file, file.path()).expect("nothing cancels it").all;
+    let reads = Reads::all();
+    for pair in structs.windows(2) {
+        let difference = Comparison::new(&reads, true).first([&pair[0].layout, &pair[1].layout]);
+        difference.inspect(|it| assert_in_file(&it.member.site));
+    }
+    StructSketch::all_in(&file)
+        .iter()
+        .take(8)
+        .for_each(|it| _ = is_uploaded(it, std::slice::from_ref(&file)));
+    assert!(Mentions::of(text).includes.iter().all(|name| !name.contains('\n')));
     let of_layouts = host.layouts().flat_map(|(_, layout)| {
         layout.gap.iter().chain([&layout.site]).for_each(assert_in_file);
         rules::host::check_layout(layout)
@@ -174,6 +188,9 @@ mod tests {
         let programs = [
             include_str!("../../tests/binary/host/wrapper.cpp"),
             include_str!("../../tests/binary/host/vulkan.cpp"),
+            "#pragma pack(push, 2)\n template <class T, int N> struct V { T v[N]; }; typedef V<float, 3> A;
+             struct alignas(16) B { A a; union { int i : 3, : 0; XMFLOAT3 f[2]; }; };
+             struct C : B { __declspec(align(8)) bool a; struct { B b; } in; };",
         ];
         for program in programs {
             damaged(program, 0).take(150).for_each(|text| super::host(&text));

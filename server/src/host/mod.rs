@@ -13,6 +13,8 @@ mod machine;
 mod mentions;
 mod reading;
 mod sketch;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod vocabulary;
 

@@ -55,7 +55,8 @@ fn head(before: &[Token]) -> Option<(usize, Option<&Token>)> {
     let ends = |it: &Token| {
         is_key(it) || matches!(it.symbol, word::SEMICOLON | word::OPEN_BRACE | word::CLOSE_BRACE)
     };
-    let key = before.len() - 1 - before.iter().rev().take(MAX_HEAD).position(ends)?;
+    let distance = before.iter().rev().take(MAX_HEAD).position(ends)?;
+    let key = before.len() - 1 - distance;
     let is_enumeration = key > 0 && before[key - 1].symbol == word::ENUM;
     let rest = Some(&before[key + 1..]).filter(|_| is_key(&before[key]) && !is_enumeration)?;
     let rest = rest.split(|it| it.symbol == word::COLON).next()?;

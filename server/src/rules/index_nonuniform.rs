@@ -13,7 +13,7 @@ declare_rule! {
     /// ```
     ///
     /// Wrap the index in `NonUniformResourceIndex`. It is a hint where the index may be the same
-    /// for a whole draw or wave; [the data behind a binding](data.md#non-uniform-indices) lists both kinds.
+    /// for a whole draw or wave, as a `nointerpolation` input or an instance's number may.
     INDEX_NONUNIFORM = "index-nonuniform", Warning
 }
 

@@ -3,7 +3,7 @@ use super::data_remedy::{self, Language};
 use super::{Finding, Rule};
 use crate::data::{
     BufferKind, Comparison, DataLayout, DataMember, Difference, Fault, Form, Number, NumberKind,
-    Packing, ROW, Reads,
+    Packing, Pairs, ROW, Reads,
 };
 use crate::pipeline::{BufferData, Given};
 use crate::source::Location;
@@ -22,7 +22,7 @@ declare_rule! {
     /// ```
     ///
     /// Pad or reorder either side, or let `hlsl-bindings export` write the struct. If the two do not
-    /// belong together, [a comment says so](data.md#stating-a-pair).
+    /// belong together, write `// hlsl-bindings: mirrors(none)` above either, or name the right one there.
     LAYOUT_OFFSET = "layout-offset", Warning
 }
 
@@ -154,41 +154,31 @@ fn rests_on_flags(record: &DataLayout, member: &DataMember) -> bool {
 /// Why the first member that differs is where it is. `sides` names the two parties.
 fn cause(difference: &Difference<'_>, sides: [&str; 2], has_rows: bool) -> String {
     let Difference { first_moved, last_agreeing, extra, .. } = difference;
+    let Some(moved) = first_moved else { return String::new() };
+    let [own, others] = difference.records.map(DataLayout::members);
+    if !Pairs::of(difference.records[0], difference.records[1]).keep_order()
+        && own.len() == others.len()
+    {
+        return ": the members are in another order".to_owned();
+    }
+    let later = usize::from(moved[1].offset > moved[0].offset);
     let unlike = match extra {
         [Some(own), Some(other)] => Some([*own, *other]).filter(|_| own.offset == other.offset),
         _ => *last_agreeing,
     };
-    let distance = first_moved.map(|[own, other]| own.offset.abs_diff(other.offset));
-    let is_cause = |[own, other]: &[&DataMember; 2]| {
-        let is_larger = first_moved
-            .is_some_and(|it| (it[0].offset > it[1].offset) == (own.end() > other.end()));
-        own.end() != other.end() && is_larger && distance.is_some()
-    };
-    if let Some([own, other]) = unlike.filter(is_cause) {
+    if let Some([own, other]) = unlike.filter(|it| it[later].end() > it[1 - later].end()) {
         let [size, other_size] = [own, other].map(|it| it.layout.size);
         return format!(
             ": `{}` takes {other_size} bytes {}, and {size} {}",
             own.name, sides[1], sides[0]
         );
     }
-    let Some(moved) = first_moved else { return String::new() };
-    let later = usize::from(moved[1].offset > moved[0].offset);
     let (member, side) = (moved[later], sides[later]);
     if let Some(only) = extra[later] {
         return format!(": `{}` comes before it only {side}", only.name);
     }
     let reason = match member.layout.form {
         _ if member.stated.everywhere.is_some() => "is placed by hand",
-        _ if moved[1 - later].offset < last_agreeing.map_or(0, |it| it[0].offset) => {
-            "is in another order"
-        }
-        _ if difference.records[later]
-            .members()
-            .iter()
-            .any(|it| it.end() == member.offset && it.offset < member.offset) =>
-        {
-            "is in another order"
-        }
         Form::Vector(..)
             if later == 0 && has_rows && moved[1].offset % ROW + member.layout.size > ROW =>
         {

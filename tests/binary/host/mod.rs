@@ -1,7 +1,11 @@
 //! Shaders against the C++ that feeds them.
 
 mod command_line;
+mod data;
+mod data_fixes;
+mod export;
 mod server;
+mod supplies;
 
 use crate::support::Tree;
 

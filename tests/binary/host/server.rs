@@ -3,14 +3,14 @@ use serde_json::{Value, json};
 use super::{FILL, LIT, PLAIN, VULKAN, changed, direct3d, vulkan};
 use crate::support::{Client, position_of};
 
-fn ask_at(client: &mut Client<'_>, method: &str, name: &str, text: &str, part: &str) -> Value {
+pub fn ask_at(client: &mut Client<'_>, method: &str, name: &str, text: &str, part: &str) -> Value {
     let at = position_of(text, part);
     let params = json!({ "position": at, "range": { "start": at, "end": at }, "context": { "diagnostics": [], "triggerKind": 1 } });
     client.ask(&format!("textDocument/{method}"), name, params)
 }
 
 /// Each fix but the comments, as its title and the text that it writes.
-fn fixes(client: &mut Client<'_>, name: &str, text: &str, part: &str) -> Vec<String> {
+pub fn fixes(client: &mut Client<'_>, name: &str, text: &str, part: &str) -> Vec<String> {
     let actions = ask_at(client, "codeAction", name, text, part);
     let brief = |it: &Value| {
         let edit = &it["edit"];

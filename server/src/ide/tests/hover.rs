@@ -92,7 +92,10 @@ fn vulkan_shows_the_binding_and_the_types() {
         "// flags: -spirv\nAppendStructuredBuffer<uint> $0a;",
         &["Counter: **set 0, binding 1** (implicit)"],
     );
-    says("// flags: -spirv\ncbuffer $0C { float a; }", &["Direct3D"]);
+    says(
+        "// flags: -spirv\ncbuffer $0C { float a[2]; float b; }",
+        &["32  float b // 20 for Direct3D"],
+    );
     says(
         "[[vk::binding(3, 1)]] Texture2D $0a : register(t0);",
         &["**t0, space0**", "Vulkan: **set 1, binding 3**"],

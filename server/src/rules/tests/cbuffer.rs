@@ -105,3 +105,14 @@ float4 main() : SV_Target { return large[0].inner.weights[0]; }
     ));
     check(&format!("// flags: -enable-16bit-types{}", shader.replace("~ LEVEL", "")));
 }
+
+#[test]
+fn padding_that_is_a_scalar_array_counts_only_before_a_member_that_is_read() {
+    check(
+        "
+struct Lamp { float2 at; uint pad[2]; float4 color; }; //~ warning cbuffer-padding-array [pad] moves `color` to byte 48
+cbuffer A { Lamp lamp; float width; float padding[3]; float4 unread; };
+cbuffer B { float gain; float weights[3]; float4 tint; float tail_padding[12]; };
+float4 main() : SV_Target { return lamp.color * width * gain * tint; }",
+    );
+}

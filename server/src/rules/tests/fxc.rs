@@ -84,9 +84,13 @@ fn spaces_and_unbounded_arrays_need_5_1() {
     check_with(
         "ps_5_1",
         &format!("{array} //~ error register-limit [a] -enable_unbounded"),
-        "a[i][0]",
+        "a[NonUniformResourceIndex(i)][0]",
     );
-    check_with("ps_5_1 -enable_unbounded_descriptor_tables", array, "a[i][0]");
+    check_with(
+        "ps_5_1 -enable_unbounded_descriptor_tables",
+        array,
+        "a[NonUniformResourceIndex(i)][0]",
+    );
     check_with(
         "ps_4_1",
         "struct S { Texture2D t; }; S s; //~ error register-limit [s] needs shader model 5.0",

@@ -9,6 +9,7 @@
 mod build;
 mod cbuffer;
 mod fxc;
+mod index;
 mod register;
 mod release;
 mod rootsig;
@@ -60,9 +61,11 @@ fn check(text: &str) {
 
 #[test]
 fn the_example_of_each_rule_shows_that_rule_alone_at_its_level() {
-    // The examples that have C++ or comments are run with a project around them.
-    let needs_project = |name: &str| name.starts_with("host-") || name.starts_with("suppression-");
-    for &rule in RULES.iter().filter(|rule| !needs_project(rule.name)) {
+    // The examples that need more than one build are run with a project around them.
+    let needs_project = ["host-", "layout-", "vk-image-format", "suppression-"];
+    for &rule in
+        RULES.iter().filter(|rule| !needs_project.iter().any(|it| rule.name.starts_with(it)))
+    {
         let page = rule.documentation.replace("\n ", "\n");
         let block = |start: &str| page.split(start).nth(1)?.split("```").next();
         let flags = block("```sh\nhlsl-bindings check example.hlsl -- ").unwrap_or("\n");

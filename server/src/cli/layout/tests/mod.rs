@@ -1,3 +1,5 @@
+mod packing;
+
 use serde_json::{Value, json};
 
 use super::model::Layout;
