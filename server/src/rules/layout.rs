@@ -146,7 +146,7 @@ fn rests_on_flags(record: &DataLayout, member: &DataMember) -> bool {
     record.members().iter().filter(|it| it.offset <= member.offset).any(|earlier| {
         let text = earlier.declaration.as_ref().map_or("", Location::text);
         let is_oblong = matches!(earlier.layout.innermost().form, Form::Matrix { rows, columns, .. } if rows != columns);
-        let has_named_length = text.split('[').skip(1).any(|it| it.trim_start().starts_with(char::is_alphabetic));
+        let has_named_length = text.rsplit(&earlier.name).take(1).flat_map(|it| it.split('[').skip(1)).any(|it| it.trim_start().starts_with(char::is_alphabetic));
         is_oblong && !text.contains("_major") || has_named_length && earlier.offset < member.offset
     })
 }

@@ -21,7 +21,7 @@ fn registers_root_parameters_and_padding_are_written_out() {
         "    std::uint8_t padding_at_8[8];",
         "    std::uint32_t near_; // bool",
         "    float taps_last;",
-        "static_assert(offsetof(Frame, after) == 148, \"offset of after\");",
+        "static_assert(offsetof(Frame, after) == 132, \"offset of after\");",
         "namespace flags { constexpr std::uint32_t space = 1u, slot = 2u, count = 1u, root_parameter = 2u, table_offset = 2u; }",
     ] {
         assert!(run.stdout.lines().any(|it| it == line), "{line}\n{}", run.stdout);

@@ -61,9 +61,12 @@ fn an_upload_pairs_a_struct_whatever_its_names() {
 #[test]
 fn root_constants_pair_the_struct_that_is_copied_into_them() {
     let host = changed(super::PLAIN, "ConstantBufferView(0)", "Constants(4, 0)");
-    let start = host.find("SetGraphicsRootConstantBufferView").unwrap();
-    let call = &host[start..start + host[start..].find(';').unwrap()];
-    let host = changed(&host, call, "SetGraphicsRoot32BitConstants(0, 4, &color, 0)");
+    let table = "list->SetGraphicsRootDescriptorTable(";
+    let host = changed(
+        &host,
+        table,
+        &format!("list->SetGraphicsRoot32BitConstants(Frame, 4, &color, 0); {table}"),
+    );
     let check = |ty: &str| {
         super::direct3d(&format!("struct Rgba {{ {ty} r, g, b, a; }} color;\n{host}"), super::LIT)
             .check(".")

@@ -105,7 +105,9 @@ impl Structs {
     pub(super) fn add(&mut self, layout: &DataLayout) -> Option<()> {
         self.known.clear();
         match layout.form {
-            Form::Record { .. } if layout.size > 0 => self.record(layout).map(drop),
+            Form::Record { is_whole, .. } if layout.size > 0 || !is_whole => {
+                self.record(layout).map(drop)
+            }
             _ => Some(()),
         }
     }

@@ -64,7 +64,7 @@ fn report(name: Location, removed: TextRange) -> Finding {
         location: Location::new(&name.file, removed),
         text: String::new(),
     };
-    Finding { remedy: Some(Box::new(remedy)), ..Finding::new(&SUPPRESSION_UNUSED, name, message) }
+    Finding { remedies: vec![remedy], ..Finding::new(&SUPPRESSION_UNUSED, name, message) }
 }
 
 /// The comment and the blanks before it, or its whole line if it stands alone there.

@@ -21,9 +21,8 @@ pub(super) fn is_safe(
             |build: &&VariantResult| action.edits.iter().any(|it| reads(checked, build, it));
         checked.variants.iter().filter(reads_an_edit)
     });
-    let is_remedy =
-        |edit: &Edit| mended.remedy.as_ref().is_some_and(|it| it.location == edit.location);
-    if mended.rule == &rules::SUPPRESSION_UNUSED {
+    let is_remedy = |edit: &Edit| mended.remedies.iter().any(|it| it.location == edit.location);
+    if mended.rule == &rules::SUPPRESSION_UNUSED || mended.rule == &rules::INDEX_NONUNIFORM {
         true
     } else if !effect.shifts.is_empty() || action.edits.iter().any(is_remedy) {
         false

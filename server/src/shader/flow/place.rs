@@ -124,7 +124,9 @@ impl Flow<'_, '_> {
         );
         let index = fields.iter().rposition(|field| field.name == name)?;
         self.reads.add(Reads::key(Some(fields[index].owner), name));
-        Some(field_step(fields, index))
+        let step = field_step(fields, index);
+        swizzle.into_iter().for_each(|_| self.note_field(name));
+        Some(step)
     }
 
     /// The step to an element of an array, a vector or a matrix, and its type.

@@ -255,7 +255,8 @@ impl Walker<'_, '_> {
             }
             Expression::Member(base, name, swizzle) => {
                 let (old, field) = (self.evaluate(base), Key::Field(*name));
-                let new = match swizzle.filter(|_| old.listed(field).is_none()) {
+                let is_field = self.trail.names_field(self.function, *name);
+                let new = match swizzle.filter(|_| !is_field) {
                     Some(swizzle) if swizzle.components().len() > 1 => {
                         let parts = components(&swizzle).zip((0..).map(Key::Position));
                         parts.fold(old, |all, (key, own)| all.with_part(key, value.part(own)))

@@ -20,6 +20,8 @@ pub(in crate::shader::flow) struct Trail {
     calls: FxHashMap<(Code, Symbol), Option<InstanceId>>,
     /// The indices into arrays of descriptors, or into heaps, that are not constant.
     indices: FxHashSet<Code>,
+    /// The names such as `a` and `xy` that a function has used for a struct's field.
+    fields: FxHashSet<(Option<InstanceId>, Symbol)>,
     /// The value of each condition, if it was always the same constant.
     conditions: FxHashMap<Code, Option<bool>>,
 }
@@ -41,6 +43,10 @@ impl Trail {
         arguments: &[Expression],
     ) -> Option<Option<InstanceId>> {
         self.calls.get(&((Some(function), arguments.as_ptr()), name)).copied()
+    }
+
+    pub(super) fn names_field(&self, function: InstanceId, name: Symbol) -> bool {
+        self.fields.contains(&(Some(function), name))
     }
 
     pub(super) fn constant(&self, function: InstanceId, condition: &Expression) -> Option<bool> {
@@ -70,6 +76,10 @@ impl Flow<'_, '_> {
         let constant = value.as_constant().map(|it| it != 0.0);
         let known = trail.conditions.entry((self.frame.instance, code));
         known.and_modify(|known| *known = known.filter(|_| *known == constant)).or_insert(constant);
+    }
+
+    pub(in crate::shader::flow) fn note_field(&mut self, name: Symbol) {
+        self.trail.iter_mut().for_each(|it| _ = it.fields.insert((self.frame.instance, name)));
     }
 
     /// `array` is `None` for a heap.
