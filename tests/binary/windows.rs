@@ -42,7 +42,7 @@ fn run_batch(tree: &Tree, lines: &str) -> Output {
     tree.write("run.cmd", format!("@echo off\n{lines}\n").replace('\n', "\r\n"));
     let mut command = Command::new("cmd.exe");
     command.args(["/d", "/c", "run.cmd"]).current_dir(tree.path(""));
-    command.env("PROGRAM", env!("CARGO_BIN_EXE_hlsl-bindings").replace('/', r"\"));
+    command.env("PROGRAM", dunce::canonicalize(env!("CARGO_BIN_EXE_hlsl-bindings")).unwrap());
     command.creation_flags(HIDDEN_CONSOLE).output().unwrap()
 }
 
