@@ -1,5 +1,5 @@
-# A tag such as v1.2.3 drafts a release with the binary and the .vsix of every platform.
-# Started by hand, the workflow only builds them.
+# A tag such as v1.2.3 drafts a release with the archive, the .vsix and the wheel of every platform.
+# Started by hand, the workflow only builds them. It publishes to no package index.
 name: Release
 
 on:
@@ -15,71 +15,49 @@ defaults:
     shell: bash
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   build:
-    name: ${{ matrix.platform }}
+    name: ${{ matrix.target }}
     runs-on: ${{ matrix.runner }}
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { platform: win32-x64, runner: windows-2025, target: x86_64-pc-windows-msvc }
-          - { platform: win32-arm64, runner: windows-11-arm, target: aarch64-pc-windows-msvc }
-          - { platform: darwin-x64, runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { platform: darwin-arm64, runner: macos-15, target: aarch64-apple-darwin }
-          # The oldest image, so that the binary runs on an older glibc.
-          - { platform: linux-x64, runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc }
+          - { runner: windows-11-arm, target: aarch64-pc-windows-msvc }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
     env:
-      PLATFORM: ${{ matrix.platform }}
-      CARGO_BUILD_TARGET: ${{ matrix.target }}
-      BINARY: hlsl-bindings${{ startsWith(matrix.platform, 'win32') && '.exe' || '' }}
-      # So that users need no Visual C++ redistributable.
-      RUSTFLAGS: ${{ startsWith(matrix.platform, 'win32') && '-C target-feature=+crt-static' || '' }}
+      TARGET: ${{ matrix.target }}
+      RUSTUP_TOOLCHAIN: stable
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - name: Install Rust
-        run: rustup toolchain install stable --profile minimal --target "$CARGO_BUILD_TARGET" --no-self-update
-      - name: Test and build the server
-        run: |
-          cargo +stable test --locked
-          cargo +stable build --locked --release
-          mkdir archive release
-          cp "target/$CARGO_BUILD_TARGET/release/$BINARY" LICENSE-* archive
-      - name: Check that the tag is the version
-        if: github.ref_type == 'tag'
-        run: |
-          test "$("archive/$BINARY" --version)" = "hlsl-bindings ${GITHUB_REF_NAME#v}"
-          test "$(jq -r .version editors/vscode/package.json | tr -d '\r')" = "${GITHUB_REF_NAME#v}"
-      - name: Archive the binary
-        working-directory: archive
-        run: |
-          if [[ $PLATFORM == win32-* ]]; then
-            7z a "../release/hlsl-bindings-$PLATFORM.zip" ./*
-          else
-            tar -czf "../release/hlsl-bindings-$PLATFORM.tar.gz" ./*
-          fi
-      - name: Test and package the extension
-        working-directory: editors/vscode
-        run: |
-          npm ci --ignore-scripts
-          npm test
-          npm run package -- --target "$PLATFORM" --server "../../archive/$BINARY" \
-            --out "../../release/hlsl-bindings-$PLATFORM.vsix" \
-            --schema-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/raw/$GITHUB_SHA/editors/vscode/hlsl-bindings.schema.json"
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
+      - run: bash .ci/package release "$TARGET"
+        env:
+          TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
+          SCHEMA_URL: ${{ github.server_url }}/${{ github.repository }}/raw/${{ github.sha }}/editors/vscode/hlsl-bindings.schema.json
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.platform }}
+          name: ${{ matrix.target }}
           path: release
           if-no-files-found: error
 
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -92,5 +70,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum hlsl-bindings-* >SHA256SUMS
+          sha256sum hlsl?bindings-* >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
