@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { LanguageClient, State, type MessageSignature } from "vscode-languageclient/node";
 import { needsServer, SYNCHRONIZED, workspaceNeedsServer } from "./documents";
 import { findServer } from "./executable";
 import { plainText } from "./plain-text";
@@ -16,6 +16,20 @@ const SECTION = "hlslBindings";
 const PATH_SETTING = `${SECTION}.server.path`;
 const VARIANT_KEY = "variant";
 const VERSION_TIMEOUT_MS = 15_000;
+
+/** A request that a restart overtakes is no failure: the editor asks the next server. */
+class QuietlyStoppingClient extends LanguageClient {
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    fallback: T,
+    ...rest: [showNotification?: boolean, throwOnCancel?: boolean]
+  ): T {
+    if (!this.isRunning()) return fallback;
+    return super.handleFailedRequest(type, token, error, fallback, ...rest);
+  }
+}
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("HLSL Bindings", { log: true });
@@ -122,7 +136,7 @@ export class Server {
   }
 
   private createClient(command: string, cwd: string): LanguageClient {
-    const client = new LanguageClient(
+    const client = new QuietlyStoppingClient(
       "hlslBindings",
       "HLSL Bindings",
       { command, args: ["server"], options: { cwd } },

@@ -7,7 +7,7 @@ use anyhow::bail;
 use clap::ValueEnum;
 
 use super::report::{counted, printable, printable_json};
-use super::survey::{Survey, internal_error};
+use super::survey::{Request, Survey, internal_error};
 use super::table::{Table, code, listed, shader_name};
 use super::{BuildArguments, print};
 use crate::project::atlas::{Atlas, Claim, Feeder, Lane, Layout, Site, Span};
@@ -28,7 +28,7 @@ pub(super) fn run(
     format: MapFormat,
     build: BuildArguments,
 ) -> anyhow::Result<()> {
-    let mut survey = Survey::of_shaders(named, build)?;
+    let mut survey = Survey::of_some(Request::for_bindings(named, build))?;
     survey.check_targets()?;
     if let Some(path) = survey.failure() {
         bail!(internal_error(path));

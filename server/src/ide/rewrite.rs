@@ -92,6 +92,14 @@ pub(super) fn set_register(declared: Declared<'_>, slot: Slot) -> Option<Vec<Edi
 
 /// Writes a slot in place of the macros in a typed `register(...)`, which others may share.
 pub(super) fn replace_register(declared: Declared<'_>, slot: Slot) -> Option<Edit> {
+    let source = &declared.unit.source;
+    let annotation = declared.global().registers.first()?;
+    let has_macros = !source.tokens[annotation.tokens.clone()].iter().all(|it| source.is_typed(it));
+    write_register_anew(declared, slot).filter(|_| has_macros)
+}
+
+/// Writes a slot in place of all that a typed `register(...)` holds, and so names no `space0`.
+pub(super) fn write_register_anew(declared: Declared<'_>, slot: Slot) -> Option<Edit> {
     let (unit, source) = (declared.unit, &declared.unit.source);
     let [annotation] = &declared.global().registers[..] else { return None };
     let [_, open, inside @ .., close] = &source.tokens[annotation.tokens.clone()] else {
@@ -101,8 +109,7 @@ pub(super) fn replace_register(declared: Declared<'_>, slot: Slot) -> Option<Edi
         && annotation.value.as_ref().is_ok_and(|register| register.profile.is_none())
         && [open, close]
             .into_iter()
-            .all(|token| source.is_typed(token) && !unit.is_repeated(token))
-        && !inside.iter().all(|token| source.is_typed(token));
+            .all(|token| source.is_typed(token) && !unit.is_repeated(token));
     let written = |token: &Token| source.call(token).unwrap_or_else(|| source.site(token));
     let (first, last) = (written(inside.first()?), written(inside.last()?));
     let place = Location::new(&first.file, first.range.cover(last.range));

@@ -114,6 +114,7 @@ impl Check<'_> {
                 self.results = carry_over(project, &builds, earlier);
                 let is_permuted = self.role == FileRole::Shader
                     && !project.configs.ignores_files()
+                    && !project.configs.skips_permutations
                     && builds.iter().any(Build::has_permutations);
                 self.permutations = is_permuted.then(|| {
                     let old = earlier.and_then(|it| it.checked.permutations.as_ref());

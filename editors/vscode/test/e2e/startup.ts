@@ -15,7 +15,7 @@ export async function startup(step: Step, editor: Editor): Promise<void> {
   await step("the workspace is checked before any file is opened", async () => {
     await statusBar.waitFor();
     await editor.run("View: Toggle Problems");
-    await editor.expectProblemsIn(["shader.hlsl"]);
+    await editor.expectProblemsIn([CONFIGURATION, "shader.hlsl"]);
     assert.equal(await page.locator(".tabs-container .tab").count(), 0);
   });
 

@@ -16,8 +16,9 @@ use anyhow::Context;
 use self::compare::{Changes, Hosted, User};
 use self::facts::{Shader, Subject};
 use self::render::Outcome;
-use super::survey::{Survey, internal_error};
+use super::survey::{Request, Survey, internal_error};
 use super::{BuildArguments, LayoutFormat, parallel, print};
+use crate::analysis::FileRole;
 use crate::project::atlas::Part;
 use crate::project::{Listed, paths};
 use crate::source::Cancel;
@@ -28,7 +29,7 @@ pub(super) fn run(
     format: LayoutFormat,
     build: BuildArguments,
 ) -> anyhow::Result<ExitCode> {
-    let mut now = Survey::of_shaders(named, build)?;
+    let mut now = Survey::of_some(Request::for_bindings(named, build))?;
     now.check_targets()?;
     let then = now.earlier(revision)?.survey?;
     let mut outcome = Outcome { revision, changes: Changes::default(), partial: BTreeSet::new() };
@@ -65,7 +66,9 @@ fn read(survey: &Survey, root: &Path) -> anyhow::Result<Shader> {
         let add = |build, analysis| shader.add(build, analysis);
         let checked = survey.project().check(root, known.role, &Cancel::default(), add).ok();
         checked.filter(|it| !it.has_failed()).with_context(|| internal_error(root))?;
-        shader.is_partial |= known.is_unread();
+        // A header that nothing includes is expected to lack something.
+        shader.is_partial =
+            (shader.is_partial || known.is_unread()) && known.role == FileRole::Shader;
     }
     Ok(shader)
 }

@@ -58,11 +58,24 @@ pub(super) struct Request {
     pub(super) build: BuildArguments,
     pub(super) baseline: BaselineChoice,
     pub(super) overlay: Overlay,
+    /// Findings do not matter, so the slow search for more of them is left out.
+    pub(super) skips_permutations: bool,
 }
 
 impl Request {
     pub(super) fn new(named: Vec<PathBuf>, build: BuildArguments) -> Self {
-        Self { named, build, baseline: BaselineChoice::None, overlay: Overlay::default() }
+        Self {
+            named,
+            build,
+            baseline: BaselineChoice::None,
+            overlay: Overlay::default(),
+            skips_permutations: false,
+        }
+    }
+
+    /// For a command that prints no findings.
+    pub(super) fn for_bindings(named: Vec<PathBuf>, build: BuildArguments) -> Self {
+        Self { skips_permutations: true, ..Self::new(named, build) }
     }
 }
 
@@ -102,6 +115,7 @@ impl Survey {
                 build.no_config,
             )
             .only_variant(build.variant.clone())
+            .skipping_permutations(request.skips_permutations)
             .with_baseline(request.baseline.clone()),
         )
         .overlaid(request.overlay.clone());

@@ -8,14 +8,14 @@ use super::{Action, Move, Proposal, Rank};
 use crate::binding::{Class, Count, RegisterRange, Slot};
 use crate::ide::View;
 use crate::ide::declared::Declared;
-use crate::ide::rewrite::{replace_register, set_register};
+use crate::ide::rewrite::{Edit, replace_register, set_register, write_register_anew};
 use crate::ide::users::{User, signatures_of};
 use crate::ide::vacancy::Vacancy;
 use crate::ide::wording::{code, counted, first_register, register_arguments};
 use crate::rootsig::Cover;
 use crate::shader::{Length, Origin, Role};
 use crate::source::Symbol;
-use crate::target::DeclaredRegister;
+use crate::target::{Binder, DeclaredRegister};
 
 /// How many registers one proposal tries. Each try is an analysis.
 const MAX_SLOTS: usize = 6;
@@ -100,6 +100,11 @@ impl<'a> Mover<'a> {
 
     /// The best move that needs no other change, and any better one that extends the signature.
     pub(super) fn moves(&self) -> Vec<Proposal> {
+        let written = self.declared.global().readable_registers().find(|it| it.space.is_some());
+        let has_no_spaces = self.declared.unit.fxc().is_some_and(|it| it.binder == Binder::Slots);
+        if let Some(written) = written.filter(|_| has_no_spaces) {
+            return vec![self.without_space(written.slot.map(|slot| slot.number))];
+        }
         let (mut plain, onto_static) = self.fed();
         if !self.users.iter().any(User::is_bound) {
             plain.extend(self.free());
@@ -109,6 +114,23 @@ impl<'a> Mover<'a> {
         let free = self.free();
         let rank = if best(&free) < best(&plain) { Rank::Usual } else { Rank::Fallback };
         vec![self.plain(&plain), self.extending(&free).ranked(rank), onto_static]
+    }
+
+    /// For a profile that has no spaces. The number stays if it is free.
+    fn without_space(&self, number: Option<u32>) -> Proposal {
+        let kept = number.and_then(|it| RegisterRange::new(it, self.count));
+        let ranges = kept.filter(|it| self.vacancy.space(0).is_free(*it)).into_iter();
+        let actions =
+            ranges.chain(self.vacancy.fits(0, self.count)).take(MAX_SLOTS).filter_map(|range| {
+                let slot = Slot { class: self.class, space: 0, range };
+                let heading = format!(
+                    "Move {} to {}, with no space",
+                    code(self.declared.name()),
+                    first_register(slot)
+                );
+                Some(self.action(heading, vec![write_register_anew(self.declared, slot)?]))
+            });
+        Proposal::of(actions)
     }
 
     /// The moves to what the root signatures feed, and failing those, to what they can be made to.
@@ -248,15 +270,18 @@ impl<'a> Mover<'a> {
         let in_place = replace_register(self.declared, slot).map(|edit| {
             (format!("{heading} in place of {}", code(edit.location.text())), vec![edit])
         });
+        let ways = at_source.into_iter().chain(in_place).filter(|(_, edits)| !edits.is_empty());
+        ways.map(|(heading, edits)| self.action(heading, edits)).collect()
+    }
+
+    fn action(&self, heading: String, edits: Vec<Edit>) -> Action {
         let moved =
             |part: &Declared<'_>| Move { name: part.name().to_owned(), name_site: part.location() };
-        let ways = at_source.into_iter().chain(in_place).filter(|(_, edits)| !edits.is_empty());
-        let actions = ways.map(|(heading, edits)| Action {
+        Action {
             notes: Vec::from_iter(self.view.note_on_other_shaders(&self.users)),
             moves: self.parts.iter().map(moved).collect(),
             ..Action::new(heading, edits)
-        });
-        actions.collect()
+        }
     }
 }
 

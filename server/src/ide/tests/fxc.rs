@@ -1,6 +1,6 @@
 //! What is shown and suggested keeps within the limits of FXC's profiles.
 
-use super::{Scene, offers};
+use super::{Scene, offers, using_both};
 
 const PIXEL: &str = "// flags: -T ps_5_0\n";
 
@@ -70,4 +70,18 @@ fn hover_and_the_map_end_at_the_last_slot() {
     assert!(hover.contains("**t0** · SRV · FXC") && hover.ends_with("Free: t1..t127"), "{hover}");
     let map = scene.ask(|view, _| view.binding_map()).expect("a map");
     assert_eq!(Vec::from_iter(map.lanes[0].gaps.iter().map(|it| it.last)), [Some(127)]);
+}
+
+#[test]
+fn a_space_that_the_profile_lacks_is_dropped() {
+    for (written, register) in [("t3, space1", "t3"), ("t3, space0", "t3"), ("t0, space1", "t1")] {
+        let text = format!(
+            "// flags: -T ps_5_0\nTexture2D a : register(t0);\nTexture2D $0b : register({written});"
+        );
+        let (title, piece) = (
+            format!("Move `b` to {register}, with no space"),
+            format!("b : register({register});"),
+        );
+        offers(&using_both(&text), &[(&title, &piece)]);
+    }
 }

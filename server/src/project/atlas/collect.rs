@@ -9,6 +9,7 @@ use text_size::{TextRange, TextSize};
 
 use super::declared::Declaration;
 use super::{Atlas, Claim, Feeder, Lane, LaneId, Layout, Part, Shader, Site, Span, Spot};
+use crate::analysis::FileRole;
 use crate::binding::{Occupancy, RegisterRange};
 use crate::host::HostLayout;
 use crate::pipeline::{Fit, PipelineLayout, SetLayouts, ShaderInterface};
@@ -103,7 +104,9 @@ impl Collector<'_> {
     }
 
     fn add_build(&mut self, checked: &Checked, build: &VariantResult) {
-        if build.footprint.is_partial || build.failed || checked.is_unread() {
+        // A header that nothing includes is expected to lack something.
+        let is_partial = build.footprint.is_partial && checked.role == FileRole::Shader;
+        if is_partial || build.failed || checked.is_unread() {
             let name = self.name(&checked.root);
             self.atlas.partial.insert(name);
         }

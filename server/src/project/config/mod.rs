@@ -80,6 +80,8 @@ pub(crate) struct Configs {
     compiler: Option<Compiler>,
     /// `--variant`
     wanted_variant: Option<String>,
+    /// Only the builds are wanted, and not the findings in their `#if` permutations.
+    pub(super) skips_permutations: bool,
     baseline: BaselineChoice,
     /// The baselines of the folders that have been asked about.
     pub(super) baselines: Baselines,
@@ -102,6 +104,10 @@ impl Configs {
 
     pub(crate) fn only_variant(self, wanted_variant: Option<String>) -> Self {
         Self { wanted_variant, ..self }
+    }
+
+    pub(crate) fn skipping_permutations(self, skips_permutations: bool) -> Self {
+        Self { skips_permutations, ..self }
     }
 
     pub(crate) fn with_baseline(self, baseline: BaselineChoice) -> Self {
