@@ -20,7 +20,11 @@ pub(super) struct Replacement<'a> {
 /// A rename would replace even a read-only file, so that has to be asked first.
 pub(super) fn check_writable(path: &Path) -> anyhow::Result<()> {
     ensure!(!fs::metadata(path)?.permissions().readonly(), "it is read-only");
-    File::options().write(true).open(path)?;
+    let mut options = File::options();
+    // Windows lets no file be replaced that another program has open.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+    options.write(true).open(path)?;
     Ok(())
 }
 

@@ -67,6 +67,19 @@ fn offsets_and_sizes_are_told() {
 }
 
 #[test]
+fn so_are_those_in_structured_buffers_and_under_vulkan() {
+    let text =
+        "struct Light { float3 at; float reach; };\nStructuredBuffer<Light> lights : register(t0);
+        float4 main() : SV_Target { return lights[0].reach; }";
+    let tree = committed(&[("a.hlsl", text)]);
+    tree.write("a.hlsl", text.replace("float3 at", "float2 at"));
+    for flags in ["", "-- -spirv"] {
+        let moved = "lights.reach offset: 12 > 8 in a.hlsl".to_owned();
+        assert!(changes(&tree, flags).contains(&moved), "{:?}", changes(&tree, flags));
+    }
+}
+
+#[test]
 fn layouts_are_told_in_shaders_and_in_the_host() {
     let signed = |signature: &str| format!("[RootSignature(\"{signature}\")] {MAIN}");
     let host = include_str!("../host/plain.cpp");
