@@ -95,7 +95,11 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             let path = format!("{path}{}", member.name);
-            let named = pairs.partners[index].map(|(other, likeness)| (&others[other], likeness));
+            // The member that it goes with may be among those that are unknown.
+            let is_sure = |it: &(usize, Likeness)| it.1 == Likeness::Same || records[1].is_whole();
+            let named = pairs.partners[index]
+                .filter(is_sure)
+                .map(|(other, likeness)| (&others[other], likeness));
             let is_paired = |other| pairs.partners.iter().flatten().any(|it| it.0 == other);
             let holders = (0..others.len()).filter(|it| holds(&others[*it], member.offset));
             let mut free =

@@ -26,6 +26,7 @@ fn members_are_placed_by_microsofts_rules() {
         ("struct alignas(16) T { float a; }; struct S : T { float z; };", 4),
         ("struct T { double a; float c; }; struct S : T { float z; };", 16),
         ("struct T {}; struct S : T { float z; };", 0),
+        ("struct S { unsigned int : 3; int z; };", 4),
         ("#pragma pack(push, 2)\nstruct S { char a; double z; };\n#pragma pack(pop)", 2),
         ("#pragma pack(push, 1)\n#pragma pack(pop)\nstruct S { char a; double z; };", 8),
         ("__pragma(pack(1)) struct S { char a; XMVECTOR z; };", 16),

@@ -16,7 +16,7 @@ class Pass {
         device->CreatePixelShader(code.data(), code.size(), nullptr, &shader);
         D3D11_BUFFER_DESC desc = {};
         device->CreateBuffer(&desc, nullptr, &constants);
-        desc.StructureByteStride = 20;
+        desc.MiscFlags = D3D11_RESOURCE_MISC_BUFFER_STRUCTURED; desc.StructureByteStride = 20;
         device->CreateBuffer(&desc, nullptr, &list);
         device->CreateShaderResourceView(list.Get(), nullptr, &view);
     }

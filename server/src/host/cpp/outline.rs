@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, PathSegment, is_specifier, keyword};
+use super::code::{Code, PathSegment, is_arithmetic_word, is_specifier, keyword};
 use crate::source::{Symbol, TokenKind, Tokens, mix, word};
 
 const MAX_SCOPE_DEPTH: usize = 64;
@@ -295,7 +295,11 @@ impl Cutter<'_> {
                     matches!(follower, word::ASSIGN | word::OPEN_BRACE | word::OPEN_PAREN)
                         || follower == word::OPEN_BRACKET && self.has_value_after(next);
                 let ends = matches!(follower, word::COMMA | word::SEMICOLON | word::COLON);
-                if has_type && (has_value || ends || follower == word::OPEN_BRACKET) {
+                // In `unsigned int : 3`, the last word is no name.
+                if has_type
+                    && !is_arithmetic_word(name)
+                    && (has_value || ends || follower == word::OPEN_BRACKET)
+                {
                     names.push((path, has_value));
                 }
                 (at, has_type) = (next.max(at + 1), true);

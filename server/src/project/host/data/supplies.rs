@@ -88,7 +88,10 @@ impl Library<'_> {
         let bindings = of.interface.bindings.iter();
         let buffers = bindings.filter_map(|it| Some((it, it.resource.data.as_ref()?)));
         let mut buffers = buffers.filter(|(_, it)| it.kind == BufferKind::Element).peekable();
-        let Some(host) = buffers.peek().map(|_| self.supplies_with("SetShader", of.program)) else {
+        let Some(host) = buffers
+            .peek()
+            .map(|_| self.supplies_with("D3D11_RESOURCE_MISC_BUFFER_STRUCTURED", of.program))
+        else {
             return Vec::new();
         };
         let check = |(binding, buffer): (&UsedBinding, &BufferData)| {
