@@ -141,6 +141,25 @@ fn a_locked_file_is_reported_and_read_once_it_is_free() {
 }
 
 #[test]
+fn a_fix_passes_over_a_file_that_is_open_elsewhere() {
+    let (faulty, fixed) = (shader("u1"), shader("t1"));
+    // The other program lets us read; read and write, as `fopen` does; or also delete.
+    for share_mode in [1, 3, 7] {
+        let tree = Tree::new(&[("a.hlsl", &faulty), ("b.hlsl", &faulty), ("c.hlsl", &faulty)]);
+        let texts = || ["a.hlsl", "b.hlsl", "c.hlsl"].map(|name| tree.read(name));
+        let open = File::options().read(true).share_mode(share_mode).open(tree.path("b.hlsl"));
+        let run = tree.run("check --fix");
+        assert!(run.code == 1 && run.stderr.contains("b.hlsl"), "{share_mode}: {run:?}");
+        assert_eq!(texts(), [&*fixed, &faulty, &fixed]);
+        assert_eq!(std::fs::read_dir(tree.path("")).unwrap().count(), 3);
+
+        drop(open.unwrap());
+        assert_eq!(tree.run("check --fix").code, 0);
+        assert_eq!(texts(), [&*fixed; 3]);
+    }
+}
+
+#[test]
 fn the_server_answers_in_the_spelling_of_its_client() {
     let tree = project();
     let root = root(&tree).replace('\\', "/");
