@@ -29,7 +29,8 @@ pub(super) fn read(reader: &mut Reader, file: &Arc<SourceFile>) {
     } else {
         for (line, place) in lines(file).filter(|(line, _)| mentions_a_compiler(line)) {
             let site = Site { folder: folder_of(file).to_owned(), place, doubt: None };
-            run_line(reader, &words(line), site);
+            let without_colours = anstream::adapter::strip_str(line).to_string();
+            run_line(reader, &words(&without_colours), site);
         }
     }
     if !reader.has_compiles() {

@@ -73,6 +73,12 @@ dxc -T gs_6_0 D:\agent\work\src\sky.frag.hlsl
 }
 
 #[test]
+fn the_colours_of_a_log_are_no_part_of_its_commands() {
+    let log = "\u{1b}[1;34mdxc -T ps_6_0\ta.hlsl\u{1b}[0m\n";
+    check(&[("build.log", log)], &["a.hlsl dxc -T ps_6_0"]);
+}
+
+#[test]
 fn a_compilation_database_has_commands_or_arguments() {
     let database = r#"[{"directory": "ROOT", "command": "clang++ a.cpp -Ldxc", "file": "a.cpp"},
         {"directory": "ROOT/src", "command": "dxc -T vs_6_0 sky.vert.hlsl", "file": "sky.vert.hlsl"},
