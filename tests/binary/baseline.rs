@@ -119,3 +119,15 @@ fn the_server_follows_the_usual_baseline_and_a_configured_one() {
     tree.write("ci/known.json", "{\"version\": 1, \"findings\": []}");
     client.expect(["a.hlsl:3 register-overlap", "a.hlsl:5 register-syntax"]);
 }
+
+#[test]
+fn a_line_can_be_deleted_by_hand_and_the_file_saved_in_any_way() {
+    let tree = recorded(&[("a.hlsl", &shader("t0")), ("b.hlsl", &shader("t0"))]);
+    let text = tree.read(BASELINE);
+    let kept = Vec::from_iter(text.lines().filter(|line| !line.contains("b.hlsl"))).join("\r\n");
+    let utf16 = format!("\u{feff}{kept}");
+    tree.write(BASELINE, Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)));
+    assert_eq!(tree.check("."), ["b.hlsl:2 register-overlap"]);
+    tree.write(BASELINE, "[".repeat(1_000_000));
+    tree.refuses("check", "this is no baseline");
+}

@@ -67,3 +67,17 @@ fn what_cannot_be_known_is_asked_for_in_comments() {
     assert!(lines.lines().all(|line| line.starts_with("# ")), "{lines}");
     assert!(lines.contains("-DSLOT=") && lines.contains("sdk.h to `args` (for b.hlsl)"), "{lines}");
 }
+
+#[test]
+fn a_folder_stands_for_its_shaders_unless_one_would_then_read_other_files() {
+    let tree = Tree::new(&[
+        ("game/src/a.hlsl", &includer("x.hlsli")),
+        ("game/src/plain.hlsl", MAIN),
+        ("game/inc/x.hlsli", &header("t0")),
+        ("tool/inc/x.hlsli", &header("t0")),
+    ]);
+    assert!(tree.run("init").stdout.contains("files = [\"**\"]"));
+    tree.write("game/src/plain.hlsl", includer("only.hlsli"));
+    tree.write("lib/only.hlsli", header("t0"));
+    assert!(adopt(&tree).contains("files = [\"game/src/a.hlsl\"]"));
+}

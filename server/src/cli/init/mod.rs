@@ -5,6 +5,7 @@
 
 mod proposal;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -43,11 +44,11 @@ pub(super) fn run(folder: &Path) -> anyhow::Result<()> {
             break;
         }
         proposal = grown;
-        survey = Survey::of(Request {
-            overlay: target.overlay(&proposal)?,
-            ..survey.request().clone()
-        })?;
-        survey.check_targets()?;
+        survey = target.try_out(&proposal, &survey)?;
+    }
+    let spread = proposal.spread();
+    if spread != proposal && includes(&target.try_out(&spread, &survey)?) == includes(&survey) {
+        proposal = spread;
     }
 
     let name = paths::relative(&target.folder.join(CONFIG_FILE_NAME), &survey.current_folder);
@@ -76,6 +77,12 @@ pub(super) fn run(folder: &Path) -> anyhow::Result<()> {
 fn count(survey: &mut Survey) -> anyhow::Result<usize> {
     survey.check_targets()?;
     Ok(survey.unfolded().iter().filter(|it| it.finding.severity > Severity::Hint).count())
+}
+
+/// Each shader with each file that it reads.
+fn includes(survey: &Survey) -> BTreeSet<(&PathBuf, &PathBuf)> {
+    let shaders = survey.results().roots().filter_map(|root| survey.results().get(root));
+    shaders.flat_map(|it| it.included_files().map(|file| (&it.root, file))).collect()
 }
 
 impl Target {
@@ -167,8 +174,8 @@ impl Target {
         None
     }
 
-    /// The project with the proposal in force.
-    fn overlay(&self, proposal: &Proposal) -> anyhow::Result<Overlay> {
+    /// A survey like the one given, with the proposal in force.
+    fn try_out(&self, proposal: &Proposal, like: &Survey) -> anyhow::Result<Survey> {
         let text = format!(
             "{}\n{}",
             self.text.as_deref().unwrap_or_default(),
@@ -183,6 +190,8 @@ impl Target {
             .map(|(root, folder)| (root.clone(), folder.as_str().into()));
         roots.context("`include-map` is no table")?.extend(more);
         let path = self.folder.join(CONFIG_FILE_NAME);
-        Ok(Overlay([(path.clone(), Ok(source_file(&path, &table.to_string())))].into()))
+        let overlay = Overlay([(path.clone(), Ok(source_file(&path, &table.to_string())))].into());
+        let mut survey = Survey::of(Request { overlay, ..like.request().clone() })?;
+        survey.check_targets().map(|()| survey)
     }
 }

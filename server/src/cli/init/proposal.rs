@@ -32,6 +32,32 @@ impl Proposal {
         self.include_map.is_empty() && self.flags.values().all(Vec::is_empty)
     }
 
+    /// With each include folder given to all shaders in the folder around those that need it, which
+    /// takes fewer lines to say.
+    pub(super) fn spread(&self) -> Self {
+        let mut scopes = Vec::<(&Vec<String>, &str)>::new();
+        for (shader, flags) in &self.flags {
+            for flag in flags.iter().filter(|flag| flag.first().is_some_and(|it| it == "-I")) {
+                match scopes.iter_mut().find(|(known, _)| *known == flag) {
+                    Some((_, scope)) => {
+                        *scope = folders_of(scope)
+                            .filter(|it| shader.starts_with(it))
+                            .last()
+                            .unwrap_or("");
+                    }
+                    None => scopes.push((flag, folders_of(shader).last().unwrap_or(""))),
+                }
+            }
+        }
+        let mut spread = self.clone();
+        for (shader, flags) in &mut spread.flags {
+            flags.retain(|flag| scopes.iter().all(|(known, _)| *known != flag));
+            let own = scopes.iter().filter(|(_, scope)| shader.starts_with(scope));
+            flags.extend(own.map(|(flag, _)| (*flag).clone()));
+        }
+        spread
+    }
+
     /// Blocks alone, which can follow any other text. `is_whole` says that `flags` has every shader
     /// that the file applies to, so that a glob may stand for them.
     pub(super) fn blocks(&self, is_whole: bool) -> String {
@@ -54,12 +80,11 @@ impl Proposal {
 
     /// A glob for the highest folder around a shader in which all shaders are of its group.
     fn widest(&self, shader: &str, group: &BTreeSet<&str>) -> String {
-        let folders = [0].into_iter().chain(shader.match_indices('/').map(|(at, _)| at + 1));
         let is_of_group = |folder: &&str| {
             let later = self.flags.range(folder.to_string()..).map(|(it, _)| it.as_str());
             later.take_while(|it| it.starts_with(*folder)).all(|it| group.contains(it))
         };
-        match folders.map(|end| &shader[..end]).find(is_of_group) {
+        match folders_of(shader).find(is_of_group) {
             Some("") => "**".to_owned(),
             Some(folder) => glob(folder) + "**",
             None => glob(shader),
@@ -90,6 +115,11 @@ pub(super) fn from_folder(path: &Path, folder: &Path) -> String {
     Some(paths::relative(path, folder))
         .filter(|it| !it.is_empty())
         .unwrap_or_else(|| ".".to_owned())
+}
+
+/// From the top down, each with its last slash.
+fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    [""].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[..=at]))
 }
 
 /// Matches this very path, and not its name in other folders.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jsonc_parser::errors::ParseError;
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde::{Deserialize, Serialize};
 use text_size::{TextRange, TextSize};
 
@@ -77,26 +79,25 @@ impl Baseline {
     }
 
     pub(crate) fn parse(source: &Arc<SourceFile>) -> Result<Self, ConfigProblem> {
-        let problem = |line: usize, message: String| {
-            let before = source.text().split_inclusive('\n').take(line.saturating_sub(1));
-            let range = TextRange::empty(before.map(TextSize::of).sum());
+        let problem = |offset: usize, message: String| {
+            let range = TextRange::empty(TextSize::try_from(offset).unwrap_or_default());
             ConfigProblem { message, location: Some(Location::new(source, range)) }
         };
-        let malformed = |error: serde_json::Error| {
-            let message = match source.text().lines().position(|it| it.starts_with("<<<<<<<")) {
-                Some(_) => "the baseline holds a merge conflict".to_owned(),
-                None => format!("this is no baseline: {error}"),
-            };
-            problem(error.line(), message)
+        let malformed = |error: ParseError| match source.text().find("\n<<<<<<<") {
+            Some(before) => problem(before + 1, "the baseline holds a merge conflict".to_owned()),
+            None => problem(error.range().start, format!("this is no baseline: {}", error.kind())),
         };
-        let Header { version } = serde_json::from_str(source.text()).map_err(malformed)?;
+        // Deleting or merging lines leaves commas astray. A comment would be lost at the next writing.
+        let options = ParseOptions { allow_comments: false, ..ParseOptions::default() };
+        let Header { version } =
+            parse_to_serde_value(source.text(), &options).map_err(malformed)?;
         if version != VERSION {
             let message = format!(
                 "the baseline has version {version}, and this release reads version {VERSION}"
             );
-            return Err(problem(1, message));
+            return Err(problem(0, message));
         }
-        let Body { findings } = serde_json::from_str(source.text()).map_err(malformed)?;
+        let Body { findings } = parse_to_serde_value(source.text(), &options).map_err(malformed)?;
         let (mut baseline, folder) = (Self::default(), folder_of(source.path()));
         for entry in findings {
             baseline.add(paths::normalize(&folder.join(entry.file.replace('\\', "/"))), entry);
