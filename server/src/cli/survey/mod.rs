@@ -470,7 +470,7 @@ impl Survey {
             checked.ok().map(Arc::new)
         });
         for checked in results.into_iter().flatten().filter(|it| keep(it)) {
-            self.results.set_shared(&checked.root.clone(), Some(checked));
+            self.results.set_shared(&checked.root, Some(&checked));
         }
     }
 

@@ -111,15 +111,15 @@ impl Results {
 
     /// Replaces the result for `root`. Returns the files that gained or lost it as an includer.
     pub(crate) fn set(&mut self, root: &Path, new: Option<Checked>) -> Vec<PathBuf> {
-        self.set_shared(root, new.map(Arc::new))
+        self.set_shared(root, new.map(Arc::new).as_ref())
     }
 
-    pub(crate) fn set_shared(&mut self, root: &Path, new: Option<Arc<Checked>>) -> Vec<PathBuf> {
-        let old = match &new {
+    pub(crate) fn set_shared(&mut self, root: &Path, new: Option<&Arc<Checked>>) -> Vec<PathBuf> {
+        let old = match new {
             Some(new) => self.shaders.insert(root.to_owned(), Arc::clone(new)),
             None => self.shaders.remove(root),
         };
-        let (old, new) = (old.as_deref(), new.as_deref());
+        let (old, new) = (old.as_deref(), new.map(Arc::as_ref));
         self.relink_findings(root, old, new);
         for file in old.into_iter().chain(new).flat_map(Checked::commented_files) {
             if self.undecided.insert(file.to_owned()) {
