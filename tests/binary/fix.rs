@@ -90,7 +90,8 @@ fn only_the_edited_bytes_differ_in_any_encoding() {
     let utf16 = |text: &str, spell: fn(u16) -> [u8; 2]| {
         Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(spell))
     };
-    let savers: [&dyn Fn(&str) -> Vec<u8>; _] = [
+    type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savers: [Saver<'_>; _] = [
         &|text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
         &|text| utf16(&format!("// 😀\n{text}"), u16::to_be_bytes),
         &|text| encoding_rs::WINDOWS_1252.encode(&text.replace('\n', "\r\n")).0.into_owned(),

@@ -105,5 +105,9 @@ fn completions_know_the_commands_and_their_options() {
         let script = tree.run(&format!("completions {shell}")).stdout;
         assert!(script.contains("pipelines") && script.contains("unsafe-fixes"), "{shell}");
     }
+    let script = tree.run("completions bash").stdout;
+    for state in script.lines().filter_map(|it| it.trim().strip_prefix("cmd=\"hlsl")) {
+        assert!(script.contains(&format!(" hlsl{})", state.trim_end_matches('"'))), "{state}");
+    }
     tree.refuses("completions cmd", "powershell");
 }

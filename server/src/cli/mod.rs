@@ -216,7 +216,11 @@ impl Command {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "hlsl-bindings", &mut script);
-                print(&String::from_utf8_lossy(&script))?;
+                // The script for bash spells a name with a hyphen in two ways, which never meet.
+                print(
+                    &String::from_utf8_lossy(&script)
+                        .replace("hlsl__subcmd__bindings", "hlsl__bindings"),
+                )?;
             }
         }
         Ok(ExitCode::SUCCESS)
