@@ -49,7 +49,7 @@ impl LikelyFlags {
 
 /// Whether the text uses anything that only Vulkan has: a name in `vk::`, or an input attachment.
 fn mentions_vulkan(source: &Preprocessed, shader: &Shader) -> bool {
-    let mut pairs = source.tokens.windows(2);
-    pairs.any(|pair| pair[0].symbol == word::VK && pair[1].symbol == word::SCOPE)
+    let is_scope = |at: usize| source.tokens.get(at + 1).is_some_and(|it| it.symbol == word::SCOPE);
+    source.places_of(word::VK).any(is_scope)
         || shader.resources.iter().any(|resource| resource.ty.kind.is_subpass())
 }

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
@@ -49,6 +49,13 @@ pub(crate) struct Preprocessed {
     numbers: FxHashMap<Symbol, u16>,
     pub(super) expansions: Vec<Expansion>,
     built: Vec<Built>,
+    /// The [`initial`] of each token. Searching these takes a twentieth of a pass over the tokens.
+    initials: OnceLock<Vec<u8>>,
+}
+
+/// A byte of a name's hash. Other tokens have 0, so that the commonest ones are never hit.
+fn initial(name: Symbol) -> u8 {
+    ((name.bits() >> 32) as u8).max(1)
 }
 
 pub(super) struct Expansion {
@@ -205,6 +212,18 @@ impl Preprocessed {
         } else {
             first
         }
+    }
+
+    /// The tokens that are this name, in order.
+    pub(crate) fn places_of(&self, name: Symbol) -> impl Iterator<Item = usize> {
+        let byte = |token: &Token| u8::from(token.is_name()) * initial(token.symbol);
+        let initials = self.initials.get_or_init(|| self.tokens.iter().map(byte).collect());
+        memchr::memchr_iter(initial(name), initials)
+            .filter(move |at| self.tokens[*at].symbol == name)
+    }
+
+    pub(crate) fn has_name(&self, name: Symbol) -> bool {
+        self.places_of(name).next().is_some()
     }
 
     pub(crate) fn root(&self) -> &Arc<SourceFile> {

@@ -41,7 +41,7 @@ pub(crate) struct PassShader {
 
 /// The passes of a unit, in order, each with the shaders that it compiles or names by a variable.
 pub(crate) fn passes(source: &Preprocessed) -> Vec<Pass> {
-    if !source.tokens.iter().any(|token| matches!(token.symbol, COMPILE | COMPILE_SHADER)) {
+    if !source.has_name(COMPILE) && !source.has_name(COMPILE_SHADER) {
         return Vec::new();
     }
     let mut reader = Reader {

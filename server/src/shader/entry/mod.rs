@@ -233,8 +233,7 @@ fn inferred(names: &mut Names<'_>) -> Vec<Candidate> {
 fn drop_called(names: &Names<'_>, functions: &mut Vec<(Facts, Stage)>) {
     let tokens = &names.source.tokens;
     // A technique names its shaders as if it called them.
-    if functions.iter().all(|(facts, _)| facts.name == "main")
-        || tokens.iter().any(|token| token.symbol == word::PASS)
+    if functions.iter().all(|(facts, _)| facts.name == "main") || names.source.has_name(word::PASS)
     {
         return;
     }

@@ -50,8 +50,10 @@ pub(crate) struct HeapAccess {
 
 /// The tokens that name a heap, in order.
 pub(super) fn heap_tokens(source: &Preprocessed) -> Vec<usize> {
-    let tokens = source.tokens.iter().enumerate();
-    tokens.filter(|(_, token)| Heap::named(token.symbol).is_some()).map(|(at, _)| at).collect()
+    let names = [Heap::Resources, Heap::Samplers].map(|heap| Symbol::of(heap.name()));
+    let mut tokens = Vec::from_iter(names.into_iter().flat_map(|name| source.places_of(name)));
+    tokens.sort_unstable();
+    tokens
 }
 
 /// A name in a parsed body or initialiser, by its address, and a token that it may stand at.

@@ -266,7 +266,9 @@ pub(super) fn trace(
     }
     let strict = has_strict_floats(names);
     let key = memo::Key::of(names, resources, &candidates, strict);
-    let usages = key.and_then(|key| cache.recall(key, names, resources)).unwrap_or_else(|| {
+    let recalled = key.and_then(|key| cache.recall(key, names, resources));
+    tracing::trace!(is_kept = recalled.is_some(), "data flow");
+    let usages = recalled.unwrap_or_else(|| {
         let usages = run(names, resources, &candidates, strict, cancel);
         if let Some(key) = key.filter(|_| !names.outline.has_problems() && cancel.check().is_ok()) {
             cache.remember(key, names, resources, &usages);
@@ -290,7 +292,7 @@ fn has_strict_floats(names: &Names<'_>) -> bool {
         source.tokens.iter().any(|token| source.text(token).eq_ignore_ascii_case(semantic))
     };
     options.strict_floats
-        || source.tokens.iter().any(|token| token.symbol == word::PRECISE)
+        || source.has_name(word::PRECISE)
         || options.toolchain.vulkan().is_none() && options.precise_outputs.iter().any(is_written)
 }
 
