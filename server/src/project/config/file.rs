@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use text_size::{TextRange, TextSize};
 use toml::Spanned;
 
 use super::globs::IdleGlobs;
-use super::settings::Pattern;
+use super::pattern::Pattern;
 use super::{ConfigProblem, Settings};
 use crate::source::{Location, SourceFile};
 
@@ -20,6 +21,8 @@ pub(super) struct ConfigFile {
     pub(super) settings: Arc<Settings>,
     source: Arc<SourceFile>,
     places: Places,
+    /// Where the first list with some arguments starts.
+    lists: FxHashMap<Vec<String>, Range<usize>>,
     pub(super) idle_globs: IdleGlobs,
 }
 
@@ -48,12 +51,13 @@ impl ConfigFile {
             };
             ConfigProblem { message, location: Some(location) }
         };
-        Ok(Self {
-            settings: Arc::new(toml::from_str(source.text()).map_err(problem)?),
-            places: toml::from_str(source.text()).map_err(problem)?,
-            source: Arc::clone(source),
-            idle_globs: IdleGlobs::default(),
-        })
+        let settings = Arc::new(toml::from_str(source.text()).map_err(problem)?);
+        let places: Places = toml::from_str(source.text()).map_err(problem)?;
+        let lists = places.blocks().rev().filter_map(|Places { args, .. }| {
+            Some((args.iter().map(|it| it.get_ref().clone()).collect(), args.first()?.span()))
+        });
+        let (lists, source) = (lists.collect(), Arc::clone(source));
+        Ok(Self { settings, source, places, lists, idle_globs: IdleGlobs::default() })
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -86,15 +90,14 @@ impl ConfigFile {
 
     /// Where `flag` is first written.
     pub(super) fn flag_place(&self, flag: &str) -> Option<Location> {
-        let mut arguments = self.blocks().flat_map(|block| &block.args);
+        let mut arguments = self.places.blocks().flat_map(|block| &block.args);
         let argument = arguments.find(|it| it.get_ref().get(1..) == flag.get(1..))?;
         Some(locate(&self.source, argument.span()))
     }
 
     /// Where the first list with these arguments starts.
     pub(super) fn arguments_place(&self, arguments: &[String]) -> Option<Location> {
-        let block = self.blocks().find(|it| it.args.iter().map(Spanned::get_ref).eq(arguments))?;
-        Some(locate(&self.source, block.args.first()?.span()))
+        Some(locate(&self.source, self.lists.get(arguments)?.clone()))
     }
 
     pub(super) fn build_place(&self, block: usize) -> Option<Location> {
@@ -104,14 +107,12 @@ impl ConfigFile {
     pub(super) fn pipeline_place(&self, block: usize) -> Option<Location> {
         Some(locate(&self.source, self.places.pipeline.get(block)?.layout.as_ref()?.span()))
     }
+}
 
-    fn blocks(&self) -> impl Iterator<Item = &Places> {
-        let Places { build, shader, variant, .. } = &self.places;
-        [&self.places]
-            .into_iter()
-            .chain(shader)
-            .chain(variant)
-            .chain(build.iter().map(Spanned::get_ref))
+impl Places {
+    fn blocks(&self) -> impl DoubleEndedIterator<Item = &Self> {
+        let Self { build, shader, variant, .. } = self;
+        [self].into_iter().chain(shader).chain(variant).chain(build.iter().map(Spanned::get_ref))
     }
 }
 

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use super::file::ConfigFile;
-use super::settings::Pattern;
+use super::pattern::Sieve;
 use crate::project::files::{Disk, Lease, Reach};
 use crate::project::paths;
 use crate::rules::{BUILD_GLOB, Finding};
@@ -44,10 +44,20 @@ impl ConfigFile {
         // An ignored file is still checked when it is named, so it counts too.
         for reach in [Reach::Sources, Reach::Everything] {
             if !idle.is_empty() {
+                let sieve =
+                    Sieve::new(idle.iter().map(|(pattern, _)| std::slice::from_ref(*pattern)));
+                let mut is_idle = vec![true; idle.len()];
                 for path in disk.listing(folder, reach).files() {
                     let path = paths::relative(path, folder);
-                    idle.retain(|(pattern, _): &(&Pattern, _)| !pattern.matches(&path));
+                    for index in sieve.candidates(&path) {
+                        is_idle[index] = is_idle[index] && !idle[index].0.matches(&path);
+                    }
                 }
+                idle = idle
+                    .into_iter()
+                    .zip(is_idle)
+                    .filter_map(|(it, is_idle)| is_idle.then_some(it))
+                    .collect();
             }
         }
         let report = |(_, place): (_, crate::source::Location)| {

@@ -7,6 +7,7 @@
 mod file;
 mod globs;
 mod layers;
+mod pattern;
 mod resolved;
 mod settings;
 mod shader_tools;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::{self, ConfigFile};
-use super::settings::{BuildBlock, Level, Pattern, PipelineBlock};
+use super::pattern::Pattern;
+use super::settings::{Level, PipelineBlock};
 use super::shader_tools::{self, ShaderTools};
 use super::{ConfigProblem, Configs, Layers, Settings};
 use crate::options::{Compiler, Engine, FlagError, HostRootSignature};
@@ -59,8 +60,8 @@ pub(in crate::project) struct Config {
     responses: BTreeMap<String, Vec<String>>,
     /// What is wrong with files that were passed over.
     faults: Vec<Finding>,
-    /// The shader whose findings get their levels, from `folder`. See [`Self::for_shader`].
-    shader: Option<String>,
+    /// The `[[shader]]` blocks of the shader whose findings get their levels. See [`Self::for_shader`].
+    shader_blocks: Vec<usize>,
 }
 
 impl Config {
@@ -158,21 +159,24 @@ impl Config {
     }
 
     pub(in crate::project) fn excludes(&self, path: &Path) -> bool {
-        let path = paths::relative(path, &self.folder);
-        Pattern::select(&self.settings.exclude, &path)
+        !self.settings.exclude.is_empty()
+            && self.settings.excludes(&paths::relative(path, &self.folder))
     }
 
     /// The same, but the `rules` of a shader's blocks also hold for its findings in other files.
     pub(in crate::project) fn for_shader(self: Arc<Self>, shader: &Path) -> Arc<Self> {
-        if self.settings.shader.iter().all(|block| block.rules.is_empty()) {
-            return self;
+        let mut shader_blocks = self.settings.shader_blocks(&paths::relative(shader, &self.folder));
+        shader_blocks.retain(|index| !self.settings.shader[*index].rules.is_empty());
+        if shader_blocks.is_empty() {
+            self
+        } else {
+            Arc::new(Self { shader_blocks, ..Self::clone(&self) })
         }
-        Arc::new(Self { shader: Some(paths::relative(shader, &self.folder)), ..Self::clone(&self) })
     }
 
     /// The reverse of [`Self::for_shader`].
     pub(in crate::project) fn for_any_shader(&self) -> Self {
-        Self { shader: None, ..self.clone() }
+        Self { shader_blocks: Vec::new(), ..self.clone() }
     }
 
     pub(in crate::project) fn apply_levels(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
@@ -185,12 +189,11 @@ impl Config {
 
     fn level_of(&self, finding: &Finding) -> Option<Level> {
         let rule = finding.rule.name;
-        let own = self.settings.shader.iter().rev().find_map(|block| {
-            let level = block.rules.get(rule)?;
-            let file = paths::relative(finding.location.file.path(), &self.folder);
-            let mut parties = self.shader.iter().chain([&file]);
-            parties.any(|path| Pattern::select(&block.files, path)).then_some(level)
-        });
+        let file = paths::relative(finding.location.file.path(), &self.folder);
+        let mut blocks = [self.settings.shader_blocks(&file), self.shader_blocks.clone()].concat();
+        blocks.sort_unstable();
+        let own =
+            blocks.iter().rev().find_map(|index| self.settings.shader[*index].rules.get(rule));
         own.or_else(|| self.settings.rules.get(rule)).copied()
     }
 
@@ -205,13 +208,12 @@ impl Config {
         let relative = paths::relative(shader, &self.folder);
         let mut common = vec![self.settings.args.0.as_slice()];
         let mut host_root_signature = None;
-        for (index, block) in self.settings.shader.iter().enumerate() {
-            if Pattern::select(&block.files, &relative) {
-                common.push(&block.args.0);
-                if let Some(text) = block.root_signature.clone() {
-                    let location = self.file.as_ref().and_then(|it| it.root_signature_place(index));
-                    host_root_signature = Some(HostRootSignature { text, location });
-                }
+        for index in self.settings.shader_blocks(&relative) {
+            let block = &self.settings.shader[index];
+            common.push(&block.args.0);
+            if let Some(text) = block.root_signature.clone() {
+                let location = self.file.as_ref().and_then(|it| it.root_signature_place(index));
+                host_root_signature = Some(HostRootSignature { text, location });
             }
         }
         let (command_line, current) = &configs.command_line;
@@ -231,12 +233,10 @@ impl Config {
     /// The compiles that the `[[build]]` blocks give `shader`.
     pub(in crate::project) fn rows_for(&self, shader: &Path) -> Vec<Compile> {
         let relative = paths::relative(shader, &self.folder);
-        let blocks = self.settings.build.iter().enumerate();
-        let blocks = blocks.filter(|(_, block)| Pattern::select(&block.files, &relative));
-        let compiles = blocks.flat_map(|(index, block)| {
+        let compiles = self.settings.build_blocks(&relative).into_iter().flat_map(|index| {
             let origin =
                 BuildOrigin::Configured(self.file.as_ref().and_then(|it| it.build_place(index)));
-            block.args.0.iter().map(move |arguments| Compile {
+            self.settings.build[index].args.0.iter().map(move |arguments| Compile {
                 folder: self.folder.clone(),
                 ..Compile::new(shader, arguments.0.clone(), origin.clone())
             })
@@ -258,10 +258,13 @@ impl Config {
 
     /// Whether a `[[build]]` selects the file and spells out its extension.
     pub(in crate::project) fn has_row_for_extension_of(&self, file: &Path) -> bool {
-        self.settings.build.iter().any(|BuildBlock { files, .. }| {
+        self.has_rows() && {
             let relative = paths::relative(file, &self.folder);
-            Pattern::name_extension_of(files, &relative) && Pattern::select(files, &relative)
-        })
+            let mut blocks = self.settings.build_blocks(&relative).into_iter();
+            blocks.any(|index| {
+                Pattern::name_extension_of(&self.settings.build[index].files, &relative)
+            })
+        }
     }
 
     /// The files that `commands` names.

@@ -3,14 +3,15 @@
 //! Each value is checked as it is deserialised, so that the parser can say on which line a bad one
 //! stands. The doc comments are what users read in the JSON schema.
 
-use std::borrow::{Borrow, Cow};
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
 
-use globset::{GlobBuilder, GlobMatcher};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
+use super::pattern::{Pattern, Sieve};
 use crate::options::{Compiler, Engine, FlagError, Flags};
 use crate::project::builds::rows::{self, MAX_BUILDS};
 use crate::project::rule_named;
@@ -49,6 +50,40 @@ pub(crate) struct Settings {
     /// The ways in which the shaders are built. Each is checked.
     #[serde(deserialize_with = "distinct_variants")]
     pub(super) variant: Vec<VariantBlock>,
+    #[serde(skip)]
+    sieves: Sieves,
+}
+
+#[derive(Debug, Default)]
+struct Sieves {
+    build: OnceLock<Sieve>,
+    exclude: OnceLock<Sieve>,
+    shader: OnceLock<Sieve>,
+}
+
+/// The paths here are relative to the folder of the settings.
+impl Settings {
+    pub(super) fn excludes(&self, path: &str) -> bool {
+        let sieve = || Sieve::new(self.exclude.iter().map(std::slice::from_ref));
+        let likely = self.sieves.exclude.get_or_init(sieve).candidates(path);
+        Pattern::select(likely.into_iter().map(|index| &self.exclude[index]), path)
+    }
+
+    /// The indices of the `[[shader]]` blocks that select the path, in order.
+    pub(super) fn shader_blocks(&self, path: &str) -> Vec<usize> {
+        let sieve = || Sieve::new(self.shader.iter().map(|it| &it.files[..]));
+        let mut likely = self.sieves.shader.get_or_init(sieve).candidates(path);
+        likely.retain(|index| Pattern::select(&self.shader[*index].files, path));
+        likely
+    }
+
+    /// The same for `[[build]]`.
+    pub(super) fn build_blocks(&self, path: &str) -> Vec<usize> {
+        let sieve = || Sieve::new(self.build.iter().map(|it| &it.files[..]));
+        let mut likely = self.sieves.build.get_or_init(sieve).candidates(path);
+        likely.retain(|index| Pattern::select(&self.build[*index].files, path));
+        likely
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -145,65 +180,6 @@ impl TryFrom<Vec<String>> for Arguments {
     }
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct Pattern {
-    glob: GlobMatcher,
-    /// The pattern starts with `!`, and takes back what earlier patterns matched.
-    pub(super) is_negated: bool,
-}
-
-impl Pattern {
-    /// Whether the list selects this relative path. The last pattern that matches decides.
-    pub(super) fn select(patterns: &[Self], path: &str) -> bool {
-        patterns.iter().rfind(|it| it.matches(path)).is_some_and(|it| !it.is_negated)
-    }
-
-    /// Whether a pattern ends in the path's own extension, and so does not select it by the way.
-    pub(super) fn name_extension_of(patterns: &[Self], path: &str) -> bool {
-        let extension = |path: &str| Path::new(path).extension().map(|it| it.to_ascii_lowercase());
-        extension(path).is_some()
-            && patterns.iter().any(|it| extension(it.glob.glob().glob()) == extension(path))
-    }
-
-    /// Whether the glob matches this relative path or one of its folders.
-    pub(super) fn matches(&self, path: &str) -> bool {
-        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        folders.chain([path]).any(|path| self.glob.is_match(path))
-    }
-}
-
-impl TryFrom<String> for Pattern {
-    type Error = globset::Error;
-
-    fn try_from(written: String) -> Result<Self, globset::Error> {
-        let is_negated = written.starts_with('!');
-        let written = written[usize::from(is_negated)..].replace('\\', "/");
-        // As in `.gitignore`, a pattern that names no folder holds in every folder.
-        let glob = match written.trim_end_matches('/') {
-            "" => "",
-            name if !name.contains('/') => &format!("**/{name}"),
-            path => path.trim_start_matches("./").trim_start_matches('/'),
-        };
-        let glob = GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build()?;
-        Ok(Self { glob: glob.compile_matcher(), is_negated })
-    }
-}
-
-impl JsonSchema for Pattern {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "Pattern".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
-    }
-}
-
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline)]
@@ -291,30 +267,5 @@ mod tests {
         let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>();
         let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
         crate::generated::assert_fresh("editors/vscode/hlsl-bindings.schema.json", &text);
-    }
-
-    #[test]
-    fn patterns_read_like_gitignore() {
-        for (pattern, path, expected) in [
-            ("post/*CS.hlsl", "post/blurCS.hlsl", true),
-            ("post/*CS.hlsl", "post/old/blurCS.hlsl", false),
-            ("post/*CS.hlsl", "old/post/blurCS.hlsl", false),
-            (r".\Post\*cs.hlsl", "post/blurCS.hlsl", true),
-            ("*CS.hlsl", "post/blurCS.hlsl", true),
-            ("/*CS.hlsl", "post/blurCS.hlsl", false),
-            ("third_party/", "a/third_party/b/c.hlsl", true),
-            ("third_party/**", "third_party/b/c.hlsl", true),
-        ] {
-            let glob = Pattern::try_from(pattern.to_owned()).unwrap();
-            assert_eq!(glob.matches(path), expected, "{pattern} on {path}");
-        }
-    }
-
-    #[test]
-    fn the_last_pattern_that_matches_decides() {
-        let patterns = ["lib", "!lib/ours/", "*.old.hlsl", "!"];
-        let patterns = patterns.map(|it| Pattern::try_from(it.to_owned()).unwrap());
-        let paths = ["a.hlsl", "lib/a.hlsl", "lib/ours/a.hlsl", "lib/ours/a.old.hlsl"];
-        assert_eq!(paths.map(|it| Pattern::select(&patterns, it)), [false, true, false, true]);
     }
 }
