@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{
     TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
 };
 
-use super::document::Encoding;
+use super::text::Encoding;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Abilities {

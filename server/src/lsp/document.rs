@@ -1,63 +1,17 @@
-//! Open documents, and positions in them. A position out of range is clamped, never refused.
+//! The open documents.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use line_index::WideEncoding;
 use rustc_hash::FxHashMap;
-use text_size::{TextLen, TextRange, TextSize};
-use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextDocumentItem};
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem};
 use url::Url;
 
+use super::text::{Encoding, changed};
 use super::uri;
 use crate::project::{FileKind, source_file};
 use crate::source::SourceFile;
-
-/// What the columns of positions count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
-    Utf8,
-    Wide(WideEncoding),
-}
-
-impl Encoding {
-    pub(super) fn offset(self, file: &SourceFile, position: Position) -> TextSize {
-        let Some(line) = file.lines().line(position.line) else { return file.text().text_len() };
-        let mut columns = 0;
-        let before = file.text()[line].trim_end_matches(['\r', '\n']).chars().take_while(|&it| {
-            columns += self.width(it);
-            columns <= position.character as usize
-        });
-        line.start() + before.map(TextLen::text_len).sum::<TextSize>()
-    }
-
-    pub(super) fn text_range(self, file: &SourceFile, range: Range) -> TextRange {
-        TextRange::empty(self.offset(file, range.start)).cover_offset(self.offset(file, range.end))
-    }
-
-    pub(super) fn position(self, file: &SourceFile, offset: TextSize) -> Position {
-        let lines = file.lines();
-        let place = lines.try_line_col(offset.min(lines.len()));
-        let position = place.and_then(|place| match self {
-            Self::Utf8 => Some(Position::new(place.line, place.col)),
-            Self::Wide(wide) => lines.to_wide(wide, place).map(|it| Position::new(it.line, it.col)),
-        });
-        position.unwrap_or_default()
-    }
-
-    pub(super) fn range(self, file: &SourceFile, range: TextRange) -> Range {
-        Range::new(self.position(file, range.start()), self.position(file, range.end()))
-    }
-
-    fn width(self, character: char) -> usize {
-        match self {
-            Self::Utf8 => character.len_utf8(),
-            Self::Wide(WideEncoding::Utf16) => character.len_utf16(),
-            Self::Wide(_) => 1,
-        }
-    }
-}
 
 pub(super) struct Document {
     pub(super) uri: Url,
@@ -95,13 +49,12 @@ impl Document {
         }
     }
 
-    pub(super) fn edit(&mut self, change: TextDocumentContentChangeEvent, encoding: Encoding) {
-        match change.range.map(|range| encoding.text_range(&self.file, range)) {
-            Some(range) => {
-                self.text.replace_range(std::ops::Range::<usize>::from(range), &change.text);
-            }
-            None => self.text = change.text,
-        }
+    pub(super) fn edit(
+        &mut self,
+        changes: Vec<TextDocumentContentChangeEvent>,
+        encoding: Encoding,
+    ) {
+        self.text = changed(&self.text, changes, encoding);
         self.file = source_file(self.file.path(), &self.text);
     }
 }
@@ -121,13 +74,18 @@ impl Documents {
             path = uri::spelled_path(&item.uri);
         }
         self.paths.insert(item.uri.clone(), path.clone());
-        self.by_path.insert(path.clone(), Document::new(&path, item));
+        let uri = item.uri.clone();
+        let replaced = self.by_path.insert(path.clone(), Document::new(&path, item));
+        if let Some(other) = replaced.filter(|it| it.uri != uri) {
+            self.paths.remove(&other.uri);
+        }
         path
     }
 
     pub(super) fn close(&mut self, path: &Path) {
-        self.by_path.remove(path);
-        self.paths.retain(|_, other| other != path);
+        if let Some(document) = self.by_path.remove(path) {
+            self.paths.remove(&document.uri);
+        }
     }
 
     /// Does not ask the disk about an open document.
@@ -149,31 +107,5 @@ impl Documents {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (&PathBuf, &Document)> {
         self.by_path.iter()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const UTF_16: Encoding = Encoding::Wide(WideEncoding::Utf16);
-
-    #[test]
-    fn columns_count_in_the_negotiated_units() {
-        let file = SourceFile::new("a", "\n😀漢x");
-        let utf_32 = Encoding::Wide(WideEncoding::Utf32);
-        for (encoding, column) in [(Encoding::Utf8, 7), (UTF_16, 3), (utf_32, 2)] {
-            assert_eq!(encoding.offset(&file, Position::new(1, column)), 8.into());
-            assert_eq!(encoding.position(&file, 8.into()), Position::new(1, column));
-        }
-    }
-
-    #[test]
-    fn positions_are_clamped() {
-        let file = SourceFile::new("a", "a😀\r\nb");
-        let offset = |line, column| u32::from(UTF_16.offset(&file, Position::new(line, column)));
-        assert_eq!(offset(0, 2), 1, "inside a character");
-        assert_eq!(offset(0, u32::MAX), 5, "past the end of a line");
-        assert_eq!(offset(u32::MAX, 0), 8, "past the last line");
     }
 }

@@ -21,6 +21,7 @@ mod recent;
 mod schedule;
 mod settings;
 mod state;
+mod text;
 mod transport;
 mod uri;
 mod view;

@@ -150,9 +150,8 @@ impl State {
         let is_new = !self.is_up_to_date(&root);
         let was_partial = self.results.get(&root).is_some_and(Checked::has_due_builds);
         let is_partial = checked.has_due_builds();
-        let read =
-            self.documents.iter().filter(|(path, _)| **path == root || checked.includes(path));
-        let read: Vec<_> = read.map(|(path, _)| path.clone()).collect();
+        let read = checked.included_files().chain([&root]).filter(|it| self.documents.contains(it));
+        let read = Vec::from_iter(read.cloned());
         self.store(&root, Some(checked));
         let host = self.project.host();
         let is_laid_out = Arc::ptr_eq(host, &outcome.host)

@@ -112,9 +112,7 @@ impl State {
     pub(super) fn edit(&mut self, params: DidChangeTextDocumentParams) -> Option<PathBuf> {
         let path = self.documents.path_of(&params.text_document.uri);
         let document = self.documents.get_mut(&path)?;
-        for change in params.content_changes {
-            document.edit(change, self.converter.abilities.encoding);
-        }
+        document.edit(params.content_changes, self.converter.abilities.encoding);
         (document.version, document.unpublished) = (params.text_document.version, true);
         self.sync_buffer(&path);
         Some(path)

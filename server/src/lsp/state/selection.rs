@@ -52,7 +52,7 @@ impl State {
         if let Some(context) = picked.filter_map(result).find_map(within) {
             return Some(context);
         }
-        let open = self.documents.iter().filter_map(|(root, _)| result(root));
+        let open = self.results.includers(path).filter(|it| self.documents.contains(&it.root));
         let mut candidates = open.chain(self.results.includers(path)).filter_map(within);
         let Some(first) = candidates.next() else {
             let selected = &self.selected_variant;
