@@ -135,3 +135,26 @@ fn of_several_matches_only_one_in_a_folder_above_the_shader_is_chosen() {
     tree.write("samples/one/vulkan/x.h", FAULT);
     assert_eq!(tree.check(shader), [format!("{shader}:1 source-include")]);
 }
+
+#[test]
+fn a_long_search_path_is_searched_in_order() {
+    let folders = Vec::from_iter((0..50).map(|number| format!("-Iinc/{number}"))).join(" ");
+    let order = ["inc/3/.Gen/X.h", "inc/20/.gen/x.h", "inc/49/.gen/x.h"];
+    let tree = Tree::new(&[("m.hlsl", &including("<.gen/x.h>")), ("inc/1/.gen/other.h", "")]);
+    order.iter().for_each(|name| tree.write(name, FAULT));
+    for name in order {
+        assert_eq!(tree.check(&format!("m.hlsl -- {folders}")), read(name));
+        tree.remove(name);
+    }
+    tree.write("m.hlsl", including("<../y.h>"));
+    tree.write("inc/y.h", FAULT);
+    assert_eq!(tree.check(&format!("m.hlsl -- {folders}")), read("inc/y.h"));
+}
+
+#[test]
+fn of_many_namesakes_the_nearest_are_listed() {
+    let tree = Tree::new(&[("p5/src/m.hlsl", &including("\"x.h\"")), ("p5/z/x.h", "")]);
+    (0..10).for_each(|number| tree.write(&format!("p{number}/inc/x.h"), ""));
+    let message = tree.message("p5/src/m.hlsl");
+    assert!(message.contains("`p5/inc/x.h`, `p5/z/x.h`, `p0/inc/x.h` and 8 more"), "{message}");
+}

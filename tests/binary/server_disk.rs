@@ -36,6 +36,24 @@ fn a_header_appears_is_hidden_and_goes() {
 }
 
 #[test]
+fn a_long_search_path_is_watched() {
+    let folders = Vec::from_iter((0..50).map(|number| format!("-I../sdk/{number}")));
+    let tree = Tree::new(&[
+        ("game/hlsl-bindings.toml", &format!("args = {folders:?}")),
+        ("game/a.hlsl", &format!("#include <lib/x.h>\n{MAIN}")),
+        ("sdk/9/other.h", ""),
+    ]);
+    let mut client = Client::start_with(&tree, serde_json::json!({ "rootUri": tree.uri("game") }));
+    client.expect(["game/a.hlsl:1 source-include"]);
+    for folder in ["sdk/40", "sdk/9"] {
+        tree.write(&format!("{folder}/lib/x.h"), "#error here\n");
+        client.expect([&*format!("{folder}/lib/x.h:1 source-preprocessor")]);
+    }
+    client.open("sdk/2/lib/x.h", "#error unsaved\n");
+    client.expect(["sdk/2/lib/x.h:1 source-preprocessor"]);
+}
+
+#[test]
 fn an_include_folder_outside_the_workspace_is_watched() {
     let tree = Tree::new(&[
         ("game/hlsl-bindings.toml", "args = ['-I../sdk/include']"),

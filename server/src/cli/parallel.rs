@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -41,6 +42,21 @@ pub(super) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) 
             results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         results
+    })
+}
+
+pub(super) fn spread(paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)) {
+    map(paths, |path| work(path));
+}
+
+/// Does `own` on this thread and `other` on another. `other` is left undone if the system refuses one.
+pub(super) fn beside<A, B: Send>(
+    own: impl FnOnce() -> A,
+    other: impl FnOnce() -> B + Send,
+) -> (A, Option<B>) {
+    thread::scope(|scope| {
+        let other = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, other).ok();
+        (own(), other.map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
     })
 }
 

@@ -73,7 +73,9 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn read(&self, file: &Arc<SourceFile>) -> Result<Reading, Cancelled> {
-        machine::read(Arc::new(Unit::read(file, self, self.cancel)?), Purpose::Layouts, self)
+        let known = self.companions.get(file.path()).and_then(|slot| slot.get()?.clone());
+        let unit = known.map_or_else(|| Unit::read(file, self, self.cancel).map(Arc::new), Ok)?;
+        machine::read(unit, Purpose::Layouts, self)
     }
 
     /// Runs the functions that make buffers and images, and hand them to shaders.

@@ -158,6 +158,11 @@ pub(crate) struct Compile {
 }
 
 impl Reading {
+    /// How much has been recorded of layouts and their use.
+    pub(super) fn count(&self) -> usize {
+        self.layouts.len() + self.pipelines.len() + self.commands.len() + self.compiles.len()
+    }
+
     pub(super) fn of(unit: &Unit) -> Self {
         let (inputs, layouts, pipelines, stores, commands) = Default::default();
         let (supplies, fills, compiles, feature_levels) = Default::default();

@@ -72,7 +72,9 @@ impl Project {
         let workspace = self.workspace_of(shader);
         let mut found = [Reach::Sources, Reach::Everything].into_iter().map(|reach| {
             BTreeSet::from_iter(
-                workspace.iter().flat_map(|it| self.disk.listing(it, reach).ending_in(tail)),
+                workspace
+                    .iter()
+                    .flat_map(|it| self.disk.listing(it, reach).ending_in(tail).to_vec()),
             )
         });
         let mut by_nearness = BTreeMap::<_, Vec<_>>::new();

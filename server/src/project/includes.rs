@@ -8,7 +8,6 @@
 //! or of several the one that is plainly the shader's own.
 
 use std::cell::{OnceCell, RefCell};
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -18,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::builds::Build;
 use super::config::IncludeRoot;
 use super::files::{Contents, Lease, Reach};
+use super::search_path::SearchPath;
 use super::{Changes, Project, paths};
 use crate::source::{Files, Include, IncludeError, Shortlist, SourceFile};
 
@@ -69,6 +69,7 @@ pub(super) struct Resolver<'a> {
     /// No search path is given, or the one that is may lack a folder.
     searches_workspace: bool,
     workspace: OnceCell<Vec<PathBuf>>,
+    search_path: OnceCell<SearchPath>,
     /// The files read so far. Holding them keeps each the same throughout the unit while the disk changes.
     seen: RefCell<FxHashMap<PathBuf, Contents>>,
     names: RefCell<BTreeSet<String>>,
@@ -93,6 +94,7 @@ impl<'a> Resolver<'a> {
             include_folders,
             searches_workspace: !has_search_path || build.certainty.doubt().is_some(),
             workspace: OnceCell::new(),
+            search_path: OnceCell::new(),
             seen: RefCell::new(FxHashMap::from_iter([(root.path().into(), Ok(Arc::clone(root)))])),
             names: RefCell::default(),
             packages: RefCell::default(),
@@ -141,6 +143,27 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// The `-I` folders that may hold `name`, in order.
+    fn folders_for(&self, name: &Path) -> Vec<&'a Path> {
+        let list = |folder: &PathBuf| {
+            let folder = paths::normalize(folder);
+            self.names.borrow_mut().insert(paths::folded_name(&folder));
+            let found = self.find(&folder)?;
+            self.lease(&found);
+            Some(self.project.disk.listing(&found, Reach::Entries))
+        };
+        let index = || SearchPath::new(self.include_folders.iter().map(list), self.project);
+        let is_long = self.include_folders.len() > SearchPath::WORTHWHILE;
+        match SearchPath::first_name(name).filter(|_| is_long) {
+            Some(first) => {
+                let holders = self.search_path.get_or_init(index).holders(&first, name);
+                self.names.borrow_mut().insert(first);
+                holders.into_iter().map(|it| self.include_folders[it].as_path()).collect()
+            }
+            None => self.include_folders.iter().map(PathBuf::as_path).collect(),
+        }
+    }
+
     /// The file that a path of Unity's means, or else the package that is missing for it.
     fn in_unity(&self, name: &str) -> Result<Option<PathBuf>, String> {
         match *name.splitn(3, '/').collect::<Vec<_>>() {
@@ -169,13 +192,16 @@ impl<'a> Resolver<'a> {
         for reach in [Reach::Sources, Reach::Everything] {
             for folders in [own, others] {
                 let listings = folders.iter().map(|it| self.project.disk.listing(it, reach));
-                let matches = BTreeSet::from_iter(listings.flat_map(|it| it.ending_in(&tail)));
-                let mut matches = Vec::from_iter(matches);
+                let join = |all: Arc<[PathBuf]>, more: Arc<[PathBuf]>| {
+                    BTreeSet::from_iter(all.iter().chain(&*more)).into_iter().cloned().collect()
+                };
+                let matches =
+                    listings.map(|it| it.ending_in(&tail)).reduce(join).unwrap_or_default();
                 if let Some(chosen) = choose(&matches, &tail, self.root) {
                     return self.read(chosen.clone());
                 } else if !matches.is_empty() {
-                    matches.sort_by_key(|path| Reverse(shared_depth(path, includer)));
-                    return Err(IncludeError::Ambiguous(self.shortlist(&matches)));
+                    let nearest = nearest_first(&matches, includer);
+                    return Err(IncludeError::Ambiguous(self.shortlist(nearest, matches.len())));
                 }
             }
         }
@@ -186,31 +212,44 @@ impl<'a> Resolver<'a> {
     fn missing_folders(&self, name: &str) -> Option<Shortlist> {
         let mapped = self.include_map.iter().filter(|root| root.resolve(name).is_some());
         let searched = self.include_folders.iter().map(PathBuf::as_path);
-        let mut missing = Vec::new();
+        let (mut missing, mut seen) = (Vec::new(), FxHashSet::default());
         for folder in mapped.map(IncludeRoot::folder).chain(searched).map(paths::normalize) {
-            if self.find(&folder).is_none() && !missing.contains(&folder) {
+            if self.find(&folder).is_none() && seen.insert(folder.clone()) {
                 missing.push(folder.clone());
             }
             self.names.borrow_mut().insert(paths::folded_name(&folder));
         }
-        (!missing.is_empty()).then(|| self.shortlist(&missing))
+        (!missing.is_empty()).then(|| self.shortlist(missing.iter(), missing.len()))
     }
 
-    fn shortlist(&self, found: &[PathBuf]) -> Shortlist {
+    fn shortlist<'p>(&self, found: impl Iterator<Item = &'p PathBuf>, count: usize) -> Shortlist {
         let base = self.workspace().first().map(PathBuf::as_path);
         let base = base.or(self.root.parent()).unwrap_or(self.root);
-        Shortlist(found.iter().map(|path| paths::relative(path, base)).collect())
+        Shortlist::new(found.map(|path| paths::relative(path, base)), count)
     }
 }
 
 /// The only match, or else the one that a folder above the shader holds under that very name, if
 /// that folder has no other. Mere nearness would also choose the header of a sibling project.
 fn choose<'a>(matches: &'a [PathBuf], tail: &Path, shader: &Path) -> Option<&'a PathBuf> {
-    let depth = matches.iter().map(|path| shared_depth(path, shader)).max()?;
-    let mut nearest = matches.iter().filter(|path| shared_depth(path, shader) == depth);
-    let only = nearest.next().filter(|_| nearest.next().is_none())?;
+    let mut nearest = nearest_first(matches, shader);
+    let only = nearest.next()?;
+    let depth = shared_depth(only, shader);
+    let has_rival = nearest.next().is_some_and(|it| shared_depth(it, shader) == depth);
     let is_above = only.iter().count() <= depth + tail.iter().count();
-    (matches.len() == 1 || is_above).then_some(only)
+    (matches.len() == 1 || is_above && !has_rival).then_some(only)
+}
+
+/// The sorted paths, those first that share the most folders with `from`.
+fn nearest_first<'a>(sorted: &'a [PathBuf], from: &Path) -> impl Iterator<Item = &'a PathBuf> {
+    let middle = sorted.partition_point(|it| it.as_path() < from);
+    let mut given = middle..middle;
+    from.ancestors().chain([Path::new("")]).flat_map(move |folder| {
+        let start = sorted[..given.start].partition_point(|it| !it.starts_with(folder));
+        let end = given.end + sorted[given.end..].partition_point(|it| it.starts_with(folder));
+        let inner = std::mem::replace(&mut given, start..end);
+        sorted[start..inner.start].iter().chain(&sorted[inner.end..end])
+    })
 }
 
 fn shared_depth(a: &Path, b: &Path) -> usize {
@@ -227,7 +266,7 @@ impl Files for Resolver<'_> {
             includers.filter_map(|file| self.project.folder_of(file.path()))
         };
         let folders = beside(!include.angled)
-            .chain(self.include_folders.iter().map(PathBuf::as_path))
+            .chain(self.folders_for(Path::new(&name)))
             .chain(beside(include.angled));
         let mapped = self.include_map.iter().filter_map(|root| root.resolve(&name));
 

@@ -23,6 +23,7 @@ mod permutations;
 mod repair;
 mod results;
 mod rule_name;
+mod search_path;
 mod snapshot;
 mod suppress;
 mod trial;
@@ -38,7 +39,7 @@ pub(crate) use config::{
 };
 pub(crate) use file_kind::FileKind;
 pub(crate) use files::{Overlay, decode, describe, paths, read_once, source_file};
-pub(crate) use host::{Focus, HostCode, Listed, Member};
+pub(crate) use host::{Focus, HostCode, Listed, Member, in_turn};
 pub(crate) use past::Past;
 pub(crate) use results::{Across, Checked, Reported, Results, Variant};
 pub(crate) use rule_name::rule_named;

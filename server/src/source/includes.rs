@@ -36,13 +36,23 @@ pub(crate) enum IncludeError {
 
 /// Paths as the user should see them. Only the first few are printed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Shortlist(pub(crate) Vec<String>);
+pub(crate) struct Shortlist {
+    shown: Vec<String>,
+    others: usize,
+}
+
+impl Shortlist {
+    /// `count` is how many `paths` has, of which few are asked for.
+    pub(crate) fn new(paths: impl IntoIterator<Item = String>, count: usize) -> Self {
+        let shown = Vec::from_iter(paths.into_iter().take(3));
+        Self { others: count.saturating_sub(shown.len()), shown }
+    }
+}
 
 impl fmt::Display for Shortlist {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (shown, others) = self.0.split_at(self.0.len().min(3));
-        write!(formatter, "`{}`", shown.join("`, `"))?;
-        if others.is_empty() { Ok(()) } else { write!(formatter, " and {} more", others.len()) }
+        write!(formatter, "`{}`", self.shown.join("`, `"))?;
+        if self.others == 0 { Ok(()) } else { write!(formatter, " and {} more", self.others) }
     }
 }
 

@@ -261,3 +261,19 @@ fn the_feature_level_that_the_host_asks_for_limits_uavs() {
     assert_eq!(severity(host), "warning");
     assert_eq!(severity(&changed(host, "11_0", "11_1")), "hint");
 }
+
+#[test]
+fn neither_an_owner_by_reference_nor_endless_other_work_hides_a_layout() {
+    let owner = "struct Context; struct Heap { Context& owner; }; struct Context { Heap heap; };";
+    let levels = (1..30).map(|it| format!("void work{it}() {{ work{0}(); work{0}(); }}", it - 1));
+    let work = "int done; void work0() { done = 1; }".to_owned() + &String::from_iter(levels);
+    for (declarations, statement) in [(owner, "Context context;"), (&work, "work29();")] {
+        let busy = format!("{statement} ComPtr<ID3DBlob> blob;");
+        let host = format!("{declarations}{}", changed(PLAIN, "ComPtr<ID3DBlob> blob;", &busy));
+        assert_eq!(
+            pipelines(&direct3d(&host, LIT)),
+            pipelines(&direct3d(PLAIN, LIT)),
+            "{statement}"
+        );
+    }
+}

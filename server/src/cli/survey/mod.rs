@@ -20,8 +20,9 @@ use super::{BuildArguments, parallel, usage};
 use crate::analysis::{Analysis, FileRole};
 use crate::options::{self, Flags};
 use crate::project::{
-    Balance, BaselineChoice, Checked, Configs, FileKind, Focus, Listed, Overlay, Project, Reported,
-    Results, Snapshot, Variant, Workspace, describe, paths, read_once, with_response_files,
+    Balance, BaselineChoice, Checked, Configs, FileKind, Focus, HostCode, Listed, Overlay, Project,
+    Reported, Results, Snapshot, Variant, Workspace, describe, paths, read_once,
+    with_response_files,
 };
 use crate::rules::{Finding, fold_causes};
 use crate::source::{Cancel, IncludeError, Shortlist};
@@ -120,8 +121,18 @@ impl Survey {
         )
         .overlaid(request.overlay.clone());
 
+        // Listing the shaders takes one thread, so the others read the folders' C++ meanwhile.
+        let read_early = || {
+            let focus = Focus { named: folders.clone(), shaders: Vec::new() };
+            host_of(&project, &focus, &workspace_around(&project, &folders, &folders))
+        };
+        let list = || Vec::from_iter(folders.iter().flat_map(|folder| project.shaders_in(folder)));
+        let (listed, early_host) = match files.is_empty() && !build.no_config {
+            true => parallel::beside(list, read_early),
+            false => (list(), None),
+        };
         let mut targets = BTreeMap::new();
-        for (path, kind) in folders.iter().flat_map(|folder| project.shaders_in(folder)) {
+        for (path, kind) in listed {
             targets
                 .insert(path, if kind.is_header() { Target::ListedHeader } else { Target::Root });
         }
@@ -154,7 +165,11 @@ impl Survey {
             reusable: None,
         };
         survey.results.set_baselines(survey.project.baselines(survey.targets.keys()));
-        survey.read_host();
+        let is_host_read = early_host.as_ref().is_some_and(HostCode::is_whole);
+        early_host.into_iter().for_each(|code| _ = survey.project.set_host(code));
+        if !is_host_read {
+            survey.read_host();
+        }
         survey.check_configuration()?;
         if let Some(wanted) = &build.variant {
             survey.keep_variant(wanted)?;
@@ -223,23 +238,13 @@ impl Survey {
 
     /// The folders of the workspace around all that was named.
     pub(super) fn workspace(&self) -> Vec<PathBuf> {
-        let around = |path: &PathBuf| {
-            let inside = if self.folders.contains(path) { path.join("_") } else { path.clone() };
-            let around = self.project.workspace_of(&inside).into_iter();
-            around.chain(inside.parent().map(Path::to_owned)).find(|it| inside.starts_with(it))
-        };
-        Vec::from_iter(BTreeSet::from_iter(self.focus().named.iter().filter_map(around)))
+        workspace_around(&self.project, &self.focus().named, &self.folders)
     }
 
     /// Returns the shaders whose builds are different now.
     fn read_host(&mut self) -> BTreeSet<PathBuf> {
-        let (focus, folders) = (self.focus(), self.workspace());
-        let spread = |paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)| {
-            parallel::map(paths, |path| work(path));
-        };
-        let code =
-            self.project.read_host(&folders, Some(&focus), true, &spread, &Cancel::default());
-        self.results.affected_by(&self.project.set_host(code.unwrap_or_default()))
+        let code = host_of(&self.project, &self.focus(), &self.workspace());
+        self.results.affected_by(&self.project.set_host(code))
     }
 
     /// The layouts and pipelines that the named files are part of. The findings come first.
@@ -270,8 +275,9 @@ impl Survey {
             names.extend(builds.into_iter().filter_map(|build| build.variant.or(build.name)));
         }
         if !roots.is_empty() && self.roots().is_empty() {
-            let known = (!names.is_empty())
-                .then(|| format!("; there are {}", Shortlist(names.into_iter().collect())));
+            let known = (!names.is_empty()).then(|| {
+                format!("; there are {}", Shortlist::new(names.iter().cloned(), names.len()))
+            });
             bail!("no build is named `{wanted}`{}", known.unwrap_or_default());
         }
         Ok(())
@@ -436,7 +442,9 @@ impl Survey {
         let mut partners = self.project.partners(&focus, &self.results.programs());
         partners.retain(|it| self.results.get(it).is_none());
         self.check(&Vec::from_iter(partners), FileRole::Shader, |_| true);
-        self.results.set_across(self.project.compare(&self.results.programs(), Some(&focus)));
+        let across =
+            self.project.compare(&self.results.programs(), Some(&focus), &parallel::spread);
+        self.results.set_across(across);
     }
 
     fn needs_includers(&self, path: &Path, target: Target) -> bool {
@@ -477,6 +485,22 @@ impl Survey {
     pub(super) fn check_configuration(&self) -> anyhow::Result<()> {
         self.project.problems().first().map_or(Ok(()), |problem| bail!("{problem}"))
     }
+}
+
+/// `folders` are those of the `named` paths that are folders.
+fn workspace_around(project: &Project, named: &[PathBuf], folders: &[PathBuf]) -> Vec<PathBuf> {
+    let around = |path: &PathBuf| {
+        let inside = if folders.contains(path) { path.join("_") } else { path.clone() };
+        let around = project.workspace_of(&inside).into_iter();
+        around.chain(inside.parent().map(Path::to_owned)).find(|it| inside.starts_with(it))
+    };
+    Vec::from_iter(BTreeSet::from_iter(named.iter().filter_map(around)))
+}
+
+fn host_of(project: &Project, focus: &Focus, workspace: &[PathBuf]) -> HostCode {
+    let code =
+        project.read_host(workspace, Some(focus), true, &parallel::spread, &Cancel::default());
+    code.unwrap_or_default()
 }
 
 fn with_flags_read(build: BuildArguments) -> anyhow::Result<BuildArguments> {

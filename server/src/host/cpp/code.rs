@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
+use smallvec::SmallVec;
+
 use super::annotations::Annotations;
 use crate::preprocess::{Preprocessed, preprocess_host};
 use crate::source::{
@@ -331,8 +333,8 @@ impl Code {
     }
 
     /// Reads `::a::b<T>::c` from the start of the range. Returns the token after it too.
-    pub(crate) fn path(&self, range: Tokens) -> (Vec<PathSegment>, usize) {
-        let mut segments = Vec::new();
+    pub(crate) fn path(&self, range: Tokens) -> (SmallVec<[PathSegment; 3]>, usize) {
+        let mut segments = SmallVec::new();
         let mut at = range.start + usize::from(self.symbol(range.start) == word::SCOPE);
         while at < range.end && self.is_name(at) {
             let name = at;

@@ -9,6 +9,7 @@ mod code;
 mod fields;
 mod outline;
 mod parse;
+mod placement;
 mod respell;
 mod signature;
 mod statement;

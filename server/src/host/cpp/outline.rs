@@ -1,6 +1,7 @@
 //! Cuts a unit into scopes and the names that they declare. It parses no type and no expression.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::code::{Code, PathSegment, is_arithmetic_word, is_specifier, keyword};
 use crate::source::{Symbol, TokenKind, Tokens, mix, word};
@@ -78,10 +79,10 @@ pub(crate) struct Function {
 #[derive(Default)]
 pub(crate) struct Outline {
     scopes: Vec<Scope>,
-    items: FxHashMap<(ScopeId, Symbol), Vec<Item>>,
+    items: FxHashMap<(ScopeId, Symbol), SmallVec<[Item; 1]>>,
     by_brace: FxHashMap<usize, ScopeId>,
     pub(crate) functions: Vec<Function>,
-    functions_by_name: FxHashMap<Symbol, Vec<usize>>,
+    functions_by_name: FxHashMap<Symbol, SmallVec<[usize; 2]>>,
 }
 
 impl Outline {
@@ -103,7 +104,7 @@ impl Outline {
     }
 
     pub(crate) fn items(&self, scope: ScopeId, name: Symbol) -> &[Item] {
-        self.items.get(&(scope, name)).map_or(&[], Vec::as_slice)
+        self.items.get(&(scope, name)).map_or(&[], SmallVec::as_slice)
     }
 
     /// The class or enumeration whose body this token opens.
@@ -112,13 +113,13 @@ impl Outline {
     }
 
     pub(crate) fn functions_named(&self, name: Symbol) -> &[usize] {
-        self.functions_by_name.get(&name).map_or(&[], Vec::as_slice)
+        self.functions_by_name.get(&name).map_or(&[], SmallVec::as_slice)
     }
 
     /// The name under which `operator[]` and the like are declared, from their first sign.
     /// Conversions have `operator` for a sign.
     pub(crate) fn operator(sign: Symbol) -> Symbol {
-        Symbol::of(&sign.bits().to_string())
+        Symbol::from_bits(mix(word::OPERATOR.bits(), sign.bits()))
     }
 
     pub(crate) fn child(&self, scope: ScopeId, name: Symbol) -> Option<ScopeId> {
@@ -300,7 +301,7 @@ impl Cutter<'_> {
                     && !is_arithmetic_word(name)
                     && (has_value || ends || follower == word::OPEN_BRACKET)
                 {
-                    names.push((path, has_value));
+                    names.push((path.into_vec(), has_value));
                 }
                 (at, has_type) = (next.max(at + 1), true);
             } else {
@@ -454,7 +455,8 @@ impl Cutter<'_> {
         let is_scoped = matches!(code.symbol(key + 1), word::CLASS | word::STRUCT);
         let colon = code.find(key..brace, word::COLON);
         // Export macros that we do not know may stand before the name.
-        let (mut path, mut at) = (Vec::new(), key + 1 + usize::from(is_scoped));
+        let (mut path, mut at): (SmallVec<_>, _) =
+            (Default::default(), key + 1 + usize::from(is_scoped));
         while at < colon && code.is_name(at) && code.symbol(at) != keyword::FINAL {
             (path, at) = code.path(at..colon);
         }

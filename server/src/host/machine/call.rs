@@ -205,7 +205,7 @@ impl Machine<'_> {
             let default = parameter.default.clone().unwrap_or_default();
             arguments.push(self.in_frame(frame, |this| this.evaluate_tokens(&default)));
         }
-        self.enter(defined, object, &arguments, &type_arguments, at)
+        self.watching(defined, |this| this.enter(defined, object, &arguments, &type_arguments, at))
     }
 
     /// Runs a function's body. Parameters without an argument are unknown.

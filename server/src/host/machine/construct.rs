@@ -284,6 +284,7 @@ impl Machine<'_> {
                     self.store(&field, self.load(&address));
                 }
                 Some(open) => self.initialize_listed(&field, open, at),
+                None if variable.declared.is_reference => {}
                 None => self.initialize_variable(class, &variable, &field),
             }
         }

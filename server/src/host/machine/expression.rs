@@ -104,7 +104,9 @@ impl Machine<'_> {
                 self.cast(ty.clone(), operand)
             }
             ExpressionKind::Braces(items) => {
-                let items = items.iter().map(|(name, item)| (*name, self.evaluate(item)));
+                let unit = self.unit();
+                let name = |token: usize| unit.code.symbol(token);
+                let items = items.iter().map(|(at, item)| (at.map(name), self.evaluate(item)));
                 Value::Braces(items.collect()).into()
             }
             ExpressionKind::New { ty, length, initializer } => {
@@ -122,7 +124,6 @@ impl Machine<'_> {
         let unit = self.unit();
         let (code, first) = (&unit.code, at.start);
         let integer = |value: i64, ty| Operand::of(Value::Integer(value, self.here(at)), ty);
-        let text = |text: String| Rc::new(Text { text, is_tail: false, origin: self.here(at) });
         match (code.symbol(first), code.kind(first)) {
             (_, TokenKind::Number) => match integer_literal(&code.text(first)) {
                 Some(value) => integer(value as i64, Type::INT),
@@ -130,7 +131,7 @@ impl Machine<'_> {
             },
             (_, TokenKind::String) => {
                 let pieces = at.clone().map(|index| unquoted(&code.text(index)));
-                Operand::of(Value::Text(text(pieces.collect())), Type::Text)
+                Operand::of(Value::Text(self.text_here(pieces.collect(), at)), Type::Text)
             }
             (word::TRUE, _) => integer(1, Type::Boolean),
             (word::FALSE, _) => integer(0, Type::Boolean),
@@ -151,16 +152,19 @@ impl Machine<'_> {
                 }))
                 .into()
             }
-            (word::SCOPE, _) | (_, TokenKind::Name) => {
-                let foreign = text(code.text(at.end - 1).into_owned());
-                match self.find(at) {
-                    Found::Variable(operand) => operand,
-                    Found::Nothing => Value::Foreign(foreign).into(),
-                    Found::Type(_) | Found::Functions(_) => self.unknown(at),
+            (word::SCOPE, _) | (_, TokenKind::Name) => match self.find(at) {
+                Found::Variable(operand) => operand,
+                Found::Nothing => {
+                    Value::Foreign(self.text_here(code.text(at.end - 1).into_owned(), at)).into()
                 }
-            }
+                Found::Type(_) | Found::Functions(_) => self.unknown(at),
+            },
             _ => self.unknown(at),
         }
+    }
+
+    fn text_here(&self, text: String, at: &Tokens) -> Rc<Text> {
+        Rc::new(Text { text, is_tail: false, origin: self.here(at) })
     }
 
     pub(super) fn child(&self, object: &Operand, key: Key, ty: Type) -> Operand {

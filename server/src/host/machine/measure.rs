@@ -93,7 +93,7 @@ impl Machine<'_> {
         let (last, is_local) =
             (path.last()?, path.len() == 1 && self.local(code.symbol(name.start)).is_some());
         let items = if is_local {
-            Vec::new()
+            Items::new()
         } else {
             self.find_items(code, &path, code.symbol(name.start) == word::SCOPE)
         };

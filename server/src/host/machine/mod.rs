@@ -49,6 +49,8 @@ use crate::source::{Cancel, Cancelled, Files, Include, IncludeError, SourceFile,
 /// The expressions and blocks that one run may evaluate, and all runs of a file together.
 const MAX_RUN_STEPS: usize = 400_000;
 const MAX_FILE_STEPS: usize = 2_000_000;
+/// A run ends once it has recorded nothing for this long. Only loops inside loops get there.
+const MAX_IDLE_RUN_STEPS: usize = 50_000;
 /// Joining this many values where paths meet takes as long as a step, and counts as one.
 const JOINS_PER_STEP: usize = 8;
 const MAX_NESTING: usize = 400;
@@ -121,6 +123,8 @@ struct Caches {
     prototypes: FxHashMap<FunctionRef, Rc<Prototype>>,
     definitions: FxHashMap<FunctionRef, Option<FunctionRef>>,
     relevance: FxHashMap<FunctionRef, bool>,
+    /// The functions that have run for long to no purpose.
+    idlers: FxHashSet<FunctionRef>,
     measured: FxHashMap<ScopeRef, Option<Measured>>,
     /// Whether a unit has a name anywhere.
     mentions: FxHashMap<(usize, &'static str), bool>,
@@ -131,6 +135,8 @@ struct Run {
     steps_left: usize,
     /// Counts the writes to descriptions of layouts and pipelines, and of their handles.
     layout_work: usize,
+    /// How much the reading held when it was last seen to grow, and the steps that were left then.
+    last_news: (usize, usize),
     /// `exit` was called in the statement that is running.
     has_exited: bool,
     globals: FxHashMap<u64, Operand>,
@@ -151,10 +157,13 @@ pub(super) enum Purpose {
     Supplies,
 }
 
+/// Nearly every step copies one. Counting them apart keeps threads off each other's counts.
+type HeldUnit = Rc<Arc<Unit>>;
+
 struct Machine<'a> {
     program: &'a Program<'a>,
     purpose: Purpose,
-    units: Vec<Arc<Unit>>,
+    units: Vec<HeldUnit>,
     caches: Caches,
     entered: FxHashSet<FunctionRef>,
     run: Run,
@@ -232,6 +241,10 @@ pub(super) fn read(
         program.cancel.check()?;
         if !machine.entered.contains(&start) && steps_left > 0 && !machine.only_repeats(start) {
             machine.start(start);
+            tracing::debug!(
+                function = %machine.units[MAIN].code.text(machine.function(start).parameters.start.saturating_sub(2)),
+                steps = MAX_RUN_STEPS - machine.run.steps_left,
+            );
             steps_left = steps_left.saturating_sub(MAX_RUN_STEPS - machine.run.steps_left);
         }
     }
@@ -266,7 +279,7 @@ impl<'a> Machine<'a> {
             program,
             purpose,
             reading: Reading::of(&unit),
-            units: vec![prelude(purpose)?, unit],
+            units: vec![Rc::new(prelude(purpose)?), Rc::new(unit)],
             caches: Caches::default(),
             entered: FxHashSet::default(),
             run: Run { steps_left: MAX_RUN_STEPS, ..Run::default() },
@@ -280,7 +293,8 @@ impl<'a> Machine<'a> {
 
     fn start(&mut self, function: FunctionRef) {
         self.memory = Memory::default();
-        self.run = Run { steps_left: MAX_RUN_STEPS, ..Run::default() };
+        let last_news = (self.reading.count(), MAX_RUN_STEPS);
+        self.run = Run { steps_left: MAX_RUN_STEPS, last_news, ..Run::default() };
         let class = self.owner(function);
         let this = (self.scope(class).kind != ScopeKind::Namespace).then(|| {
             let lineage = self.lineage(class);
@@ -304,8 +318,8 @@ impl<'a> Machine<'a> {
     }
 
     /// The unit whose code is running.
-    fn unit(&self) -> Arc<Unit> {
-        Arc::clone(&self.units[self.current.scope.unit])
+    fn unit(&self) -> HeldUnit {
+        Rc::clone(&self.units[self.current.scope.unit])
     }
 
     fn scope(&self, scope: ScopeRef) -> &Scope {
@@ -327,7 +341,7 @@ impl<'a> Machine<'a> {
             let known = self.units.iter().position(|it| it.file.path() == unit.file.path());
             known.unwrap_or_else(|| {
                 self.reading.note_inputs(&unit);
-                self.units.push(unit);
+                self.units.push(Rc::new(unit));
                 self.units.len() - 1
             })
         });
@@ -375,7 +389,9 @@ impl<'a> Machine<'a> {
     /// Takes one step and one level of the stack. When either runs out the whole run ends, since
     /// what was skipped may have changed anything.
     fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.nesting == MAX_NESTING {
+        if self.nesting == MAX_NESTING && self.run.steps_left > 0 {
+            let place = self.unit().code.locate(&self.current.statement);
+            tracing::debug!(file = ?place.file, "nested too deeply at {}", place.text());
             self.run.steps_left = 0;
         }
         self.run.steps_left = self.run.steps_left.checked_sub(1)?;
@@ -390,6 +406,9 @@ impl<'a> Machine<'a> {
         if self.run.steps_left > 0 {
             let steps = self.memory.join(other) / JOINS_PER_STEP;
             self.run.steps_left = self.run.steps_left.saturating_sub(steps);
+        }
+        if self.idle_steps() > MAX_IDLE_RUN_STEPS {
+            self.run.steps_left = 0;
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::types::{Declared, Type};
 use super::value::{Address, Held, Key, Operand, Text, Value};
 use super::{FunctionRef, Local, Machine, PRELUDE, ScopeRef};
@@ -29,7 +31,8 @@ pub(super) struct Variable {
     pub(super) syntax: Option<(Rc<Simple>, usize)>,
 }
 
-pub(super) type Items = Vec<(ScopeRef, Item)>;
+pub(super) type Items = SmallVec<[(ScopeRef, Item); 2]>;
+type Scopes = SmallVec<[ScopeRef; 12]>;
 
 impl Machine<'_> {
     /// Looks up the path that the tokens spell, from the running function.
@@ -70,11 +73,11 @@ impl Machine<'_> {
         path: &[PathSegment],
         is_absolute: bool,
     ) -> Items {
-        let Some((first, others)) = path.split_first() else { return Vec::new() };
+        let Some((first, others)) = path.split_first() else { return Items::new() };
         let (name, here) = (code.symbol(first.name), self.frame().scope);
-        let mut starts = Vec::new();
+        let mut starts = Scopes::new();
         if !is_absolute {
-            starts.extend(self.frame().usings.iter().rev());
+            starts.extend(self.frame().usings.iter().rev().copied());
             let outline = &self.units[here.unit].outline;
             let outward = std::iter::successors(Some(here.id), |id| outline.scope(*id).parent);
             starts.extend(outward.map(|id| ScopeRef { id, ..here }));
@@ -84,12 +87,12 @@ impl Machine<'_> {
         starts.push(ScopeRef { unit: PRELUDE, id: Outline::GLOBAL });
         let local = match self.local(name) {
             Some(Local::Scope(scope) | Local::Type(Type::Class(scope))) => Some(scope),
-            Some(Local::Type(_)) => return Vec::new(),
+            Some(Local::Type(_)) => return Items::new(),
             _ => None,
         };
         for start in starts {
             let mut items = match local {
-                Some(scope) => vec![(scope, Item::Scope(scope.id))],
+                Some(scope) => smallvec![(scope, Item::Scope(scope.id))],
                 None => self.members(start, name),
             };
             for segment in others {
@@ -101,7 +104,7 @@ impl Machine<'_> {
                 return items;
             }
         }
-        Vec::new()
+        Items::new()
     }
 
     fn scope_among(&mut self, items: &Items) -> Option<ScopeRef> {
@@ -122,7 +125,7 @@ impl Machine<'_> {
 
     /// What a scope declares under a name, or else gets from its bases and `using namespace`.
     pub(super) fn members(&mut self, scope: ScopeRef, name: Symbol) -> Items {
-        let (mut found, mut seen, mut ring) = (Vec::new(), vec![scope], 0..1);
+        let (mut found, mut seen, mut ring) = (Items::new(), Scopes::from_elem(scope, 1), 0..1);
         for _ in 0..MAX_INDIRECTIONS {
             for &scope in &seen[ring.clone()] {
                 let outline = &self.units[scope.unit].outline;
@@ -139,10 +142,10 @@ impl Machine<'_> {
             }
             for index in ring.clone() {
                 let scope = seen[index];
-                let bases = self.bases(scope);
+                let bases = (!self.scope(scope).bases.is_empty()).then(|| self.bases(scope));
                 let usings = &self.units[scope.unit].outline.scope(scope.id).usings;
                 let usings = usings.iter().map(|id| ScopeRef { id: *id, ..scope });
-                for next in usings.chain(bases.iter().copied()) {
+                for next in usings.chain(bases.as_deref().unwrap_or_default().iter().copied()) {
                     if !seen.contains(&next) {
                         seen.push(next);
                     }
@@ -312,7 +315,7 @@ impl Machine<'_> {
         }
         if variable.declared.is_const && *has_value && matches!(self.load(&field), Value::Stored(_))
         {
-            let constant = self.global(owner, &vec![(owner, item.clone())]);
+            let constant = self.global(owner, &smallvec![(owner, item.clone())]);
             return self.named_here(constant, at);
         }
         field

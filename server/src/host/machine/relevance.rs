@@ -12,6 +12,11 @@ use crate::source::{Symbol, TokenKind, word};
 /// A function of up to this many tokens is followed whatever it does.
 const SMALL_FUNCTION: usize = 150;
 const LARGE_FUNCTION: usize = 800;
+/// A call that takes this many steps and does nothing with layouts is not followed a second time.
+const MAX_IDLE_STEPS: usize = 400;
+/// After this many steps that record nothing, a run follows no function a second time, unless that
+/// itself has to do with layouts.
+const PATIENT_STEPS: usize = 20_000;
 const MAX_DATA_DEPTH: usize = 6;
 const MAX_CALL_CHAIN: usize = 12;
 
@@ -23,13 +28,19 @@ impl Machine<'_> {
         arguments: &[Operand],
     ) -> bool {
         let length = self.function(function).body.as_ref().map_or(0, |it| it.len());
-        if function.unit == PRELUDE || length <= SMALL_FUNCTION || self.is_in_main_file(function) {
+        if function.unit != PRELUDE && self.is_weary_of(function) {
+            return false;
+        }
+        let has_work = |it: &Operand| self.holds_layout_data(&self.load(it), MAX_DATA_DEPTH);
+        if self.caches.idlers.contains(&function) && !arguments.iter().any(has_work) {
+            return false;
+        } else if function.unit == PRELUDE
+            || length <= SMALL_FUNCTION
+            || self.is_in_main_file(function)
+        {
             return true;
         }
-        let is_given_work = object
-            .into_iter()
-            .chain(arguments)
-            .any(|it| self.holds_layout_data(&self.load(it), MAX_DATA_DEPTH));
+        let is_given_work = object.into_iter().chain(arguments).any(has_work);
         // A large step of some other file's setup is run with that file.
         let (unit, head) =
             (self.units[function.unit].clone(), self.function(function).head.clone());
@@ -41,6 +52,40 @@ impl Machine<'_> {
         (is_given_work || !is_step)
             && (self.is_relevant(function, 0)
                 || length <= LARGE_FUNCTION && self.keeps_descriptions(self.owner(function), 2))
+    }
+
+    fn is_weary_of(&mut self, function: FunctionRef) -> bool {
+        self.idle_steps() > PATIENT_STEPS
+            && self.entered.contains(&function)
+            && !self.has_layout_words(function)
+    }
+
+    /// The steps since the run last recorded anything of a layout.
+    pub(super) fn idle_steps(&mut self) -> usize {
+        if self.run.last_news.0 != self.reading.count() || self.purpose != Purpose::Layouts {
+            self.run.last_news = (self.reading.count(), self.run.steps_left);
+        }
+        self.run.last_news.1.saturating_sub(self.run.steps_left)
+    }
+
+    /// Makes a call, and notes the function if it only idles.
+    pub(super) fn watching(
+        &mut self,
+        function: FunctionRef,
+        call: impl FnOnce(&mut Self) -> Operand,
+    ) -> Operand {
+        let work = |this: &Self| (this.run.layout_work, this.reading.count());
+        let (before, steps) = (work(self), self.run.steps_left);
+        let result = call(self);
+        if steps - self.run.steps_left > MAX_IDLE_STEPS
+            && work(self) == before
+            && self.purpose == Purpose::Layouts
+            && !self.holds_layout_data(&self.load(&result), MAX_DATA_DEPTH)
+            && !self.has_layout_words(function)
+        {
+            self.caches.idlers.insert(function);
+        }
+        result
     }
 
     fn holds_layout_data(&self, value: &Value, depth: usize) -> bool {

@@ -95,7 +95,7 @@ impl Scene {
                 results.set(&root, checked.ok());
             }
         }
-        results.set_across(project.compare(&results.programs(), None));
+        results.set_across(project.compare(&results.programs(), None, &crate::project::in_turn));
 
         let (snapshot, file) = (Snapshot::new(&project, &results), on_disk(&self.file));
         let findings = Vec::from_iter(results.findings_in(&file).into_iter().map(|it| it.finding));

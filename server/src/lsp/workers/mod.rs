@@ -26,7 +26,7 @@ use super::recent::{Analyzed, Context};
 use super::state::{Job, State};
 use super::uri;
 use crate::analysis::STACK_BYTES;
-use crate::project::survive;
+use crate::project::{in_turn, survive};
 use crate::source::Cancel;
 
 const MOST_BACKGROUND_THREADS: usize = 4;
@@ -154,7 +154,8 @@ impl Workers {
         } else if let Some(revision) = state.start_comparison() {
             survive("a comparison of shaders", || {
                 let (project, programs) = (state.project.clone(), state.results.programs());
-                let across = MutexGuard::unlocked(&mut state, || project.compare(&programs, None));
+                let across =
+                    MutexGuard::unlocked(&mut state, || project.compare(&programs, None, &in_turn));
                 state.finish_comparison(revision, across);
             });
         } else {
@@ -243,7 +244,7 @@ pub(super) fn bring_up_to_date(state: &mut Guard<'_>, path: &Path) -> Option<(Co
         // came later.
         if take(&mut needs_comparison) && state.results.is_party_across(path) {
             let (project, programs) = (state.project.clone(), state.results.programs());
-            let across = MutexGuard::unlocked(state, || project.compare(&programs, None));
+            let across = MutexGuard::unlocked(state, || project.compare(&programs, None, &in_turn));
             state.preview_comparison(across);
         } else if take(&mut may_wait) && state.would_blink(path, &context.root) {
             let job = state.start_short_turn(&context.root);

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::io;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ignore::WalkBuilder;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::paths;
@@ -22,9 +23,14 @@ pub(in crate::project) enum Reach {
     Near,
     /// Every file of the folder itself.
     Folder,
+    /// All that the folder itself holds, with hidden files and folders.
+    Entries,
 }
 
 pub(in crate::project) const NEAR_LEVELS: usize = 3;
+
+/// A search among fewer files is not remembered, so what someone types leaves nothing behind.
+const MANY_NAMESAKES: usize = 8;
 
 pub(in crate::project) enum Fault {
     Unlisted(io::ErrorKind),
@@ -39,16 +45,18 @@ pub(in crate::project) struct Listing {
     /// The folders and ignore files that decided what is listed.
     stamps: Vec<(PathBuf, Stamp)>,
     by_name: OnceLock<FxHashMap<String, Vec<PathBuf>>>,
+    by_tail: Mutex<FxHashMap<PathBuf, Arc<[PathBuf]>>>,
 }
 
 impl Listing {
     pub(in crate::project) fn walk(folder: &Path, reach: Reach) -> Self {
         let mut walk = WalkBuilder::new(folder);
-        walk.standard_filters(matches!(reach, Reach::Sources | Reach::Near)).hidden(true);
+        walk.standard_filters(matches!(reach, Reach::Sources | Reach::Near))
+            .hidden(reach != Reach::Entries);
         walk.max_depth(match reach {
             Reach::Sources | Reach::Everything => None,
             Reach::Near => Some(NEAR_LEVELS + 1),
-            Reach::Folder => Some(1),
+            Reach::Folder | Reach::Entries => Some(1),
         });
         // Outside git, as under Perforce, a `.gitignore` still counts.
         let in_git = folder.ancestors().any(|ancestor| ancestor.join(".git").exists());
@@ -71,6 +79,7 @@ impl Listing {
                 }
             };
             match entry.file_type() {
+                _ if reach == Reach::Entries => _ = listing.files.insert(entry.into_path()),
                 Some(kind) if kind.is_dir() => listing.watch(entry.into_path()),
                 Some(kind) if kind.is_file() => _ = listing.files.insert(entry.into_path()),
                 _ if entry.path().is_file() => {
@@ -117,19 +126,34 @@ impl Listing {
         later.take_while(move |path| path.starts_with(folder))
     }
 
-    /// The files whose path ends in `tail`, in any letter case.
-    pub(in crate::project) fn ending_in(&self, tail: &Path) -> Vec<PathBuf> {
-        let by_name = self.by_name.get_or_init(|| {
+    fn by_name(&self) -> &FxHashMap<String, Vec<PathBuf>> {
+        self.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<_, Vec<_>>::default();
             for path in &self.files {
                 by_name.entry(paths::folded_name(path)).or_default().push(path.clone());
             }
             by_name
-        });
+        })
+    }
+
+    /// In lower case.
+    pub(in crate::project) fn names(&self) -> impl Iterator<Item = &String> {
+        self.by_name().keys()
+    }
+
+    /// The files whose path ends in `tail`, in any letter case. Sorted.
+    pub(in crate::project) fn ending_in(&self, tail: &Path) -> Arc<[PathBuf]> {
         let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        let (name, tail) = (paths::folded_name(tail), folded(tail));
-        let namesakes = by_name.get(&name).into_iter().flatten();
-        namesakes.filter(|path| folded(path).ends_with(&tail)).cloned().collect()
+        let namesakes =
+            self.by_name().get(&paths::folded_name(tail)).map_or(&[][..], Vec::as_slice);
+        let tail = folded(tail);
+        let search = |tail: &PathBuf| {
+            namesakes.iter().filter(|path| folded(path).ends_with(tail)).cloned().collect()
+        };
+        if namesakes.len() < MANY_NAMESAKES {
+            return search(&tail);
+        }
+        Arc::clone(self.by_tail.lock().entry(tail).or_insert_with_key(search))
     }
 }
 

@@ -11,6 +11,6 @@ mod stamp;
 pub(super) use disk::{Contents, Disk, same_text};
 pub(crate) use disk::{decode, describe, read_once, source_file};
 pub(super) use lease::Lease;
-pub(super) use listing::{Fault, NEAR_LEVELS, Reach};
+pub(super) use listing::{Fault, Listing, NEAR_LEVELS, Reach};
 pub(crate) use overlay::Overlay;
 pub(super) use stamp::Stamp;

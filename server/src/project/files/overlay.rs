@@ -33,7 +33,7 @@ impl Overlay {
         let depth = match reach {
             Reach::Sources | Reach::Everything => usize::MAX,
             Reach::Near => NEAR_LEVELS + 1,
-            Reach::Folder => 1,
+            Reach::Folder | Reach::Entries => 1,
         };
         let is_listed = |path: &&PathBuf| {
             path.strip_prefix(folder).is_ok_and(|below| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::data::DataCheck;
 use super::members::{Programs, Running};
-use super::{Focus, HostCode, Link, Pick, Pipeline, twins};
+use super::{Focus, HostCode, Link, Pick, Pipeline, Spread, twins};
 use crate::host::{HostFileKind, HostLayout};
 use crate::options::Stage;
 use crate::pipeline::{Fit, Given, ShaderInterface};
@@ -31,12 +31,17 @@ struct Comparison<'a> {
 impl Project {
     /// All findings that rest on more than one shader, or on the host. With a `focus`, of the latter
     /// only those that one of its files has a part in.
-    pub(crate) fn compare(&self, programs: &[Arc<Checked>], focus: Option<&Focus>) -> Across {
+    pub(crate) fn compare(
+        &self,
+        programs: &[Arc<Checked>],
+        focus: Option<&Focus>,
+        spread: Spread<'_>,
+    ) -> Across {
         let mut across = check_across(programs);
         let programs = Programs::new(programs);
         let mut comparison =
             Comparison { project: self, code: &self.host, programs, focus, across: &mut across };
-        survive("the comparison with the host", || comparison.run());
+        survive("the comparison with the host", || comparison.run(spread));
         across
     }
 
@@ -86,7 +91,7 @@ impl Running<'_> {
 }
 
 impl Comparison<'_> {
-    fn run(&mut self) {
+    fn run(&mut self, spread: Spread<'_>) {
         let code = self.code;
         self.add(code.faults.clone(), &[], None);
         for reading in code.readings.values() {
@@ -115,13 +120,14 @@ impl Comparison<'_> {
             self.check_stages(&stages, None, None);
         }
         Vec::from_iter(self.programs.all()).into_iter().for_each(|shader| self.check_level(shader));
-        self.check_data();
+        self.check_data(spread);
     }
 
-    fn check_data(&mut self) {
-        let mut data = DataCheck::new(self.project, self.code);
-        for shader in Vec::from_iter(self.programs.all()) {
-            for (build, finding) in data.check(shader) {
+    fn check_data(&mut self, spread: Spread<'_>) {
+        let shaders = Vec::from_iter(self.programs.all());
+        let findings = DataCheck::new(self.project, self.code).check(&shaders, spread);
+        for (shader, findings) in shaders.into_iter().zip(findings) {
+            for (build, finding) in findings {
                 let running = Running {
                     shader,
                     variant: &build.group,

@@ -43,6 +43,11 @@ use crate::source::{Cancel, Cancelled, Location, SourceFile};
 /// Runs some work for each of the paths, perhaps on several threads.
 pub(crate) type Spread<'a> = &'a dyn Fn(&[PathBuf], &(dyn Fn(&Path) + Sync));
 
+/// The [`Spread`] that starts no thread.
+pub(crate) fn in_turn(paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)) {
+    paths.iter().for_each(|path| work(path));
+}
+
 /// All that is known of the host at one moment.
 #[derive(Default)]
 pub(crate) struct HostCode {
@@ -107,6 +112,11 @@ impl HostCode {
         Some((self.model.layout(pipeline.layout?), locals.collect()))
     }
 
+    /// Whether no focus has left anything unread.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.scan.worth_reading().all(|path| self.readings.contains_key(path))
+    }
+
     /// Whether a layout or a struct may rest on the file.
     pub(crate) fn reads(&self, file: &Path) -> bool {
         self.leases.contains_key(file) || self.shelf.holds(file)
@@ -142,9 +152,6 @@ impl Project {
         relists: bool,
         cancel: &Cancel,
     ) -> Result<HostCode, Cancelled> {
-        let in_turn = |paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)| {
-            paths.iter().for_each(|path| work(path));
-        };
         self.read_host(self.editor_folders(), None, relists, &in_turn, cancel)
     }
 
@@ -186,6 +193,7 @@ impl Project {
                 faults.lock().extend(outcome.is_none().then(|| super::check::failure_of(path)));
                 outcome?.ok().map(Arc::new)
             };
+            tracing::trace!(is_kept = known.is_some(), "host code");
             if let Some(reading) = known.cloned().or_else(fresh) {
                 readings.lock().insert(path.to_owned(), reading);
             }

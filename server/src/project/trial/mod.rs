@@ -11,7 +11,7 @@ mod touched;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 
@@ -21,7 +21,7 @@ use text_size::{TextRange, TextSize};
 
 use self::harm::{Effect, Harm};
 use self::touched::Touched;
-use super::{Checked, Earlier, Project, Snapshot};
+use super::{Checked, Earlier, Project, Snapshot, in_turn};
 use crate::analysis::STACK_BYTES;
 use crate::ide::{Action, Edit, Proposal, Purpose, Rank};
 use crate::rules::Finding;
@@ -190,9 +190,6 @@ impl Trial<'_> {
             project.set_buffer(file.path(), Some(SourceFile::new(file.path(), text)));
         }
         if self.action.edits.iter().any(|it| project.host.reads(it.location.file.path())) {
-            let in_turn = |paths: &[PathBuf], work: &(dyn Fn(&Path) + Sync)| {
-                paths.iter().for_each(|path| work(path));
-            };
             let folders = &self.snapshot.host_folders;
             project.set_host(project.read_host(folders, None, false, &in_turn, self.cancel)?);
         }
@@ -265,7 +262,10 @@ impl Trial<'_> {
         let mut shaders = self.snapshot.shaders.clone();
         let across = |project: &Project, shaders: &[Arc<Checked>]| {
             let programs = Vec::from_iter(shaders.iter().filter(|it| it.is_program()).cloned());
-            (project.compare(&programs, None), project.host.count_unchecked(&programs, |_| true).0)
+            (
+                project.compare(&programs, None, &in_turn),
+                project.host.count_unchecked(&programs, |_| true).0,
+            )
         };
         let (before, were_unchecked) = across(&self.snapshot.project, &shaders);
         checked.iter().for_each(|(index, new)| shaders[*index] = Arc::clone(new));

@@ -192,8 +192,13 @@ impl Reader {
         }
         self.reading.leases.insert(self.disk.leases.take(&self.workspace));
         let end = Path::new(end.trim_start_matches(['.', '/']));
-        let [path] =
-            self.disk.listing(&self.workspace, Reach::Sources).ending_in(end).try_into().ok()?;
+        let [path] = self
+            .disk
+            .listing(&self.workspace, Reach::Sources)
+            .ending_in(end)
+            .to_vec()
+            .try_into()
+            .ok()?;
         let base = path.ancestors().nth(end.iter().count())?.to_owned();
         Some(Located { path, base, is_guess: false })
     }

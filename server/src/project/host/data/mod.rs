@@ -10,10 +10,11 @@ mod program;
 mod shelf;
 mod supplies;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use shelf::Shelf;
@@ -22,7 +23,7 @@ use self::mirrors::Check;
 use self::program::{HostProgram, Users};
 use self::shelf::Library;
 use self::supplies::Supplied;
-use super::HostCode;
+use super::{HostCode, Spread};
 use crate::data::{Packing, Reads};
 use crate::options::VulkanLayout;
 use crate::pipeline::{BufferData, ShaderInterface};
@@ -36,19 +37,18 @@ const MAX_HASHED: usize = 20_000;
 
 pub(super) struct DataCheck<'a> {
     library: Library<'a>,
-    programs: FxHashMap<Users, Arc<HostProgram>>,
-    /// For a buffer of a program under some packings, whether its mirrors agree in every member, so
-    /// that it does not matter which are read.
-    settled: FxHashMap<(*const HostProgram, u64, Vec<Packing>), bool>,
 }
+
+/// For each buffer of one program under some packings, whether its mirrors agree in every member, so
+/// that it does not matter which are read.
+type Settled = FxHashMap<(u64, Vec<Packing>), bool>;
+
+/// Each finding lies in the shader, and comes with the build that has it.
+type Findings<'s> = Vec<(&'s VariantResult, Finding)>;
 
 impl<'a> DataCheck<'a> {
     pub(super) fn new(project: &'a Project, code: &'a HostCode) -> Self {
-        Self {
-            library: Library::new(project, code),
-            programs: FxHashMap::default(),
-            settled: FxHashMap::default(),
-        }
+        Self { library: Library::new(project, code) }
     }
 
     pub(super) fn is_included(&self, header: &Path) -> bool {
@@ -65,30 +65,53 @@ impl<'a> DataCheck<'a> {
         self.library.shaders_of(file, &roots)
     }
 
-    /// Each finding lies in the shader, and comes with the build that has it.
-    pub(super) fn check<'s>(&mut self, shader: &'s Checked) -> Vec<(&'s VariantResult, Finding)> {
-        let mut findings = self.between_targets(shader);
-        let mut interfaces = shader.variants.iter().flat_map(|it| &it.interfaces);
+    /// The findings of each shader. Those of one program take turns on one thread, so that the
+    /// result does not depend on timing.
+    pub(super) fn check<'s>(
+        &self,
+        shaders: &[&'s Checked],
+        spread: Spread<'_>,
+    ) -> Vec<Findings<'s>> {
         let has_data = |it: &Arc<ShaderInterface>| {
             it.buffers().next().is_some()
                 || it.descriptors.iter().any(|it| it.storage_format.is_some())
         };
-        if self.library.code.scan.index.is_empty() || !interfaces.any(has_data) {
-            return findings;
+        let mut programs = FxHashMap::<Users, Vec<&Checked>>::default();
+        for shader in shaders.iter().filter(|_| !self.library.code.scan.index.is_empty()) {
+            if shader.variants.iter().flat_map(|it| &it.interfaces).any(has_data) {
+                programs.entry(self.library.users(&shader.root)).or_default().push(shader);
+            }
         }
-        let users = self.library.users(&shader.root);
-        let program = self
-            .programs
-            .entry(users)
-            .or_insert_with_key(|it| Arc::new(self.library.program(it.clone())));
-        let (program, mut seen) = (Arc::clone(program), FxHashSet::default());
+        let by_first = BTreeMap::from_iter(programs.iter().map(|it| (it.1[0].root.clone(), it)));
+        let found = Mutex::new(FxHashMap::default());
+        spread(&Vec::from_iter(by_first.keys().cloned()), &|first| {
+            let (users, shaders) = by_first[first];
+            let (program, mut settled) = (self.library.program(users.clone()), Settled::default());
+            for shader in shaders {
+                let findings = self.against_host(shader, &program, &mut settled);
+                found.lock().insert(&shader.root, findings);
+            }
+        });
+        let mut found = found.into_inner();
+        let findings = shaders.iter().map(|shader| {
+            [self.between_targets(shader), found.remove(&shader.root).unwrap_or_default()].concat()
+        });
+        findings.collect()
+    }
+
+    fn against_host<'s>(
+        &self,
+        shader: &'s Checked,
+        program: &HostProgram,
+        settled: &mut Settled,
+    ) -> Findings<'s> {
+        let (mut findings, mut seen) = (Vec::new(), FxHashSet::default());
         for build in &shader.variants {
             for interface in &build.interfaces {
-                let (of, mut found) =
-                    (Supplied { shader, interface, program: &program }, Vec::new());
+                let (of, mut found) = (Supplied { shader, interface, program }, Vec::new());
                 for buffer in interface.buffers().filter(|it| seen.insert(Arc::as_ptr(&it.layout)))
                 {
-                    found.extend(self.check_buffer(of, build, buffer));
+                    found.extend(self.check_buffer(of, build, buffer, settled));
                 }
                 found.extend(match build.traits.is_spirv {
                     true => self.library.check_formats(of),
@@ -101,10 +124,11 @@ impl<'a> DataCheck<'a> {
     }
 
     fn check_buffer(
-        &mut self,
+        &self,
         of: Supplied<'_>,
         build: &VariantResult,
         buffer: &BufferData,
+        settled: &mut Settled,
     ) -> Vec<Finding> {
         let packings = self.packings(of, build);
         let are_flags_known = !matches!(build.origin, BuildOrigin::Inferred | BuildOrigin::Text(_));
@@ -124,12 +148,12 @@ impl<'a> DataCheck<'a> {
                 Arc::as_ptr(&buffer.site.file).addr() as u64,
                 u32::from(buffer.site.range.start()).into(),
             );
-            let key = (std::ptr::from_ref(of.program), mix(digest, site), packings.clone());
+            let key = (mix(digest, site), packings.clone());
             let agree = || {
                 let all = verdicts(&Reads::all());
                 !all.is_empty() && all.iter().all(|it| matches!(it, Verdict::Agrees))
             };
-            if *self.settled.entry(key).or_insert_with(agree) {
+            if *settled.entry(key).or_insert_with(agree) {
                 return Vec::new();
             }
         }
@@ -165,7 +189,7 @@ impl<'a> DataCheck<'a> {
     }
 
     /// Only builds that the project states count, since a guessed one may not exist.
-    fn between_targets<'s>(&self, shader: &'s Checked) -> Vec<(&'s VariantResult, Finding)> {
+    fn between_targets<'s>(&self, shader: &'s Checked) -> Findings<'s> {
         let stated = shader
             .variants
             .iter()

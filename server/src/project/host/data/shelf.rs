@@ -101,7 +101,9 @@ impl<'a> Library<'a> {
             self.open(file.path()).is_some_and(|now| Arc::ptr_eq(&now, file))
         };
         let known = table.get(&key).map(|it| Arc::clone(&it));
-        known.filter(|it| inputs(it).iter().all(is_current)).or_else(|| {
+        let known = known.filter(|it| inputs(it).iter().all(is_current));
+        tracing::trace!(is_kept = known.is_some(), "host data");
+        known.or_else(|| {
             let made = Arc::new(make()?);
             table.insert(key, Arc::clone(&made));
             Some(made)

@@ -1,56 +1,24 @@
 //! Incremental equals fresh: after any history, the server shows what `check` finds in a copy of
 //! the workspace that has the open buffers saved.
 
-use std::collections::BTreeMap;
+mod worlds;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::support::{Client, MAIN, Tree, USES_BOTH};
+use self::worlds::{Form, PROGRAM, SHADERS, World};
+use crate::support::{Client, Tree};
 
 /// The environment variable `SEEDS` asks for more.
 const SEEDS: u64 = 4;
 const STEPS: usize = 60;
 
-const FILES: [&str; 7] =
-    ["a.hlsl", "b.hlsl", "sub/c.hlsl", "part.hlsl", "x.hlsli", "sub/x.hlsli", "inc/y.hlsli"];
-
-const LINES: [&str; 18] = [
-    "#include \"x.hlsli\"\n",
-    "#include \"Y.hlsli\"\n",
-    "#include \"part.hlsl\"\n",
-    "#define SLOT t0\n",
-    "#undef SLOT\n",
-    "Texture2D a : register(t0);\n",
-    "Texture2D a;\n",
-    "Texture2D b : register(t0); // 😀\n",
-    "Texture2D b : register(SLOT);\n",
-    "Texture2D c[2] : register(x0);\n",
-    "// hlsl-bindings: allow(register-syntax)\n",
-    "[RootSignature(\"DescriptorTable(SRV(t0))\")]\n",
-    "float4 vertex() : SV_Position { return a.Load(0); }\n",
-    "struct {\n",
-    "Texture2D own : register(OWN_SLOT);\n",
-    "#include HEADER\n",
-    USES_BOTH,
-    MAIN,
-];
-
-const CONFIGURATIONS: [&str; 6] = [
-    "",
-    "args = ['-Iinc', '-DSLOT=t1']",
-    "exclude = ['sub']\nrules.register-syntax = 'warning'",
-    "[[variant]]\nname = 'd3d'\n[[variant]]\nname = 'vulkan'\nargs = ['-spirv', '-DSLOT=t0']",
-    "[[variant]]\nname = 'one'\nargs = ['-DOWN_SLOT=t9', '-DHEADER=\"x.hlsli\"']
-     [[variant]]\nname = 'vulkan'\nargs = ['-spirv', '-DOWN_SLOT=t8', '-DHEADER=\"part.hlsl\"']
-     [[variant]]\nname = 'three'\nargs = ['-DOWN_SLOT=x9', '-DHEADER=\"Y.hlsli\"']",
-    "[[shader]]\nfiles = ['?.hlsl']\nroot-signature = 'DescriptorTable(SRV(t0))'",
-];
-
-/// Each text starts with `#pragma once`, which no edit touches.
 type Text = Vec<&'static str>;
 
 struct History<'a> {
+    world: &'a World,
     random: Rng,
     tree: &'a Tree,
     client: Client<'a>,
@@ -60,8 +28,8 @@ struct History<'a> {
 }
 
 impl History<'_> {
-    fn line(&mut self) -> &'static str {
-        self.random.choice(LINES).unwrap()
+    fn pick<T: Copy>(&mut self, all: &[T]) -> T {
+        all[self.random.usize(..all.len())]
     }
 
     fn save(&mut self, name: &'static str, text: Text) {
@@ -69,43 +37,59 @@ impl History<'_> {
         self.saved.insert(name, text);
     }
 
-    fn rewrite(&mut self, name: &'static str) {
-        let mut text = vec!["#pragma once\n"];
-        text.extend((0..self.random.usize(1..6)).map(|_| self.line()));
+    fn rewrite(&mut self, name: &'static str, form: Form) {
+        let text = match form {
+            Form::Loose(lines) => {
+                let lines = (0..self.random.usize(1..6)).map(|_| self.pick(lines));
+                ["#pragma once\n"].into_iter().chain(lines).collect()
+            }
+            Form::Fixed(lines) => lines.iter().map(|it| self.pick(it)).collect(),
+        };
         self.save(name, text);
     }
 
-    fn edit(&mut self, name: &'static str, mut text: Text) {
-        let start = self.random.usize(1..=text.len());
-        let end = text.len().min(start + self.random.usize(0..=1));
-        let new = self.line();
+    fn edit(&mut self, name: &'static str, form: Form, mut text: Text) {
+        let (start, end, new) = match form {
+            Form::Loose(lines) => {
+                let start = self.random.usize(1..=text.len());
+                (start, text.len().min(start + self.random.usize(0..=1)), self.pick(lines))
+            }
+            Form::Fixed(lines) => {
+                let line =
+                    self.pick(&Vec::from_iter((0..lines.len()).filter(|it| lines[*it].len() > 1)));
+                (line, line + 1, self.pick(lines[line]))
+            }
+        };
         self.client.edit(name, (start as u32, 0), (end as u32, 0), new);
         text.splice(start..end, [new]);
         self.open.insert(name, text);
     }
 
     fn act(&mut self) {
-        let name = self.random.choice(FILES).unwrap();
+        let (name, form) = self.pick(self.world.files);
         let (saved, open) = (self.saved.get(name).cloned(), self.open.get(name).cloned());
         match (self.random.usize(..11), saved, open) {
             (0, ..) => {
-                self.configuration = self.random.choice(CONFIGURATIONS).unwrap();
+                self.configuration = self.pick(self.world.configurations);
                 self.tree.write("hlsl-bindings.toml", self.configuration);
             }
             (10, ..) => {
                 let variant = self.random.choice(["one", "vulkan", "three"]);
-                let includer = self.tree.uri(self.random.choice(FILES).unwrap());
+                let includer = self.tree.uri(self.pick(self.world.files).0);
                 self.client.select(name, json!({ "variant": variant, "includer": includer }));
                 let document = json!({ "textDocument": { "uri": self.tree.uri(name) } });
                 self.client.send_request("hlslBindings/bindingMap", document);
             }
-            (1, ..) | (_, None, _) => self.rewrite(name),
+            (1, ..) | (_, None, _) => self.rewrite(name, form),
             (2, _, None) => {
                 self.saved.remove(name);
                 self.tree.remove(name);
             }
+            // Editors send no project files.
+            _ if name.ends_with("proj") => self.rewrite(name, form),
             (_, Some(text), None) => {
-                self.client.open(name, &text.concat());
+                let language = if name.contains(".hlsl") { "hlsl" } else { "cpp" };
+                self.client.open_as(language, name, &text.concat());
                 self.open.insert(name, text);
             }
             (2 | 3, ..) => {
@@ -113,7 +97,7 @@ impl History<'_> {
                 self.open.remove(name);
             }
             (4, _, Some(text)) => self.save(name, text),
-            (_, _, Some(text)) => self.edit(name, text),
+            (_, _, Some(text)) => self.edit(name, form, text),
         }
     }
 
@@ -124,7 +108,8 @@ impl History<'_> {
             .chain(&self.open)
             .for_each(|(name, text)| copy.write(name, text.concat()));
         // An excluded file is checked while it is open, as it is when it is named.
-        let named = Vec::from_iter(self.open.keys().copied()).join(" ");
+        let named = self.open.keys().copied().filter(|it| it.contains(".hlsl"));
+        let named = Vec::from_iter(named).join(" ");
         let findings = copy.findings(&format!(". {named}"));
         let root = copy.path("").display().to_string();
         sorted(findings.iter().map(|it| {
@@ -178,16 +163,32 @@ fn sorted(lines: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 #[test]
-fn the_server_agrees_with_a_fresh_check_after_every_step() {
+fn the_server_agrees_with_a_fresh_check_as_shaders_change() {
+    play(&SHADERS);
+}
+
+#[test]
+fn the_server_agrees_with_a_fresh_check_as_a_whole_program_changes() {
+    play(&PROGRAM);
+}
+
+fn play(world: &World) {
     let seeds = std::env::var("SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
-    let mut findings_seen = 0;
+    let (mut findings_seen, mut log) = (BTreeSet::new(), String::new());
     for seed in 0..seeds {
-        let tree = Tree::new(&[]);
-        let capabilities = json!({ "general": { "positionEncodings": ["utf-32"] } });
+        let tree = Tree::new(&[("empty.hlsl", "")]);
+        let mut server = tree.command(&["server"]);
+        server.env("HLSL_BINDINGS_LOG", "hlsl_bindings=trace");
+        let mut client = Client::spawn_command(&tree, server);
+        client.initialize(
+            json!({ "capabilities": { "general": { "positionEncodings": ["utf-32"] } } }),
+        );
+        client.wait_for_index(1);
         let mut history = History {
+            world,
             random: Rng::with_seed(seed),
             tree: &tree,
-            client: Client::start_with(&tree, json!({ "capabilities": capabilities })),
+            client,
             saved: BTreeMap::new(),
             open: BTreeMap::new(),
             configuration: "",
@@ -203,8 +204,19 @@ fn the_server_agrees_with_a_fresh_check_after_every_step() {
                 "{fresh:#?}\nseed {seed}, step {step}: {configuration}\n{saved:?}\n{open:?}"
             );
             history.client.wait_until(&what, |client| shown(client, &tree) == fresh);
-            findings_seen += fresh.len();
+            findings_seen.extend(history.client.shown().map(|(_, it)| it["code"].to_string()));
         }
+        history.client.close_stdin();
+        log += &history.client.wait_for_exit().1;
     }
-    assert!(findings_seen > STEPS, "next to nothing was compared");
+    assert!(!log.contains("panicked"), "{log}");
+    for rule in world.rules {
+        assert!(findings_seen.contains(&format!("{rule:?}")), "no {rule} among {findings_seen:?}");
+    }
+    for cache in world.caches {
+        assert!(
+            log.contains(&format!("{cache} is_kept=true")),
+            "the cache of {cache} was never hit"
+        );
+    }
 }
