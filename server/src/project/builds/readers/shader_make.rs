@@ -136,7 +136,7 @@ fn read(reader: &mut Reader, file: &Arc<SourceFile>, run: &Run) {
         match Vec::from_iter(words.iter().map(String::as_str)).as_slice() {
             _ if !reader.spend(line.len()) => return,
             [] => {}
-            [comment, ..] if comment.starts_with("//") => {}
+            [comment, ..] if comment.starts_with("//") || *comment == "#" => {}
             ["#ifdef", name, ..] => conditions.push(run.defines(name)),
             ["#if", value, ..] => conditions.push(Some(*value != "0")),
             ["#else", ..] => {

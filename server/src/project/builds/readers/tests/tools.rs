@@ -12,7 +12,7 @@ fn shadercross_compiles_for_spirv() {
     );
 }
 
-const ROWS: &str = "// Rows.\na.hlsl -T ps -D Q={0,1}\n#ifdef RAYS\nb.hlsl -T lib\n#else\nb.hlsl -T cs -E Blur -m 6_0\n#endif\n";
+const ROWS: &str = "// Rows.\n# Lit.\na.hlsl -T ps -D Q={0,1}\n#ifdef RAYS\nb.hlsl -T lib\n#else\nb.hlsl -T cs -E Blur -m 6_0\n#endif\n";
 
 #[test]
 fn shader_make_rows_are_doubtful_alone() {
