@@ -17,7 +17,7 @@ fn bad_arguments_are_refused_in_one_line() {
     tree.refuses("check -- -T ps_6_0 --strict", "`--strict` goes before `--`");
     tree.refuses("layout a.hlsl -- --format=json", "`--format` goes before `--`");
     tree.refuses("check -strict", "did you mean `--strict`?");
-    tree.refuses("check *.hlsl", "a wildcard must match a file");
+    tree.refuses("check *.fx", "a wildcard must match a file");
     tree.refuses("check --format xml", "possible values: text, json");
     tree.refuses("layout .", "takes a file");
     tree.refuses("check docs", "no shader in `docs`");
