@@ -199,3 +199,31 @@ fn a_saved_project_file_takes_effect_in_the_editor() {
     tree.remove("vs/a.vcxproj");
     client.expect(["a.hlsl:2 source-preprocessor"]);
 }
+
+#[test]
+fn a_shader_that_is_excluded_where_people_build_does_not_get_a_forgotten_model() {
+    let project = |excluded_on: &str| {
+        format!(
+            r#"<Project><ItemGroup>
+            <ProjectConfiguration Include="Debug|Win32" /><ProjectConfiguration Include="Debug|x64" />
+            <FxCompile Include="a.hlsl" ShaderType="Compute" ShaderModel="4.0">
+              <ExcludedFromBuild Condition="'$(Platform)'=='{excluded_on}'">true</ExcludedFromBuild>
+            </FxCompile></ItemGroup></Project>"#
+        )
+    };
+    let shader = "[numthreads(1, 1, 1)] void Blur(uint i : SV_GroupIndex) {}";
+    for (excluded_on, expected) in [("x64", &[][..]), ("Win32", &["a.hlsl:1 build-entry"])] {
+        let tree = Tree::new(&[("a.vcxproj", &project(excluded_on)), ("a.hlsl", shader)]);
+        assert_eq!(tree.check("."), expected);
+    }
+}
+
+#[test]
+fn a_project_escapes_the_quotes_of_a_define() {
+    let project = r#"<Project><ItemGroup><FxCompile Include="a.hlsl" ShaderType="Pixel" ShaderModel="6.0">
+        <PreprocessorDefinitions>SIGNATURE=\"CBV(b1)\"</PreprocessorDefinitions></FxCompile></ItemGroup></Project>"#;
+    let shader = "cbuffer A : register(b0) { float4 a; }
+[RootSignature(SIGNATURE)] float4 main() : SV_Target { return a; }";
+    let found = Tree::new(&[("a.vcxproj", project), ("a.hlsl", shader)]).findings(".");
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &it["code"])), ["rootsig-unbound"]);
+}

@@ -92,7 +92,7 @@ impl<'a> Program<'a> {
         if root.text().len() > MAX_SOURCE_BYTES {
             return Ok(Structs::default());
         }
-        machine::structs(Arc::new(Unit::read(root, self, self.cancel)?), file, self)
+        machine::structs(&Arc::new(Unit::read(root, self, self.cancel)?), file, self)
     }
 
     /// The nearest source files that are named after a header, if they are worth reading.

@@ -43,7 +43,7 @@ pub(super) fn vectors(bytes: Range<u64>) -> Option<Vec<Piece>> {
         pieces.push(if size > ROW { Piece::Rows(rows) } else { Piece::Vector(size / 4) });
         at += size;
     }
-    (bytes.start % 4 == 0 && bytes.end % 4 == 0).then_some(pieces)
+    (bytes.start.is_multiple_of(4) && bytes.end.is_multiple_of(4)).then_some(pieces)
 }
 
 impl Language {

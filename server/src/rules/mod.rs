@@ -81,6 +81,7 @@ mod fxc;
 pub(crate) mod host;
 mod host_remedy;
 mod host_signature;
+mod layout_wording;
 mod pairing;
 mod pipeline_stages;
 mod release;

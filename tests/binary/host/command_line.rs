@@ -277,3 +277,21 @@ fn neither_an_owner_by_reference_nor_endless_other_work_hides_a_layout() {
         );
     }
 }
+
+#[test]
+fn the_shader_of_another_sample_is_not_taken_for_a_namesake() {
+    let faulty = changed(FILL, "(1)", "(2)");
+    for script in ["", "dxc -spirv -T cs_6_0 shaders/water/hlsl/fill.hlsl -Fo out/water/fill.spv"] {
+        let tree = Tree::new(&[
+            ("samples/fire/fire.cpp", VULKAN),
+            ("samples/water/water.cpp", ""),
+            ("shaders/water/hlsl/fill.hlsl", &faulty),
+            ("build.sh", script),
+        ]);
+        assert_eq!(tree.check("."), ["samples/fire/fire.cpp:9 host-unbound"]);
+        tree.write("shaders/fire/glsl/fill.comp", "#version 450");
+        assert_eq!(tree.check("."), NONE);
+        tree.write("samples/water/water.cpp", VULKAN);
+        assert_eq!(tree.check("."), ["samples/water/water.cpp:9 host-unbound"]);
+    }
+}

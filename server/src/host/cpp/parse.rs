@@ -100,8 +100,8 @@ pub(crate) fn parse(code: &Code, range: &Tokens, goal: Goal) -> Option<Simple> {
 
 /// The syntax that all statements with this respelled text share. It has rows in the place of tokens.
 fn shape_of(text: &str, goal: Goal) -> Option<Arc<Simple>> {
-    static SHAPES: LazyLock<DashMap<(Symbol, Goal), Option<Arc<Simple>>, FxBuildHasher>> =
-        LazyLock::new(DashMap::default);
+    type Shapes = DashMap<(Symbol, Goal), Option<Arc<Simple>>, FxBuildHasher>;
+    static SHAPES: LazyLock<Shapes> = LazyLock::new(Shapes::default);
     let key = (Symbol::of(text), goal);
     if let Some(known) = SHAPES.get(&key) {
         return known.clone();

@@ -201,12 +201,12 @@ fn prelude(purpose: Purpose) -> Result<Arc<Unit>, Cancelled> {
 
 /// The layouts of the structs that a unit has from one file.
 pub(super) fn structs(
-    unit: Arc<Unit>,
+    unit: &Arc<Unit>,
     file: &Path,
     program: &Program<'_>,
 ) -> Result<Structs, Cancelled> {
     let (mut machine, mut all) =
-        (Machine::new(Arc::clone(&unit), Purpose::Layouts, program)?, Vec::new());
+        (Machine::new(Arc::clone(unit), Purpose::Layouts, program)?, Vec::new());
     let mut steps_left = MAX_FILE_STEPS;
     for (id, scope) in unit.outline.scopes() {
         let brace = unit.code.locate(&(scope.head.end..scope.head.end + 1));

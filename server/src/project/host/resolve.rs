@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Link, Pick};
 use crate::host::{
-    Api, Bytecode, HostPipeline, HostShader, Tree, best, compiled_stem, parts_of, shared_head,
-    shared_tail,
+    Api, Bytecode, HostFileKind, HostPipeline, HostShader, Tree, best, compiled_stem, parts_of,
+    shared_head, shared_tail, stem_of,
 };
 use crate::options::{Flags, Options, Profile, Stage};
 use crate::project::file_kind::names_a_stage;
+use crate::project::paths::folded_name;
 use crate::project::{FileKind, Project};
 use crate::shader::stage_in_name;
 
@@ -63,9 +64,7 @@ impl<'a> Resolver<'a> {
                 .entry
                 .clone()
                 .filter(|_| !matches!(options.profile, Some(Profile::Library(_))));
-            return builds
-                .iter()
-                .all(is_same)
+            return (builds.iter().all(is_same) && !self.is_another_programs(file, name, host))
                 .then(|| link(file.clone(), entry, Pick::Defining(defines)));
         }
         let stems = match &shader.code {
@@ -175,10 +174,6 @@ impl<'a> Resolver<'a> {
         let (shaders, others): (Vec<_>, Vec<_>) = named
             .filter(|(_, tail)| *tail > 0)
             .partition(|(path, _)| self.project.kind(path) == FileKind::Root);
-        let is_other_language = |path: &Path| {
-            let extension = path.extension().unwrap_or_default();
-            names_a_stage(path) || OTHER_LANGUAGES.iter().any(|it| extension == *it)
-        };
         let mut rivals =
             others.iter().filter(|(it, _)| api == Api::Vulkan && is_other_language(it));
         let file = match nearest(&shaders, host) {
@@ -193,8 +188,43 @@ impl<'a> Resolver<'a> {
                 shared_head(other, host) > shared_head(&file, host) || !names_a_stage(&file);
             *its_tail > tail(&file) || *its_tail == tail(&file) && is_likelier && !is_for_vulkan()
         };
-        if rivals.any(wins) { Found::Several } else { Found::One(file) }
+        if rivals.any(wins) || self.is_another_programs(&file, stem, host) {
+            Found::Several
+        } else {
+            Found::One(file)
+        }
     }
+
+    /// Whether the shader lies in a folder that is named after another program of the workspace,
+    /// while `host` may as well mean a file elsewhere: a namesake, or one in a folder of its own.
+    fn is_another_programs(&self, shader: &Path, spelled: &str, host: &Path) -> bool {
+        let (parts, own_name) = (parts_of(spelled), stem_of(&folded_name(host)));
+        let is_program = |name: &str| {
+            self.tree.namesakes(name).iter().any(|it| {
+                HostFileKind::of(it) == Some(HostFileKind::Source)
+                    && it.parent().is_some_and(|folder| folded_name(folder) == name)
+            })
+        };
+        let is_own = |name: &String| {
+            own_name.contains(name)
+                || parts.contains(name)
+                || host.ancestors().any(|it| folded_name(it) == *name)
+        };
+        let mut folders = shader.ancestors().skip(1).take_while(|it| !host.starts_with(it));
+        let Some(folder) = folders.find(|it| is_program(&folded_name(it))) else { return false };
+        let is_rival = |path: &PathBuf| {
+            !path.starts_with(folder)
+                && (is_other_language(path) || self.project.kind(path) == FileKind::Root)
+        };
+        !is_own(&folded_name(folder))
+            && (parts.iter().skip(1).any(|it| *it == own_name)
+                || self.tree.namesakes(&folded_name(shader)).iter().any(is_rival))
+    }
+}
+
+fn is_other_language(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    names_a_stage(path) || OTHER_LANGUAGES.iter().any(|it| extension == *it)
 }
 
 /// Takes files, each with how many parts of a spelled path it ends in. One must be both the nearest

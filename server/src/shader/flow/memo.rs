@@ -19,8 +19,8 @@ use crate::shader::names::Names;
 use crate::shader::{Resource, ResourceId};
 use crate::source::{Symbol, mix};
 
-/// Enough for the open files and all their builds.
-const CAPACITY: usize = 256;
+/// Enough for every build and permutation of an engine, which an edit of its main header all reach.
+const CAPACITY: usize = 2048;
 /// How many fingerprints one search may work out, since each takes a pass over the unit.
 const MAX_FINGERPRINTS: usize = 3;
 

@@ -73,7 +73,10 @@ pub(super) fn compile(reader: &mut Reader, file: &Path, metadata: &Metadata, mut
         ("-Vn", get("variablename")),
     ];
     words.extend(valued.into_iter().filter_map(|(flag, value)| Some([flag, value?])).flatten());
-    words.extend(list("preprocessordefinitions").flat_map(|define| ["-D", define]));
+    // The defines pass through a command line, where `\"` stands for a quote.
+    let defines =
+        Vec::from_iter(list("preprocessordefinitions").map(|it| it.replace("\\\"", "\"")));
+    words.extend(defines.iter().flat_map(|define| ["-D", define]));
     words.extend(list("additionalincludedirectories").flat_map(|it| ["-I", it.trim_matches('"')]));
     let switches = [
         ("disableoptimizations", "-Od"),

@@ -17,6 +17,9 @@ use crate::source::Location;
 /// How many of the structs inside one buffer may look for a mirror of their own.
 const MAX_RECORDS: usize = 64;
 
+/// Picks the mirror among a file's structs. An inner `None` says that a comment denies the pair.
+type Finder<'a> = dyn Fn(&[HostStruct]) -> Option<Option<Arc<DataLayout>>> + 'a;
+
 /// One buffer under one build.
 pub(super) struct Check<'a> {
     pub(super) library: &'a Library<'a>,
@@ -148,13 +151,12 @@ impl Check<'_> {
         self.against(part, brace.file.path(), &find, is_certain).unwrap_or(Verdict::Silent)
     }
 
-    /// Reads a header by itself, and unless that settles it, in a source that includes it. `find`
-    /// gives the struct, or an inner `None` if a comment denies the pair.
+    /// Reads a header by itself, and unless that settles it, in a source that includes it.
     fn against(
         &self,
         part: Part<'_>,
         file: &Path,
-        find: &dyn Fn(&[HostStruct]) -> Option<Option<Arc<DataLayout>>>,
+        find: &Finder<'_>,
         is_certain: bool,
     ) -> Option<Verdict> {
         let judge = |root: &Path| {

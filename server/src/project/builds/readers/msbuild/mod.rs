@@ -4,7 +4,7 @@ mod condition;
 mod evaluation;
 mod xml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::command::Site;
@@ -29,7 +29,7 @@ pub(super) fn read(reader: &mut Reader, project: &Arc<SourceFile>) {
     }
 
     let folder = folder_of(project);
-    let mut shaders = BTreeMap::<_, Vec<_>>::new();
+    let (mut shaders, mut turned_off) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     for configuration in configurations {
         let evaluated = Evaluation::run(reader, &mut documents, project, configuration);
         let site =
@@ -43,7 +43,10 @@ pub(super) fn read(reader: &mut Reader, project: &Arc<SourceFile>) {
                 site.doubt.get_or_insert(unknown::UNDECIDED.to_owned());
             }
             match (item.kind.as_str(), setting(&item.metadata, "command")) {
-                _ if excluded.eq_ignore_ascii_case("true") => {}
+                _ if excluded.eq_ignore_ascii_case("true") => {
+                    let is_usual = configuration.is_some_and(|it| it.ends_with("|x64"));
+                    turned_off.extend(is_usual.then(|| item.identity.clone()));
+                }
                 ("fxcompile", _) => {
                     shaders.entry(item.identity.clone()).or_default().push((item, site))
                 }
@@ -59,7 +62,9 @@ pub(super) fn read(reader: &mut Reader, project: &Arc<SourceFile>) {
             }
         }
     }
-    for (identity, uses) in shaders {
+    for (identity, mut uses) in shaders {
+        // A shader that is compiled at run time is turned off only where someone builds.
+        uses.retain(|(item, _)| !turned_off.contains(&identity) || !is_as_added(item));
         let Some(found) = reader.locate(folder, &identity) else { continue };
         let is_there = found.base == folder || found.is_guess;
         for (item, site) in maintained(uses).into_iter().filter(|_| is_there) {
@@ -68,13 +73,20 @@ pub(super) fn read(reader: &mut Reader, project: &Arc<SourceFile>) {
     }
 }
 
+fn has_own_entry(item: &Item) -> bool {
+    setting(&item.metadata, "entrypointname").is_some_and(|it| it != "main")
+}
+
+fn is_as_added(item: &Item) -> bool {
+    !has_own_entry(item)
+        && setting(&item.metadata, "shadermodel").is_some_and(|it| it == MODEL_OF_NEW_ITEMS)
+}
+
 /// Settings are often changed only in the configurations that someone builds. So one that still has
 /// the initial model or entry point, where another does not, is left out, and any other with a
 /// lower model than the rest is in doubt.
 fn maintained(mut uses: Vec<(Item, Site)>) -> Vec<(Item, Site)> {
     let model = |item: &Item| setting(&item.metadata, "shadermodel").map(unknown::plain);
-    let has_own_entry =
-        |item: &Item| setting(&item.metadata, "entrypointname").is_some_and(|it| it != "main");
     if uses.iter().any(|(item, _)| has_own_entry(item)) {
         uses.retain(|(item, _)| has_own_entry(item));
     }
