@@ -227,3 +227,16 @@ fn a_project_escapes_the_quotes_of_a_define() {
     let found = Tree::new(&[("a.vcxproj", project), ("a.hlsl", shader)]).findings(".");
     assert_eq!(Vec::from_iter(found.iter().map(|it| &it["code"])), ["rootsig-unbound"]);
 }
+
+#[test]
+fn deliberate_aliases_do_not_set_off_a_search_of_all_switches() {
+    let steps = (0..100).map(|number| format!("#ifdef STEP_{number}\nsum += {number};\n#endif\n"));
+    let shader = format!(
+        "[[vk::binding(0)]] Texture2D flat[];
+[[vk::binding(0)]] Texture3D deep[];
+float4 main() : SV_Target {{ float4 sum = flat[0].Load(0), dropped = deep[0].Load(0);\n{}return sum; }}",
+        String::from_iter(steps)
+    );
+    let tree = Tree::new(&[("a.hlsl", &shader), ("hlsl-bindings.toml", "args = ['-spirv']")]);
+    assert!(tree.run("check").stdout.contains("no findings"));
+}

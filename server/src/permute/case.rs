@@ -191,7 +191,7 @@ pub(super) struct Outcome {
 impl Outcome {
     /// Without `looks_ahead`, no switch is called promising.
     pub(super) fn new(
-        units: &[Unit],
+        Analysis { units, options, .. }: &Analysis,
         findings: Vec<Finding>,
         graph: &Graph<'_>,
         baseline: &Baseline,
@@ -213,7 +213,7 @@ impl Outcome {
             faults: findings.into_iter().rev().map(|it| (Fault::of(&it, units), it)).collect(),
             missed: units.iter().flat_map(|unit| &unit.source.missed).copied().collect(),
             wishes: wishes.filter(|wish| !baseline.wishes.contains(wish)).collect(),
-            promising: users.iter().map(Users::promising_switches).collect(),
+            promising: users.iter().map(|it| it.promising_switches(options)).collect(),
             has_floating_registers: users.iter().any(Users::has_floating_registers),
             load,
         }

@@ -1,12 +1,17 @@
 //! The faults that an analysis would have if only more were used, and the switches that could do it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, Reach};
 use super::switches::SwitchSet;
 use crate::analysis::Unit;
 use crate::binding::{Audience, Claim, Class, RegisterRange, Slot, overlaps};
+use crate::options::Options;
 use crate::pipeline::Fit;
+use crate::rules;
 use crate::shader::{EntryId, ResourceId, Use};
 use crate::source::Symbol;
 use crate::target::{DeclaredRegister, PlacedBy};
@@ -130,8 +135,9 @@ impl<'a> Users<'a> {
     }
 
     /// The switches that may bring about a fault with the declarations as they are.
-    pub(super) fn promising_switches(&self) -> SwitchSet {
-        let wishes = Wish::all(self.unit);
+    pub(super) fn promising_switches(&self, options: &Options) -> SwitchSet {
+        let (mut wishes, rivals) = (Wish::all(self.unit), self.vulkan_rivals(options));
+        wishes.retain(|(resource, wish)| !wish.is_vulkan || rivals.contains(resource));
         let claim = |(_, wish): &(_, Wish)| Claim { slot: wish.slot, audience: Audience::ALL };
         let claims = Vec::from_iter(wishes.iter().map(claim));
         let mut suspects = Vec::from_iter(self.unit.shader.resources.keys());
@@ -147,6 +153,19 @@ impl<'a> Users<'a> {
         suspects.dedup();
         let moved = self.has_floating_registers().then(|| self.possible().switches(self.graph));
         suspects.into_iter().map(|resource| self.openers(resource)).chain(moved).collect()
+    }
+
+    /// The resources that share a Vulkan binding and may not. Bindless arrays share theirs on purpose.
+    fn vulkan_rivals(&self, options: &Options) -> FxHashSet<ResourceId> {
+        let mut by_place = BTreeMap::<_, Vec<_>>::new();
+        for descriptor in self.unit.descriptors.iter().filter(|it| it.place.is_some()) {
+            by_place.entry(descriptor.place).or_default().push(descriptor);
+        }
+        let rivals = by_place.into_values().filter(|it| it.len() > 1).flat_map(|sharers| {
+            let conflicts = rules::conflicts_among(self.unit, options, &sharers);
+            sharers.into_iter().zip(conflicts).filter(|(_, conflicts)| *conflicts)
+        });
+        rivals.filter_map(|(descriptor, _)| descriptor.resource()).collect()
     }
 
     /// Whether any use, or the end of one, could move a resource out of the root signature.

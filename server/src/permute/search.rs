@@ -37,7 +37,7 @@ impl<'a> Search<'a> {
         switches: &'a [Switch],
     ) -> Self {
         let baseline = Baseline::new(subject, graph);
-        let usual = Outcome::new(subject.units, Vec::new(), graph, &baseline, true);
+        let usual = Outcome::new(subject.usual, Vec::new(), graph, &baseline, true);
         let outcomes = BTreeMap::from([(Case::default(), Rc::new(usual))]);
         Self { subject, graph, switches, baseline, outcomes, tokens: 0, is_cut_short: false }
     }
@@ -54,13 +54,8 @@ impl<'a> Search<'a> {
         let analysis = self.subject.analyze(&case.defines(self.switches))?;
         self.tokens += analysis.units.iter().map(|unit| unit.source.tokens.len()).sum::<usize>();
         let (findings, looks_ahead) = (super::case::faults(&analysis), case.len() < DEPTH);
-        let outcome = Rc::new(Outcome::new(
-            &analysis.units,
-            findings,
-            self.graph,
-            &self.baseline,
-            looks_ahead,
-        ));
+        let outcome =
+            Rc::new(Outcome::new(&analysis, findings, self.graph, &self.baseline, looks_ahead));
         self.outcomes.insert(case.clone(), Rc::clone(&outcome));
         Ok(Some(outcome))
     }
