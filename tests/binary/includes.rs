@@ -158,3 +158,11 @@ fn of_many_namesakes_the_nearest_are_listed() {
     let message = tree.message("p5/src/m.hlsl");
     assert!(message.contains("`p5/inc/x.h`, `p5/z/x.h`, `p0/inc/x.h` and 8 more"), "{message}");
 }
+
+#[test]
+fn an_include_does_not_lead_to_another_network_share() {
+    for operand in [r#""//localhost/none/x.h""#, r"<\\localhost\none\x.h>"] {
+        let message = Tree::new(&[("m.hlsl", &including(operand))]).message("m.hlsl");
+        assert!(message.contains("another network share"), "{message}");
+    }
+}

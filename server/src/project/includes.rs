@@ -143,6 +143,20 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Windows would log in to the share, so a shader's text alone must not choose one.
+    fn is_on_foreign_share(&self, name: &str) -> bool {
+        let share = |path: &str| {
+            let parts =
+                path.strip_prefix(['/', '\\'])?.strip_prefix(['/', '\\'])?.split(['/', '\\']);
+            Some(Vec::from_iter(parts.take(2).map(str::to_lowercase)))
+        };
+        let Some(named) = share(name) else { return false };
+        let mapped = self.include_map.iter().map(IncludeRoot::folder);
+        let mut known =
+            self.include_folders.iter().map(PathBuf::as_path).chain(mapped).chain([self.root]);
+        known.all(|path| share(&path.to_string_lossy()).as_ref() != Some(&named))
+    }
+
     /// The `-I` folders that may hold `name`, in order.
     fn folders_for(&self, name: &Path) -> Vec<&'a Path> {
         let list = |folder: &PathBuf| {
@@ -260,6 +274,10 @@ impl Files for Resolver<'_> {
     fn include(&self, include: &Include<'_>) -> Contents {
         let name = include.name.replace('\\', "/");
         self.names.borrow_mut().insert(paths::folded_name(Path::new(&name)));
+        if self.is_on_foreign_share(&name) {
+            let reason = "it is on another network share; to allow that, add its folder with `-I`";
+            return Err(IncludeError::Unreadable(reason.to_owned()));
+        }
 
         let beside = |wanted: bool| {
             let includers = include.includers.iter().rev().filter(move |_| wanted);
