@@ -225,7 +225,8 @@ fn a_project_escapes_the_quotes_of_a_define() {
     let shader = "cbuffer A : register(b0) { float4 a; }
 [RootSignature(SIGNATURE)] float4 main() : SV_Target { return a; }";
     let found = Tree::new(&[("a.vcxproj", project), ("a.hlsl", shader)]).findings(".");
-    assert_eq!(Vec::from_iter(found.iter().map(|it| &it["code"])), ["rootsig-unbound"]);
+    let codes = Vec::from_iter(found.iter().map(|it| &it["code"]));
+    assert_eq!(codes, ["rootsig-unbound", "rootsig-unused"]);
 }
 
 #[test]
