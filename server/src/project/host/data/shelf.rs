@@ -44,8 +44,14 @@ pub(super) struct Sketched {
 }
 
 impl Shelf {
+    /// Whether a pair or a layout may rest on the file. One that was only looked at does not count.
     pub(in crate::project::host) fn holds(&self, file: &Path) -> bool {
+        let is_among = |inputs: &[Arc<SourceFile>]| inputs.iter().any(|it| it.path() == file);
+        let says_anything = |it: &HostFile| !it.shaders.is_empty() || !it.structs().is_empty();
         self.leases.contains_key(file)
+            && (self.files.get(file).is_none_or(|it| says_anything(&it))
+                || self.structs.iter().any(|it| is_among(&it.inputs))
+                || self.supplies.iter().any(|it| is_among(&it.inputs)))
     }
 }
 
