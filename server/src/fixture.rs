@@ -7,9 +7,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, Cache, Environment, FileRole, STACK_BYTES, analyze};
+use crate::analysis::{Analysis, Cache, Detail, Environment, FileRole, STACK_BYTES, analyze};
 use crate::options::{Flags, Options};
-use crate::source::{Cancel, Files, Include, IncludeError, SourceFile};
+use crate::rules::{Finding, judge};
+use crate::source::{Cancel, Cancelled, Files, Include, IncludeError, SourceFile};
 
 const ROOT: &str = "/main.hlsl";
 
@@ -63,11 +64,22 @@ impl Fixture {
     }
 
     pub(crate) fn analyze_with(&self, cache: &Cache) -> Analysis {
-        let work = || {
-            let environment = Environment { files: self, cache, cancel: &Cancel::default() };
-            let analysis = analyze(self.root(), FileRole::Shader, &self.options, environment)?;
-            crate::rules::judge(analysis, environment).map(|(analysis, _)| analysis)
-        };
+        self.judge(cache, Detail::Exact).0
+    }
+
+    pub(crate) fn judge(&self, cache: &Cache, detail: Detail) -> (Analysis, Vec<Finding>) {
+        self.within(cache, detail, |environment| {
+            judge(analyze(self.root(), FileRole::Shader, &self.options, environment)?, environment)
+        })
+    }
+
+    pub(crate) fn within<T: Send>(
+        &self,
+        cache: &Cache,
+        detail: Detail,
+        work: impl FnOnce(Environment<'_>) -> Result<T, Cancelled> + Send,
+    ) -> T {
+        let work = || work(Environment { files: self, cache, cancel: &Cancel::default(), detail });
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         std::thread::scope(|scope| {
             thread.spawn_scoped(scope, work).expect("a thread starts").join()

@@ -24,7 +24,7 @@ use crate::binding::{Audience, Claim, first_overlaps};
 use crate::options::{Options, Profile, Stage};
 use crate::pipeline::ShaderInterface;
 use crate::preprocess::Preprocessed;
-pub(crate) use crate::shader::Cache;
+pub(crate) use crate::shader::{Cache, Detail};
 use crate::shader::{EntryId, Shader, stage_in_name};
 use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Token};
 
@@ -37,6 +37,13 @@ pub(crate) struct Environment<'a> {
     pub(crate) files: &'a dyn Files,
     pub(crate) cache: &'a Cache,
     pub(crate) cancel: &'a Cancel,
+    pub(crate) detail: Detail,
+}
+
+impl Environment<'_> {
+    pub(crate) fn exact(self) -> Self {
+        Self { detail: Detail::Exact, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +102,7 @@ fn analyze_version(
         used_names.extend(self::used_names(&Shader::read(
             &unit.source,
             &all_entries,
-            true,
+            Some(environment.detail),
             environment.cache,
             environment.cancel,
         )?));
@@ -159,6 +166,12 @@ fn declares_overlap_in_root(unit: &Unit) -> bool {
 impl Analysis {
     pub(crate) fn interfaces(&self) -> impl Iterator<Item = &Arc<ShaderInterface>> {
         self.units.iter().flat_map(|unit| &unit.interfaces)
+    }
+
+    /// Whether some use only passes for certain.
+    pub(crate) fn is_rough(&self) -> bool {
+        self.entries().any(|(unit, entry)| unit.shader.entries[entry].usage.is_rough)
+            || self.other_versions.iter().any(Self::is_rough)
     }
 
     /// Whether the place lies in a branch that every unit has switched off.

@@ -50,7 +50,7 @@ impl Unit {
             _ => Shader::read(
                 &source,
                 options,
-                role == FileRole::Shader,
+                (role == FileRole::Shader).then_some(environment.detail),
                 environment.cache,
                 environment.cancel,
             )?,

@@ -119,6 +119,10 @@ impl Reads {
         self.listed.insert(key);
     }
 
+    pub(crate) fn extend(&mut self, other: &Self) {
+        self.listed.extend(&other.listed);
+    }
+
     pub(crate) fn has(&self, member: &DataMember) -> bool {
         self.is_all && !member.is_padding() || self.listed.contains(&member.key)
     }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Detail};
 use crate::project::Variant;
 
 /// More than the editors that fit on a screen.
@@ -32,8 +32,9 @@ pub(super) struct Recent {
 }
 
 impl Recent {
-    pub(super) fn get(&mut self, context: &Context) -> Option<Analyzed> {
-        let place = self.kept.iter().position(|(kept, _)| kept == context)?;
+    pub(super) fn get(&mut self, context: &Context, detail: Detail) -> Option<Analyzed> {
+        let will_do = |it: &Analyzed| detail == Detail::Rough || !it.iter().any(|it| it.is_rough());
+        let place = self.kept.iter().position(|(kept, it)| kept == context && will_do(it))?;
         let found = self.kept.remove(place)?;
         self.kept.push_front(found.clone());
         Some(found.1)
@@ -81,9 +82,12 @@ mod tests {
             |number: usize| Context { root: "a".into(), variant: Some(number.to_string()) };
         let mut recent = Recent::default();
         (0..CAPACITY).for_each(|number| recent.keep(context(number), None));
-        recent.get(&context(0));
+        recent.get(&context(0), Detail::Exact);
         recent.keep(context(CAPACITY), None);
-        assert_eq!([0, 1, 2].map(|it| recent.get(&context(it)).is_some()), [true, false, true]);
-        assert!(recent.forget(Path::new("a")) && recent.get(&context(0)).is_none());
+        assert_eq!(
+            [0, 1, 2].map(|it| recent.get(&context(it), Detail::Exact).is_some()),
+            [true, false, true]
+        );
+        assert!(recent.forget(Path::new("a")) && recent.get(&context(0), Detail::Exact).is_none());
     }
 }

@@ -14,6 +14,7 @@ use super::convert::Converter;
 use super::recent::{Analyzed, Context};
 use super::state::{State, Wide};
 use super::workers::{Guard, Workers, analyze_now, bring_up_to_date};
+use crate::analysis::Detail;
 use crate::ide::{OtherBuild, View};
 use crate::project::{BuildOrigin, Reported, Variant};
 use crate::rules::Finding;
@@ -164,14 +165,14 @@ fn analyze(
     focus: Option<Range>,
 ) -> Option<(Context, Analyzed)> {
     loop {
-        let (usual, analysis) = bring_up_to_date(state, path)?;
+        let (usual, analysis) = bring_up_to_date(state, path, Detail::Exact)?;
         let Some(context) = focus.and_then(|focus| context_of_finding(state, path, focus, &usual))
         else {
             return Some((usual, analysis));
         };
-        match state.recent.get(&context) {
+        match state.recent.get(&context, Detail::Exact) {
             Some(analysis) => return Some((context, analysis)),
-            None => _ = analyze_now(state, &context),
+            None => _ = analyze_now(state, &context, Detail::Exact),
         }
     }
 }

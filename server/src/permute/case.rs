@@ -100,7 +100,7 @@ impl Fault {
 
 /// The findings that count in a permutation: overlaps, limits, unbound resources, and whatever else
 /// the compiler rejects about a binding.
-pub(super) fn faults(analysis: &Analysis) -> Vec<Finding> {
+pub(super) fn faults(mut findings: Vec<Finding>) -> Vec<Finding> {
     let sought = [
         &rules::REGISTER_OVERLAP,
         &rules::REGISTER_LIMIT,
@@ -109,7 +109,6 @@ pub(super) fn faults(analysis: &Analysis) -> Vec<Finding> {
         &rules::ROOTSIG_VISIBILITY,
         &rules::VK_BINDING_CONFLICT,
     ];
-    let mut findings = rules::check(analysis);
     findings.retain(|finding| match finding.severity {
         Severity::Error => !finding.rule.name.starts_with("build-"),
         Severity::Warning => sought.contains(&finding.rule),

@@ -24,7 +24,7 @@ use self::search::{MAX_CASES, Search};
 use self::switches::{MAX_SWITCHES, Switch};
 use crate::analysis::{Analysis, Environment, Unit, analyze};
 use crate::options::Options;
-use crate::rules::{Finding, SOURCE_LIMIT, Severity};
+use crate::rules::{self, Finding, SOURCE_LIMIT, Severity};
 use crate::source::{Cancelled, Include, Location, Symbol, TokenKind};
 
 /// How many switches a fault may need at once and still be sure to be found.
@@ -157,7 +157,10 @@ impl<'a> Subject<'a> {
     }
 
     fn faults(&self) -> Vec<Fault> {
-        case::faults(self.usual).iter().map(|finding| Fault::of(finding, self.units)).collect()
+        case::faults(rules::check(self.usual))
+            .iter()
+            .map(|finding| Fault::of(finding, self.units))
+            .collect()
     }
 
     fn entry_names(&self) -> impl Iterator<Item = Symbol> {

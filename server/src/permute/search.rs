@@ -13,6 +13,7 @@ use super::case::{Baseline, Case, Outcome};
 use super::graph::Graph;
 use super::switches::{Switch, SwitchSet};
 use super::{DEPTH, Subject};
+use crate::rules;
 use crate::source::{Cancelled, Shape, Symbol, Traits};
 
 /// How many permutations of one shader are analysed, and how many tokens they may have together.
@@ -52,8 +53,9 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         let analysis = self.subject.analyze(&case.defines(self.switches))?;
+        let (analysis, findings) = rules::confirm(analysis, self.subject.environment)?;
         self.tokens += analysis.units.iter().map(|unit| unit.source.tokens.len()).sum::<usize>();
-        let (findings, looks_ahead) = (super::case::faults(&analysis), case.len() < DEPTH);
+        let (findings, looks_ahead) = (super::case::faults(findings), case.len() < DEPTH);
         let outcome =
             Rc::new(Outcome::new(&analysis, findings, self.graph, &self.baseline, looks_ahead));
         self.outcomes.insert(case.clone(), Rc::clone(&outcome));

@@ -8,8 +8,12 @@ use crate::fixture::Fixture;
 use crate::source::Cancel;
 
 fn with_usual<T>(fixture: &Fixture, work: impl FnOnce(&Analysis, Environment<'_>) -> T) -> T {
-    let environment =
-        Environment { files: fixture, cache: &Cache::default(), cancel: &Cancel::default() };
+    let environment = Environment {
+        files: fixture,
+        cache: &Cache::default(),
+        cancel: &Cancel::default(),
+        detail: crate::analysis::Detail::Rough,
+    };
     work(
         &analyze(fixture.root(), FileRole::Shader, &fixture.options, environment).unwrap(),
         environment,
@@ -136,7 +140,9 @@ fn the_search_finds_what_trying_every_case_finds() {
                     .map(|it| (format!("S{it}"), "1".to_owned()));
                 let analysis = subject.analyze(&Vec::from_iter(defines)).unwrap();
                 Vec::from_iter(
-                    case::faults(&analysis).iter().map(|it| Fault::of(it, &analysis.units)),
+                    case::faults(crate::rules::check(&analysis))
+                        .iter()
+                        .map(|it| Fault::of(it, &analysis.units)),
                 )
             };
             let sets = (1..1_u32 << switches).filter(|set| set.count_ones() as usize <= DEPTH);

@@ -18,7 +18,7 @@ use super::host::Traits;
 use super::includes::{Inputs, Resolver};
 use super::results::{Standing, VariantResult, sift};
 use super::{Checked, Project, Variant, describe, paths, suppress};
-use crate::analysis::{self, Analysis, Environment, FileRole, Footprint};
+use crate::analysis::{self, Analysis, Detail, Environment, FileRole, Footprint};
 use crate::options::{self, Options, Profile};
 use crate::rules::{self, BUILD_FLAG, BUILD_UNREAD, Finding, Rule, SOURCE_LIMIT, SOURCE_SYNTAX};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
@@ -40,6 +40,7 @@ pub(crate) struct Check<'a> {
     role: FileRole,
     config: Arc<Config>,
     root_lease: Lease,
+    detail: Detail,
     /// `None` if the root was not read. The only result then says why.
     builds: Option<(Arc<SourceFile>, Vec<Build>)>,
     /// The faults of the configuration, project files and logs that concern the root.
@@ -59,18 +60,9 @@ impl Project {
         path: &Path,
         role: FileRole,
         cancel: &Cancel,
-        mut on_analysis: impl FnMut(Variant, Analysis),
+        on_analysis: impl FnMut(Variant, Analysis),
     ) -> Result<Checked, Cancelled> {
-        let mut check = self.begin_check(path, role, None);
-        let count = check.results.len();
-        for build in check.due_builds(&None).into_iter().filter(|build| *build < count) {
-            let analysis = check.run(build, cancel)?;
-            if build + 1 == count {
-                check.run_permutations(analysis.as_ref(), cancel)?;
-            }
-            analysis.into_iter().for_each(|it| on_analysis(check.variant(build).clone(), it));
-        }
-        Ok(check.finish())
+        self.begin_check(path, role, None).run_all(cancel, on_analysis)
     }
 
     /// Finds the builds of a root, and analyses none yet.
@@ -86,6 +78,7 @@ impl Project {
             role,
             config: Arc::default(),
             root_lease: self.disk.leases.take(path),
+            detail: Detail::Exact,
             builds: None,
             damage: Vec::new(),
             results: Vec::new(),
@@ -101,6 +94,34 @@ impl Project {
 }
 
 impl Check<'_> {
+    /// Asks only for the findings, so that an analysis may be rough where they allow it. The rules
+    /// about a host say how certain a use is, so a shader that has one stays exact.
+    pub(crate) fn for_findings(self) -> Self {
+        let has_host = self.project.host().feeds(self.path);
+        Self { detail: if has_host { Detail::Exact } else { Detail::Rough }, ..self }
+    }
+
+    /// Has the builds with a rough result run again. Hover says how other shaders use a resource.
+    pub(crate) fn leave_rough_builds_due(&mut self) {
+        self.results.iter_mut().filter(|it| it.is_rough).for_each(|it| it.standing = Standing::Due);
+    }
+
+    pub(crate) fn run_all(
+        mut self,
+        cancel: &Cancel,
+        mut on_analysis: impl FnMut(Variant, Analysis),
+    ) -> Result<Checked, Cancelled> {
+        let count = self.results.len();
+        for build in self.due_builds(&None).into_iter().filter(|build| *build < count) {
+            let analysis = self.run(build, cancel)?;
+            if build + 1 == count {
+                self.run_permutations(analysis.as_ref(), cancel)?;
+            }
+            analysis.into_iter().for_each(|it| on_analysis(self.variant(build).clone(), it));
+        }
+        Ok(self.finish())
+    }
+
     fn find_builds(&mut self, earlier: Option<&Earlier>) {
         let Self { project, path, .. } = *self;
         self.config = project.config_of(path).for_shader(path);
@@ -188,7 +209,8 @@ impl Check<'_> {
         let (path, config, build) = (self.path, &self.config, &builds[index]);
         let _span = tracing::debug_span!("check", path = %path.display()).entered();
         let files = Resolver::new(self.project, root, config.include_map(), build);
-        let environment = Environment { files: &files, cache: &self.project.cache, cancel };
+        let environment =
+            Environment { files: &files, cache: &self.project.cache, cancel, detail: self.detail };
         let outcome = survive(path.display(), || {
             #[cfg(test)]
             super::tripwire("analysis", path);
@@ -315,6 +337,7 @@ fn conclude(
         footprint: Arc::new(footprint),
         interfaces: analysis.interfaces().cloned().collect(),
         is_program,
+        is_rough: analysis.is_rough(),
         ..VariantResult::default()
     }
 }

@@ -8,10 +8,10 @@ use super::config::Config;
 use super::includes::Resolver;
 use super::results::{VariantResult, sift};
 use super::{Project, Variant};
-use crate::analysis::{Analysis, Environment, FileRole, analyze};
+use crate::analysis::{Analysis, Detail, Environment, FileRole, analyze};
 use crate::options::Options;
 use crate::permute;
-use crate::rules::MaterialBlocks;
+use crate::rules::{MaterialBlocks, confirm};
 use crate::source::{Cancel, Cancelled, Location, SourceFile};
 
 impl Build {
@@ -34,12 +34,14 @@ impl Project {
             (Vec::new(), MaterialBlocks::default(), Vec::new());
         for (index, build) in builds.iter().enumerate().filter(|(_, it)| it.has_permutations()) {
             let files = Resolver::new(self, root, config.include_map(), build);
-            let environment = Environment { files: &files, cache: &self.cache, cancel };
+            let environment =
+                Environment { files: &files, cache: &self.cache, cancel, detail: Detail::Rough };
             let fresh;
             let usual = match known.filter(|_| index + 1 == builds.len()) {
                 Some(known) => known,
                 None => {
-                    fresh = analyze(root, FileRole::Shader, &build.options, environment)?;
+                    let rough = analyze(root, FileRole::Shader, &build.options, environment)?;
+                    (fresh, _) = confirm(rough, environment)?;
                     &fresh
                 }
             };
@@ -93,6 +95,12 @@ impl Project {
         let builds = self.builds(&root, &config);
         let build = builds.iter().find(|build| build.name == *variant).or(builds.first())?;
         let files = Resolver::new(self, &root, config.include_map(), build);
-        work(Environment { files: &files, cache: &self.cache, cancel: &Cancel::default() }).ok()
+        work(Environment {
+            files: &files,
+            cache: &self.cache,
+            cancel: &Cancel::default(),
+            detail: Detail::Exact,
+        })
+        .ok()
     }
 }

@@ -89,7 +89,7 @@ mod release;
 mod tests;
 
 pub(crate) use cause::{SharedCause, fold_causes};
-pub(crate) use contest::judge;
+pub(crate) use contest::{confirm, judge};
 pub(crate) use engine_unity::MaterialBlocks;
 pub(crate) use finding::{Finding, Key, Related, Remedy, Rule, Severity};
 pub(crate) use layout::{Mirror, Verdict, check_mirror, check_stride, check_targets};

@@ -19,7 +19,7 @@ mod types;
 
 pub(crate) use elements::Elements;
 pub(crate) use entry::{EntryDeclaration, stage_in_name};
-pub(crate) use flow::{Heap, Usage, Use, VaryingIndex};
+pub(crate) use flow::{Detail, Heap, Usage, Use, VaryingIndex};
 pub(crate) use global::{Global, Role, VulkanAttributeKind};
 pub(crate) use id::{EntryId, GlobalId, ResourceId};
 pub(crate) use register::{Audience, Register, Unreadable, WrittenSlot};
@@ -66,18 +66,18 @@ pub(crate) struct Entry {
 }
 
 impl Shader {
-    /// Without `with_entries`, only the declarations are read.
+    /// Without a `detail`, only the declarations are read.
     pub(crate) fn read(
         source: &Preprocessed,
         options: &Options,
-        with_entries: bool,
+        detail: Option<Detail>,
         cache: &Cache,
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
         let outline = Outline::new(source, &cache.parsed);
         let mut names = Names::new(&outline, options);
         let (candidates, is_library) =
-            if with_entries { entry::find(&mut names) } else { (Vec::new(), false) };
+            if detail.is_some() { entry::find(&mut names) } else { (Vec::new(), false) };
         let (resources, too_large) =
             resource::collect(&mut names.globals, &names.types, source, options);
         if let Some(global) = too_large {
@@ -88,7 +88,9 @@ impl Shader {
             outline.report(ProblemKind::Limit, names.globals[global].name_token, message);
         }
         cancel.check()?;
-        let entries = flow::trace(&mut names, &resources, candidates, &cache.traced, cancel);
+        let detail = detail.unwrap_or(Detail::Exact);
+        let entries =
+            flow::trace(&mut names, &resources, candidates, detail, &cache.traced, cancel);
         cancel.check()?;
         let is_effect = names.is_for_fxc() && !passes(source).is_empty();
         let local_registers =

@@ -9,6 +9,7 @@ mod includes;
 mod lexer;
 mod sketch;
 mod symbol;
+mod table;
 mod token;
 
 pub(crate) use cancel::{Cancel, Cancelled};
@@ -17,4 +18,5 @@ pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES, Shortlis
 pub(crate) use lexer::{Lexed, continuation, join_lines, lex};
 pub(crate) use sketch::{Piece, Shape, SketchItem, Traits, closes_code, opens_code};
 pub(crate) use symbol::{Symbol, mix, word};
+pub(crate) use table::Table;
 pub(crate) use token::{Gap, Token, TokenKind, Tokens, digest};

@@ -3,11 +3,10 @@
 //! Invariant: the statements are those that parsing the body whole would give.
 
 use super::body::Statement;
-use super::cache::Table;
 use super::lower_body::{self, LongBlock, Lowered, Statements};
 use super::runs::{self, Run};
 use crate::preprocess::Preprocessed;
-use crate::source::Token;
+use crate::source::{Table, Token};
 
 /// Each level reads its tokens again, so blocks that lie deeper are parsed whole.
 const MAX_LEVELS: usize = 6;

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::blocks::BodyParser;
 use super::body::{Expression, Statement};
 use super::brackets::MAX_DEPTH;
-use super::cache::{ParseCache, Table};
+use super::cache::ParseCache;
 use super::cut::{Damage, Item, ItemKind, cut};
 use super::declaration::Declaration;
 use super::lower_body::{self, Lowered, MAX_NESTING, Unparsed};
 use super::lower_declarations::{self, MAX_DECLARATION_TOKENS, Parsed};
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
-use crate::source::{Location, Token, Tokens, mix, word};
+use crate::source::{Location, Table, Token, Tokens, mix, word};
 
 const MAX_PROBLEMS: usize = 100;
 /// How many tokens of bodies and values one unit may ask for, whether they are cached or not.

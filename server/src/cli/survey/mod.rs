@@ -241,10 +241,13 @@ impl Survey {
         workspace_around(&self.project, &self.focus().named, &self.folders)
     }
 
-    /// Returns the shaders whose builds are different now.
+    /// Returns the shaders that have to be checked again.
     fn read_host(&mut self) -> BTreeSet<PathBuf> {
         let code = host_of(&self.project, &self.focus(), &self.workspace());
-        self.results.affected_by(&self.project.set_host(code))
+        let mut shaders = self.results.affected_by(&self.project.set_host(code));
+        let is_rough = |it: &&PathBuf| self.results.get(it).is_some_and(Checked::is_rough);
+        shaders.extend(self.project.host().shaders().filter(is_rough).cloned());
+        shaders
     }
 
     /// The layouts and pipelines that the named files are part of. The findings come first.
@@ -469,8 +472,8 @@ impl Survey {
                 return Some(known);
             }
             let mut last = None;
-            let checked =
-                self.project.check(root, role, &Cancel::default(), |_, it| last = Some(it));
+            let check = self.project.begin_check(root, role, None).for_findings();
+            let checked = check.run_all(&Cancel::default(), |_, it| last = Some(it));
             if roots.len() == 1 && self.results.get(root).is_none() {
                 // Freeing megabytes piece by piece would only delay the exit.
                 std::mem::forget(last);

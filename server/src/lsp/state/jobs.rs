@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::State;
-use crate::analysis::FileRole;
+use crate::analysis::{Detail, FileRole};
 use crate::lsp::document::Document;
 use crate::lsp::recent::{Analyzed, Context};
 use crate::lsp::schedule::{Priority, Ticket};
@@ -31,7 +31,7 @@ pub(in crate::lsp) struct Job {
 
 enum Goal {
     /// The whole analysis of this build, even if its findings are known.
-    Show(Variant),
+    Show(Variant, Detail),
     /// The builds that are due, for a time.
     Advance { first: Variant, turn: Duration },
 }
@@ -58,9 +58,13 @@ impl Job {
         let mut check = self.project.begin_check(root, self.role, self.earlier.as_ref());
         let mut shown = None;
         match &self.goal {
-            Goal::Show(wanted) => {
+            Goal::Show(wanted, detail) => {
+                if *detail == Detail::Rough {
+                    check = check.for_findings();
+                }
                 let build = check.nearest_build(wanted);
                 let mut analysis = check.run(build, cancel)?;
+                check.leave_rough_builds_due();
                 analysis.iter_mut().for_each(|it| self.project.host().lay_out(it));
                 shown = Some((check.variant(build).clone(), analysis.map(Arc::new)));
             }
@@ -80,9 +84,9 @@ impl Job {
 
 impl State {
     /// Starts on the one build that a document is shown through.
-    pub(in crate::lsp) fn start_showing(&mut self, context: &Context) -> Job {
+    pub(in crate::lsp) fn start_showing(&mut self, context: &Context, detail: Detail) -> Job {
         let project = self.project.with_cache(&self.foreground_cache);
-        self.start_job(&context.root, project, Goal::Show(context.variant.clone()))
+        self.start_job(&context.root, project, Goal::Show(context.variant.clone(), detail))
     }
 
     /// Starts on as many further builds as someone who is typing would not notice.

@@ -25,7 +25,7 @@ use url::Url;
 use super::recent::{Analyzed, Context};
 use super::state::{Job, State};
 use super::uri;
-use crate::analysis::STACK_BYTES;
+use crate::analysis::{Detail, STACK_BYTES};
 use crate::project::{in_turn, survive};
 use crate::source::Cancel;
 
@@ -108,8 +108,9 @@ impl Workers {
 
     /// Has a new version checked and published ahead of all else. The background is woken after.
     pub(super) fn publish_first(&self, path: PathBuf) {
-        let run =
-            Box::new(|path: &Path, state: &mut Guard<'_>| drop(bring_up_to_date(state, path)));
+        let run = Box::new(|path: &Path, state: &mut Guard<'_>| {
+            drop(bring_up_to_date(state, path, Detail::Rough))
+        });
         self.tasks.lock().push_front(Task { path, run });
         self.task_added.notify_one();
     }
@@ -227,7 +228,11 @@ fn check_queued(state: &mut Guard<'_>, root: &Path) {
 
 /// Analyses the build that shows the document until its result fits the present text, and publishes
 /// the version. The lock is released meanwhile. `None` if no build shows the document.
-pub(super) fn bring_up_to_date(state: &mut Guard<'_>, path: &Path) -> Option<(Context, Analyzed)> {
+pub(super) fn bring_up_to_date(
+    state: &mut Guard<'_>,
+    path: &Path,
+    detail: Detail,
+) -> Option<(Context, Analyzed)> {
     let (mut may_wait, mut needs_comparison) = (true, false);
     loop {
         let Some(context) = state.context_of(state.documents.get(path)?) else {
@@ -236,8 +241,8 @@ pub(super) fn bring_up_to_date(state: &mut Guard<'_>, path: &Path) -> Option<(Co
             }
             return None;
         };
-        let Some(analysis) = state.recent.get(&context) else {
-            needs_comparison = analyze_now(state, &context);
+        let Some(analysis) = state.recent.get(&context, detail) else {
+            needs_comparison = analyze_now(state, &context, detail);
             continue;
         };
         // Findings that come from other shaders or builds would blink at each keystroke if they
@@ -257,8 +262,8 @@ pub(super) fn bring_up_to_date(state: &mut Guard<'_>, path: &Path) -> Option<(Co
 }
 
 /// Returns `false` if the inputs changed meanwhile.
-pub(super) fn analyze_now(state: &mut Guard<'_>, context: &Context) -> bool {
-    let job = state.start_showing(context);
+pub(super) fn analyze_now(state: &mut Guard<'_>, context: &Context, detail: Detail) -> bool {
+    let job = state.start_showing(context, detail);
     run(state, job)
 }
 

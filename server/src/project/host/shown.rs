@@ -16,6 +16,10 @@ impl HostCode {
         self.by_shader.keys()
     }
 
+    pub(crate) fn feeds(&self, shader: &Path) -> bool {
+        self.by_shader.contains_key(shader)
+    }
+
     pub(crate) fn lay_out(&self, analysis: &mut Analysis) {
         let traits = Traits::of(&analysis.options);
         for unit in &mut analysis.units {

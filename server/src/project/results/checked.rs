@@ -50,6 +50,8 @@ pub(crate) struct VariantResult {
     pub(in crate::project) inputs: Arc<Inputs>,
     /// The build has an entry point, or is compiled as a root signature.
     pub(in crate::project) is_program: bool,
+    /// Its interfaces do not say how certain their uses are.
+    pub(in crate::project) is_rough: bool,
     /// The root could not be read, and the only finding says why.
     pub(in crate::project) is_unread: bool,
     /// The analysis panicked, and the only finding says so.
@@ -92,6 +94,10 @@ impl Checked {
         let inputs = variants.iter().map(|result| &result.inputs);
         let inputs = inputs.filter(|it| seen.insert(Arc::as_ptr(it))).cloned().collect();
         Self { root: root.to_owned(), role, config, variants, permutations, inputs, _root_lease }
+    }
+
+    pub(crate) fn is_rough(&self) -> bool {
+        self.variants.iter().any(|result| result.is_rough)
     }
 
     pub(crate) fn has_due_builds(&self) -> bool {

@@ -18,10 +18,18 @@ mod typing;
 mod vulkan;
 
 use super::{Finding, RULES};
+use crate::analysis::{Cache, Detail};
 use crate::fixture::Fixture;
 
+/// Also holds every rule to the promise that a rough analysis loses nothing.
 fn findings(fixture: &Fixture) -> Vec<Finding> {
-    super::check(&fixture.analyze())
+    let [exact, rough] =
+        [Detail::Exact, Detail::Rough].map(|it| fixture.judge(&Cache::default(), it).1);
+    let gist = |all: &[Finding]| {
+        Vec::from_iter(all.iter().map(|it| (it.severity, it.location.clone(), it.message.clone())))
+    };
+    assert_eq!(gist(&exact), gist(&rough), "a rough analysis gives other findings");
+    exact
 }
 
 #[track_caller]

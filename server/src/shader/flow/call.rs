@@ -1,13 +1,14 @@
 //! Calls of the unit's own functions and methods.
 
 use std::mem::{replace, take};
+use std::sync::Arc;
 
 use super::graph::{Edge, Origin};
 use super::intrinsic_table::intrinsic;
 use super::state::{Frame, Local, RESULT, THIS};
 use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, MAX_INLINING_STEPS, Source};
-use crate::shader::names::{Call, Entity, InstanceId};
+use crate::shader::names::{Call, Entity, InstanceId, Parameter};
 use crate::shader::resource_type::is_old_sampling;
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, word};
@@ -17,7 +18,17 @@ pub(super) struct Outcome {
     pub(super) result: Typed,
     /// The index and new value of each argument that the function changes.
     pub(super) outputs: Vec<(usize, Typed)>,
-    this: Option<Value>,
+    pub(super) this: Option<Value>,
+}
+
+impl Outcome {
+    /// Position 0 is that of `this`, and the parameters follow.
+    pub(super) fn put_out(&mut self, position: usize, value: Value, parameters: &[Parameter]) {
+        match position.checked_sub(1) {
+            Some(index) => self.outputs.push((index, Typed { value, ty: parameters[index].ty })),
+            None => self.this = Some(value),
+        }
+    }
 }
 
 /// What a method is called on.
@@ -220,6 +231,10 @@ impl Flow<'_, '_> {
             Call { overloads, callee, scope: self.frame.scope, given: &given, types: &types };
         let (mut candidates, is_exact) = self.names.choose(call);
         // HLSL has no recursion, so a function that seems to call itself means another.
+        let callers = self.running.split_last().map_or(&[][..], |(_, callers)| callers);
+        if self.summarizer.is_some() && candidates.iter().any(|it| callers.contains(it)) {
+            self.give_up();
+        }
         candidates.retain(|candidate| !self.running.contains(candidate));
         self.steps += self.running.len() / 8;
         if only_exact && !is_exact {
@@ -271,7 +286,11 @@ impl Flow<'_, '_> {
             let result = self.graph.unknown(Origin::Load, result.edge, moment);
             return Typed::whole(result, self.names.instance(instance).result);
         }
-        let outcome = self.invoke(instance, Some(&receiver.value.value), arguments.values);
+        let given = self.pass(instance, Some(&receiver.value.value), arguments.values);
+        let outcome = match self.summarizer {
+            Some(_) => self.call_summary(instance, &given),
+            None => self.run_function(instance, given),
+        };
         for (index, value) in &outcome.outputs {
             if let Some(target) = arguments.written.get(*index) {
                 self.assign_to(target, value);
@@ -283,24 +302,20 @@ impl Flow<'_, '_> {
         outcome.result
     }
 
-    pub(super) fn invoke(
+    /// The value of `this`, and then that of each parameter.
+    pub(super) fn pass(
         &mut self,
         id: InstanceId,
         this: Option<&Value>,
         arguments: &[Typed],
-    ) -> Outcome {
+    ) -> Vec<Value> {
         let instance = self.names.instance(id);
-        let (parameters, tokens) =
-            (instance.parameters.clone(), instance.body.clone().unwrap_or_default());
-        let (result_type, owner, scope) = (instance.result, instance.owner, instance.scope);
-        let mut frame = Frame { instance: Some(id), ..Frame::root(scope) };
-        (frame.locals[RESULT].ty, frame.locals[THIS].ty) =
-            (result_type, owner.unwrap_or(Type::Unknown));
-        let this = this.filter(|_| owner.is_some()).cloned().unwrap_or(Value::UNDEFINED);
-        frame.state.variables[THIS] = this.clone();
-        let mut outputs = vec![(THIS, this)];
-        for (index, parameter) in parameters.iter().enumerate() {
-            let value = match (arguments.get(index), parameter.default.clone()) {
+        let (count, scope) = (instance.parameters.len(), instance.scope);
+        let mut given = Vec::with_capacity(count + 2);
+        given.push(this.filter(|_| instance.owner.is_some()).cloned().unwrap_or(Value::UNDEFINED));
+        for index in 0..count {
+            let parameter = self.names.instance(id).parameters[index].clone();
+            let value = match (arguments.get(index), parameter.default) {
                 _ if !parameter.is_input => Value::UNDEFINED,
                 (Some(argument), _) => {
                     self.note_copy(argument);
@@ -310,6 +325,23 @@ impl Flow<'_, '_> {
                 (None, None) => Value::FOLDABLE,
             };
             self.hold_in_variable(&value);
+            given.push(value);
+        }
+        given
+    }
+
+    /// Inlines a function. `given` is as [`Self::pass`] makes it.
+    pub(super) fn run_function(&mut self, id: InstanceId, given: Vec<Value>) -> Outcome {
+        let instance = self.names.instance(id);
+        let (tokens, result_type) = (instance.body.clone().unwrap_or_default(), instance.result);
+        let mut frame = Frame { instance: Some(id), ..Frame::root(instance.scope) };
+        (frame.locals[RESULT].ty, frame.locals[THIS].ty) =
+            (result_type, instance.owner.unwrap_or(Type::Unknown));
+        let mut given = given.into_iter();
+        let this = given.next().unwrap_or(Value::UNDEFINED);
+        frame.state.variables[THIS] = this.clone();
+        let mut outputs = vec![(THIS, this)];
+        for (parameter, value) in instance.parameters.iter().zip(given) {
             outputs.extend(parameter.is_output.then(|| (frame.locals.len(), value.clone())));
             // DXC keeps every store to an output of the stage, even one that is overwritten.
             let persists = parameter.is_output && self.frame.stores_outputs;
@@ -333,12 +365,7 @@ impl Flow<'_, '_> {
         for (slot, _) in
             outputs.iter().filter(|(slot, before)| !callee.variable(*slot).is_same(before))
         {
-            match slot.checked_sub(THIS + 1) {
-                Some(index) => outcome
-                    .outputs
-                    .push((index, Typed { value: output(*slot), ty: parameters[index].ty })),
-                None => outcome.this = Some(output(THIS)),
-            }
+            outcome.put_out(slot - THIS, output(*slot), &self.names.instance(id).parameters);
         }
         outcome
     }
@@ -346,6 +373,7 @@ impl Flow<'_, '_> {
     /// Runs the function of the current frame. `outputs` are the slots that its caller gets back.
     fn run_body(&mut self, id: InstanceId, tokens: Tokens, outputs: &[(usize, Value)]) {
         let is_skipped = self.run.is_none()
+            && self.summarizer.is_none()
             && !self.inlined.insert(id)
             && self.steps + self.graph.work > MAX_INLINING_STEPS;
         self.has_skipped_call |= is_skipped;
@@ -353,7 +381,11 @@ impl Flow<'_, '_> {
         if is_doubtful {
             self.doubt_path();
         }
-        let body = self.names.body(id);
+        if self.trail.is_some() || self.summarizer.is_some() {
+            self.frame.routine = self.routine(id);
+        }
+        let body = self.frame.routine.as_ref().map(|it| Arc::clone(&it.body));
+        let body = body.or_else(|| self.names.body(id));
         let statement = body.as_deref().and_then(|body| body.as_ref().ok()).filter(|_| !is_skipped);
         if let Some(statement) = statement {
             self.frame.heap_sites = self.heap_sites(&tokens, statement);

@@ -38,6 +38,9 @@ impl Flow<'_, '_> {
     pub(super) fn uses(&mut self, effects: &[Effect]) -> Vec<(Source, Use)> {
         let root = self.root_of(effects);
         let sources = self.graph.sources(root);
+        if self.summarizer.is_some() {
+            return sources.into_iter().map(|(source, _)| (source, Use::Certain)).collect();
+        }
         let mut unproven: FxHashSet<_> =
             sources.iter().filter(|(_, is_strong)| *is_strong).map(|(source, _)| *source).collect();
         for is_second in [false, true] {
@@ -53,7 +56,7 @@ impl Flow<'_, '_> {
     }
 
     /// The operands of the effects, and the conditions that decide which of them happen.
-    fn root_of(&mut self, effects: &[Effect]) -> Edge {
+    pub(super) fn root_of(&mut self, effects: &[Effect]) -> Edge {
         let mut root = Edge::NONE;
         // For each link, the operands of the effects that lie behind it.
         let mut behind = BTreeMap::new();

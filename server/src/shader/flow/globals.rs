@@ -27,6 +27,7 @@ impl Flow<'_, '_> {
             return self.initial_value(id);
         }
         self.steps += self.statics.found.len() / 8;
+        self.note_static(id);
         if let Some(value) = self.statics.value_in(&self.frame.state, id) {
             return value.clone();
         }
@@ -231,6 +232,8 @@ impl Flow<'_, '_> {
     }
 
     fn follow_mention(&mut self, entity: Entity, texts: &mut Vec<Tokens>) -> Edge {
+        // Names are followed here whatever their place, which no summary's key allows for.
+        self.give_up();
         match entity {
             Entity::Type(ty) => texts.extend(self.names.record_tokens(ty)),
             Entity::Template(template) => texts.extend(self.names.template_tokens(template)),

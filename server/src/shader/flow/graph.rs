@@ -314,6 +314,12 @@ impl Graph {
         ScalarValue::varying(self.term(Term::new(identity), origin, operands), identity)
     }
 
+    /// Like [`Self::unknown`], for an identity that no other value has.
+    pub(super) fn fresh(&mut self, origin: Origin, operands: Edge, identity: u64) -> ScalarValue {
+        let edge = self.add(Kind::Term(Term::new(identity), origin), [operands, Edge::NONE]);
+        ScalarValue::varying(edge, identity)
+    }
+
     /// A value's dependences. Where it is a field or a component of a term, that part is the term.
     pub(super) fn edge_of(&mut self, scalar: ScalarValue) -> Edge {
         match *self.node(scalar.edge) {

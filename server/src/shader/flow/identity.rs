@@ -24,6 +24,7 @@ pub(super) enum Salt {
     Discard,
     Bits,
     Sign,
+    Summary,
 }
 
 impl Salt {

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::heaps::heap_tokens;
-use super::{HeapAccess, Source, Usage};
+use super::summary::SummaryCache;
+use super::{Detail, HeapAccess, Usage};
 use crate::shader::entry::Candidate;
 use crate::shader::names::Names;
 use crate::shader::{Resource, ResourceId};
@@ -24,13 +25,18 @@ const CAPACITY: usize = 2048;
 /// How many fingerprints one search may work out, since each takes a pass over the unit.
 const MAX_FINGERPRINTS: usize = 3;
 
-/// The runs that were last made or used, newest first.
 #[derive(Default)]
-pub(crate) struct FlowCache(Mutex<VecDeque<Arc<Memo>>>);
+pub(crate) struct FlowCache {
+    /// The runs that were last made or used, newest first.
+    runs: Mutex<VecDeque<Arc<Memo>>>,
+    pub(super) summaries: Arc<SummaryCache>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Key {
-    /// The root file, its entry points, and the flags that change what they use.
+    /// The options that change what code uses.
+    pub(super) flags: u64,
+    /// The root file, its entry points, and those flags.
     subject: u64,
     /// The defines. A build keeps only its latest run, so that typing evicts no other build's.
     build: u64,
@@ -45,6 +51,12 @@ struct Memo {
     /// The tokens that named a heap in the declarations of `looked_up`.
     heap_tokens: Vec<usize>,
     usages: Vec<Usage>,
+}
+
+impl Memo {
+    fn is_rough(&self) -> bool {
+        self.usages.iter().any(|usage| usage.is_rough)
+    }
 }
 
 impl Key {
@@ -76,17 +88,20 @@ impl Key {
             options.language_version,
             [options.native_16_bit_types, options.row_major, options.backward_compatible],
             [strict, flattens, options.keeps_variables(), options.unity_program.is_some()],
+            super::has_descriptor_arrays(names, resources),
             &options.contested,
         );
         let digest = |text: String| Symbol::of(&text).bits();
+        let flags = digest(format!("{flags:?}"));
         is_plain.then(|| Self {
+            flags,
             subject: digest(format!("{:?}", (names.source.root(), entries, flags))),
             build: digest(format!("{:?}", (&options.defines, &options.switched, options.profile))),
         })
     }
 }
 
-fn numbers(resources: &TiSlice<ResourceId, Resource>) -> FxHashMap<Symbol, ResourceId> {
+pub(super) fn numbers(resources: &TiSlice<ResourceId, Resource>) -> FxHashMap<Symbol, ResourceId> {
     resources
         .iter_enumerated()
         .map(|(index, resource)| (Symbol::of(&resource.name), index))
@@ -97,10 +112,11 @@ impl FlowCache {
     pub(super) fn recall(
         &self,
         key: Key,
+        detail: Detail,
         names: &Names<'_>,
         resources: &TiSlice<ResourceId, Resource>,
     ) -> Option<Vec<Usage>> {
-        let memo = self.find(key, names)?;
+        let memo = self.find(key, detail, names)?;
         let now = numbers(resources);
         let has_heaps = memo.usages.iter().any(|usage| !usage.heap_accesses.is_empty());
         let tokens =
@@ -113,10 +129,12 @@ impl FlowCache {
     }
 
     /// A run that still holds: the build's own, or else that of another build of the same subject.
-    fn find(&self, key: Key, names: &Names<'_>) -> Option<Arc<Memo>> {
-        let is_related = |memo: &&Arc<Memo>| memo.key.subject == key.subject;
-        let mut related: Vec<_> = self.0.lock().iter().filter(is_related).cloned().collect();
-        related.sort_by_key(|memo| memo.key != key);
+    fn find(&self, key: Key, detail: Detail, names: &Names<'_>) -> Option<Arc<Memo>> {
+        let is_related = |memo: &&Arc<Memo>| {
+            memo.key.subject == key.subject && (detail == Detail::Rough || !memo.is_rough())
+        };
+        let mut related: Vec<_> = self.runs.lock().iter().filter(is_related).cloned().collect();
+        related.sort_by_key(|memo| (memo.key != key, memo.is_rough()));
         let mut known: Vec<(&[Symbol], u64)> = Vec::new();
         let found = related.iter().find(|memo| {
             if known.len() < MAX_FINGERPRINTS
@@ -126,7 +144,7 @@ impl FlowCache {
             }
             known.iter().any(|(list, hash)| *hash == memo.fingerprint && **list == memo.looked_up)
         })?;
-        let mut memos = self.0.lock();
+        let mut memos = self.runs.lock();
         if let Some(position) = memos.iter().position(|memo| Arc::ptr_eq(memo, found)) {
             memos.remove(position);
             memos.push_front(Arc::clone(found));
@@ -155,8 +173,8 @@ impl FlowCache {
             resources: resources.iter().map(|resource| Symbol::of(&resource.name)).collect(),
             usages: usages.to_vec(),
         };
-        let mut memos = self.0.lock();
-        memos.retain(|older| older.key != key);
+        let mut memos = self.runs.lock();
+        memos.retain(|older| older.key != key || !older.is_rough() && memo.is_rough());
         memos.truncate(CAPACITY - 1);
         memos.push_front(Arc::new(memo));
     }
@@ -186,15 +204,6 @@ impl Usage {
         number: impl Fn(ResourceId) -> Option<ResourceId>,
         moved: impl Fn(usize) -> Option<usize>,
     ) -> Option<Self> {
-        let source = |source: Source| match source {
-            Source::Resource(index) => number(index).map(Source::Resource),
-            Source::Elements(index, part) => {
-                number(index).map(|index| Source::Elements(index, part))
-            }
-            Source::Increment(index) => number(index).map(Source::Increment),
-            Source::Decrement(index) => number(index).map(Source::Decrement),
-            other => Some(other),
-        };
         let list = |indices: &[ResourceId]| {
             indices.iter().map(|index| number(*index)).collect::<Option<_>>()
         };
@@ -202,9 +211,10 @@ impl Usage {
             sources: self
                 .sources
                 .iter()
-                .map(|(old, level)| Some((source(*old)?, *level)))
+                .map(|(old, level)| Some((old.with_resource(&number)?, *level)))
                 .collect::<Option<_>>()?,
             is_brief: self.is_brief,
+            is_rough: self.is_rough,
             members: Arc::clone(&self.members),
             varying: self.varying.clone(),
             first_touched: list(&self.first_touched)?,

@@ -8,6 +8,9 @@
 //! - no rival way from the same term meets it so that the two could cancel (`rivals`), and
 //! - the conditions of the branches can hold together (`paths`, `facts`, `certainty`).
 //!
+//! All that costs time in proportion to the inlined code. So a rough run goes first where it can: it
+//! works on a `summary` of each function, which edits and shaders share, and finds only what is used.
+//!
 //! Where a finding hangs on a use that is only possible, the `laboratory` may still prove it.
 //!
 //! Invariant: whatever is not shown to be certain is possible. No identity of the optimiser's is
@@ -40,13 +43,16 @@ mod names;
 mod paths;
 mod place;
 mod rivals;
+mod routine;
 mod state;
 mod statement;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod threads;
 mod toolchain;
 mod uniformity;
+mod usage;
 mod value;
 
 use std::sync::Arc;
@@ -57,6 +63,7 @@ use typed_index_collections::TiSlice;
 pub(crate) use heaps::Heap;
 pub(crate) use memo::FlowCache;
 pub(crate) use uniformity::VaryingIndex;
+pub(crate) use usage::{Usage, Use};
 
 use self::certainty::Effect;
 use self::experiment::Run;
@@ -66,18 +73,21 @@ use self::heaps::HeapAccess;
 use self::identity::Salt;
 use self::laboratory::{BRIEF_STEPS, Laboratory};
 use self::paths::Paths;
+use self::routine::Routine;
 use self::state::{Frame, Statics};
-use self::uniformity::{Trail, Varying};
+use self::summary::{Summarizer, Summary};
+use self::uniformity::Trail;
+use self::usage::Source;
 use self::value::{Typed, Value};
 use super::entry::{Candidate, ThreadGroup, Uniform};
 use super::names::{FILE_SCOPE, InstanceId, Names, ScopeId, VariableId};
 use super::types::Type;
-use super::{Elements, Entry, EntryDeclaration, Resource};
+use super::{Entry, EntryDeclaration, Resource};
 use crate::data::Reads;
 use crate::options::Stage;
 use crate::preprocess::ProblemKind;
 use crate::shader::ResourceId;
-use crate::source::{Cancel, Symbol, word};
+use crate::source::{Cancel, word};
 use crate::syntax::BinaryOperator;
 
 /// Operations on values and the graph that one unit may take.
@@ -89,126 +99,12 @@ const MAX_KEPT_NODES: usize = 500_000;
 /// Calls, statements and expressions inside each other.
 const MAX_DEPTH: usize = 3000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Use {
-    #[default]
-    No,
-    Possible,
-    Certain,
-}
-
-/// What one entry point does with each resource of the unit.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Usage {
-    /// Only what is used, so that many entry points and many resources do not multiply.
-    sources: FxHashMap<Source, Use>,
-    /// Resources in the order that methods are first called on them.
-    pub(crate) first_touched: Vec<ResourceId>,
-    /// The textures behind samplers, in the order that `tex2D` and its kin first read them.
-    pub(crate) first_sampled: Vec<ResourceId>,
-    /// The buffers that Vulkan gives a counter, in the order that it finds them.
-    pub(crate) counter_needs: Vec<ResourceId>,
-    /// In the order of the source.
-    pub(crate) heap_accesses: Vec<HeapAccess>,
-    /// Whether the entry point is short enough for experiments to test its certain uses too.
-    is_brief: bool,
-    /// Shared by the entry points of a unit.
-    pub(crate) members: Arc<Reads>,
-    varying: Vec<Varying>,
-}
-
-/// A leaf of the graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Source {
-    Resource(ResourceId),
-    /// A part of an array, which makes the array used too.
-    Elements(ResourceId, Elements),
-    Increment(ResourceId),
-    Decrement(ResourceId),
-    /// A member of a constant buffer, by its name. Only Unity's rules ask for these.
-    Constant(Symbol),
-    Heap(Heap),
-    /// The descriptor that is read at this token.
-    HeapAccess(usize),
-    /// Whatever a name that is not declared may stand for.
-    Undeclared,
-}
-
-impl Usage {
-    fn source(&self, source: Source) -> Use {
-        self.sources.get(&source).copied().unwrap_or_default()
-    }
-
-    pub(crate) fn of(&self, resource: ResourceId) -> Use {
-        self.source(Source::Resource(resource))
-    }
-
-    /// Whether the member of a constant buffer may be read. Known only for Unity's programs.
-    pub(crate) fn reads(&self, member: &str) -> bool {
-        self.source(Source::Constant(Symbol::of(member))) != Use::No
-    }
-
-    pub(crate) fn increments(&self, resource: ResourceId) -> Use {
-        self.source(Source::Increment(resource))
-    }
-
-    pub(crate) fn decrements(&self, resource: ResourceId) -> Use {
-        self.source(Source::Decrement(resource))
-    }
-
-    pub(crate) fn counter(&self, resource: ResourceId) -> Use {
-        self.increments(resource).max(self.decrements(resource))
-    }
-
-    pub(crate) fn heap(&self, heap: Heap) -> Use {
-        self.source(Source::Heap(heap))
-    }
-
-    /// Whether the entry point calls something that is not declared, which may use any resource.
-    pub(crate) fn calls_undeclared(&self) -> bool {
-        self.source(Source::Undeclared) != Use::No
-    }
-
-    /// The resources that are certainly or possibly used, in order.
-    pub(crate) fn resources(&self) -> Vec<ResourceId> {
-        let used = |source: &Source| {
-            if let Source::Resource(index) = source { Some(*index) } else { None }
-        };
-        let mut resources: Vec<_> = self.sources.keys().filter_map(used).collect();
-        resources.sort_unstable();
-        resources
-    }
-
-    /// What the entry points of a library do between them.
-    pub(crate) fn union<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
-        let mut union = Self::default();
-        for usage in all {
-            usage.sources.iter().for_each(|(source, level)| union.raise(*source, *level));
-            union.first_touched.extend(&usage.first_touched);
-            union.counter_needs.extend(&usage.counter_needs);
-            union.heap_accesses.extend(usage.heap_accesses.iter().cloned());
-        }
-        union
-    }
-
-    /// Whether an experiment could change what [`Self::of`] says of the resource.
-    pub(crate) fn is_open_to_experiment(&self, resource: ResourceId) -> bool {
-        self.of(resource) == Use::Possible || self.of(resource) == Use::Certain && self.is_brief
-    }
-
-    fn doubt(&mut self, resource: ResourceId) {
-        let is_its = |source: &Source| matches!(source, Source::Resource(it) | Source::Elements(it, _) if *it == resource);
-        let levels = self.sources.iter_mut().filter(|(source, _)| is_its(source));
-        levels.for_each(|(_, level)| *level = Use::Possible);
-    }
-
-    fn raise(&mut self, source: Source, level: Use) {
-        if let Source::Elements(array, _) = source {
-            self.raise(Source::Resource(array), level);
-        }
-        let known = self.sources.entry(source).or_default();
-        *known = level.max(*known);
-    }
+/// How much a run has to find out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Exact,
+    /// It is enough to know what is used. Each use may then pass for certain, and its order is lost.
+    Rough,
 }
 
 struct Flow<'p, 'a> {
@@ -246,6 +142,10 @@ struct Flow<'p, 'a> {
     reads: Reads,
     /// Kept only where the unit has descriptors that an index picks.
     trail: Option<Trail>,
+    routines: FxHashMap<InstanceId, Arc<Routine>>,
+    /// Set while calls go by their summaries, and the summaries that this flow has called.
+    summarizer: Option<Box<Summarizer>>,
+    called: Vec<Arc<Summary>>,
     /// Whether `x * 0` may keep `x`.
     strict: bool,
     /// Set while the code is run on made-up numbers.
@@ -258,6 +158,7 @@ pub(super) fn trace(
     names: &mut Names<'_>,
     resources: &TiSlice<ResourceId, Resource>,
     candidates: Vec<Candidate>,
+    detail: Detail,
     cache: &FlowCache,
     cancel: &Cancel,
 ) -> Vec<Entry> {
@@ -266,10 +167,16 @@ pub(super) fn trace(
     }
     let strict = has_strict_floats(names);
     let key = memo::Key::of(names, resources, &candidates, strict);
-    let recalled = key.and_then(|key| cache.recall(key, names, resources));
+    let recalled = key.and_then(|key| cache.recall(key, detail, names, resources));
     tracing::trace!(is_kept = recalled.is_some(), "data flow");
     let usages = recalled.unwrap_or_else(|| {
-        let usages = run(names, resources, &candidates, strict, cancel);
+        let may_be_rough = detail == Detail::Rough && suits_summaries(names, &candidates);
+        let summarizer = key.filter(|_| may_be_rough).and_then(|key| {
+            Summarizer::new(Arc::clone(&cache.summaries), names, resources, key.flags)
+        });
+        let mut run = |summarizer| run(names, resources, &candidates, strict, summarizer, cancel);
+        let usages = summarizer.and_then(|it| run(Some(it))).or_else(|| run(None));
+        let usages = usages.unwrap_or_default();
         if let Some(key) = key.filter(|_| !names.outline.has_problems() && cancel.check().is_ok()) {
             cache.remember(key, names, resources, &usages);
         }
@@ -296,20 +203,39 @@ fn has_strict_floats(names: &Names<'_>) -> bool {
         || options.toolchain.vulkan().is_none() && options.precise_outputs.iter().any(is_written)
 }
 
+/// Summaries know nothing of FXC's elements, of statics that others may write, or of Vulkan's heaps.
+fn suits_summaries(names: &Names<'_>, candidates: &[Candidate]) -> bool {
+    let options = names.options;
+    !names.is_for_fxc()
+        && !options.backward_compatible
+        && options.contested.is_empty()
+        && candidates.iter().all(|it| it.declaration.stage != Stage::Export)
+        && (options.toolchain.vulkan().is_none() || heaps::heap_tokens(names.source).is_empty())
+}
+
+/// Whether an index may pick a descriptor somewhere in the unit.
+fn has_descriptor_arrays(names: &Names<'_>, resources: &TiSlice<ResourceId, Resource>) -> bool {
+    resources.iter().any(|resource| resource.is_array || resource.name.ends_with(']'))
+        || !heaps::heap_tokens(names.source).is_empty()
+}
+
+/// `None` if the `summarizer` gives up.
 fn run(
     names: &mut Names<'_>,
     resources: &TiSlice<ResourceId, Resource>,
     candidates: &[Candidate],
     strict: bool,
+    mut summarizer: Option<Box<Summarizer>>,
     cancel: &Cancel,
-) -> Vec<Usage> {
+) -> Option<Vec<Usage>> {
     let (mut usages, mut spent, mut reads) = (Vec::new(), 0, Reads::default());
     while usages.len() < candidates.len() {
         let mut flow = Flow::new(names, resources, strict, cancel);
-        flow.heap_tokens = heaps::heap_tokens(flow.names.source);
-        let has_arrays =
-            resources.iter().any(|resource| resource.is_array || resource.name.ends_with(']'));
-        flow.trail = (has_arrays || !flow.heap_tokens.is_empty()).then(Trail::default);
+        flow.summarizer = summarizer.take();
+        if flow.summarizer.is_none() {
+            flow.heap_tokens = heaps::heap_tokens(flow.names.source);
+        }
+        flow.trail = has_descriptor_arrays(flow.names, resources).then(Trail::default);
         flow.reads = reads;
         flow.initialize_statics();
         flow.steps += spent;
@@ -317,9 +243,9 @@ fn run(
         while let Some(candidate) = candidates.get(usages.len())
             && flow.graph.len() <= most_nodes
         {
-            usages.push(flow.entry(candidate));
+            usages.push(flow.entry(candidate)?);
         }
-        (spent, reads) = (flow.steps + flow.graph.work, flow.reads);
+        (spent, reads, summarizer) = (flow.steps + flow.graph.work, flow.reads, flow.summarizer);
     }
     let reads = Arc::new(reads);
     usages.iter_mut().for_each(|usage| usage.members = Arc::clone(&reads));
@@ -327,7 +253,7 @@ fn run(
     for (candidate, usage) in candidates.iter().zip(&mut usages) {
         laboratory.settle(candidate, usage);
     }
-    usages
+    Some(usages)
 }
 
 fn first_of_each(resources: Vec<ResourceId>) -> impl Iterator<Item = ResourceId> {
@@ -348,6 +274,9 @@ impl<'p, 'a> Flow<'p, 'a> {
             sampled: Vec::new(),
             reads: Reads::default(),
             trail: None,
+            routines: FxHashMap::default(),
+            summarizer: None,
+            called: Vec::new(),
             names,
             resources,
             cancel,
@@ -388,10 +317,11 @@ impl<'p, 'a> Flow<'p, 'a> {
             declaration.stage.is_graphics() && self.names.options.toolchain.stores_each_output();
     }
 
-    fn entry(&mut self, candidate: &Candidate) -> Usage {
+    fn entry(&mut self, candidate: &Candidate) -> Option<Usage> {
         let Candidate { function, patch_constants, clip_planes, uniforms, group, declaration } =
             candidate;
-        let (mut usage, mut heap_reads) = (Usage::default(), Vec::new());
+        let mut usage = Usage { is_rough: self.summarizer.is_some(), ..Usage::default() };
+        let mut heap_reads = Vec::new();
         let steps_before = self.steps;
         let others = patch_constants.map(|function| (function, &[][..]));
         for (function, uniforms) in [(*function, &uniforms[..])].into_iter().chain(others) {
@@ -399,6 +329,9 @@ impl<'p, 'a> Flow<'p, 'a> {
             let instance = self.names.instantiate_function(function, &[], &[]);
             self.run_as_entry(instance, uniforms, group.as_ref());
             clip_planes.iter().for_each(|planes| self.mention_tokens(planes.clone()));
+            if usage.is_rough && !self.is_expressible() {
+                return None;
+            }
             let name = &declaration.name;
             let message = if self.is_exhausted() {
                 (self.frame, self.effects) = (Frame::root(FILE_SCOPE), Vec::new());
@@ -434,12 +367,12 @@ impl<'p, 'a> Flow<'p, 'a> {
         usage.heap_accesses =
             self.heap_accesses(&heap_reads, |token| usage.source(Source::HeapAccess(token)));
         usage.sources.retain(|source, _| !matches!(source, Source::HeapAccess(_)));
+        self.absorb_summaries();
         if let Some(trail) = self.trail.take().filter(|_| !self.is_exhausted()) {
-            let size = group.as_ref().map(|group| self.group_size(group)).unwrap_or_default();
-            usage.varying = uniformity::find(self.names, &trail, candidate, size);
+            usage.varying = self.varying_indices(&trail, candidate);
             self.trail = Some(Trail::default());
         }
-        usage
+        Some(usage).filter(|it| !it.is_rough || self.is_expressible())
     }
 
     /// Calls the function with inputs that are only known at run time, and keeps all that it puts out.
@@ -470,7 +403,8 @@ impl<'p, 'a> Flow<'p, 'a> {
                     self.uniform_value(uniform, argument.ty, argument.value.first().identity);
             }
         }
-        let outcome = self.invoke(instance, None, &arguments);
+        let given = self.pass(instance, None, &arguments);
+        let outcome = self.run_function(instance, given);
         for (index, output) in outcome.outputs.into_iter().chain([(usize::MAX, outcome.result)]) {
             let edge = self.gather(&output.value);
             self.effect(edge);

@@ -1,10 +1,13 @@
 //! The variables of the function being run, and the record of what it does outside itself.
 
+use std::sync::Arc;
+
 use super::Flow;
 use super::certainty::Effect;
 use super::graph::Edge;
 use super::heaps::HeapSite;
 use super::paths::{PathId, Turn};
+use super::routine::Routine;
 use super::value::{ScalarValue, Value};
 use crate::shader::ResourceId;
 use crate::shader::names::{InstanceId, ScopeId, VariableId};
@@ -52,6 +55,8 @@ pub(super) struct Approach {
 pub(super) struct Frame {
     /// `None` for the frame that calls an entry point or runs an initialiser.
     pub(super) instance: Option<InstanceId>,
+    /// The same function, where a trail is kept of it.
+    pub(super) routine: Option<Arc<Routine>>,
     pub(super) scope: ScopeId,
     pub(super) locals: Vec<Local>,
     /// A default argument is being evaluated, which cannot name the locals.
@@ -109,6 +114,10 @@ impl Notes {
         }
     }
 
+    pub(super) fn has_counter_needs(&self) -> bool {
+        !self.counter_needs.is_empty() || self.callees.iter().any(Self::has_counter_needs)
+    }
+
     /// A function's own notes come before those of its callees.
     pub(super) fn flattened(self) -> Self {
         let (mut all, mut queue) = (Self::default(), std::collections::VecDeque::from([self]));
@@ -127,6 +136,7 @@ impl Frame {
         let unnamed = Local { name: None, ty: Type::Unknown, persists: false };
         Self {
             instance: None,
+            routine: None,
             scope,
             locals: vec![unnamed; 2],
             hides_locals: false,

@@ -7,6 +7,7 @@ mod folding;
 mod initializers;
 mod names;
 mod sizes;
+mod summaries;
 
 use super::Use;
 use crate::fixture::Fixture;
@@ -40,6 +41,7 @@ fn check(text: &str) {
     let declarations: String =
         names.iter().map(|name| format!("Buffer<float> {name};\n")).collect();
     let mut fixture = Fixture::parse(&format!("{flags}\n{declarations}{code}"));
+    summaries::assert_misses_nothing(&fixture);
     for round in 0..2 {
         let analysis = fixture.analyze();
         let unit = &analysis.units[0];

@@ -61,7 +61,7 @@ impl<'a> Names<'a> {
                 self.declare_all(members, Site { scope, ..site });
             }
             Declaration::UsingNamespace(path) => {
-                self.note_declared(None);
+                self.note_pervasive();
                 if let Some(Entity::Namespace(imported)) = self.lookup(site.scope, path) {
                     self.import(site.scope, imported);
                 }
@@ -162,7 +162,7 @@ impl<'a> Names<'a> {
             {
                 let variable = &mut self.variables[id.0 as usize];
                 (variable.value, variable.scope) = (value, scope);
-                self.note_declared(None);
+                self.note_pervasive();
             }
             return;
         }
@@ -186,7 +186,8 @@ impl<'a> Names<'a> {
             self.record_if_annotated(Role::Static, ty, specifiers, declarator, site);
         }
         let entity = Entity::Variable(VariableId(self.variables.len() as u32));
-        self.variables.push(Variable { ty, storage, value, scope, constant: None });
+        let name = declarator.name.last.name;
+        self.variables.push(Variable { name, ty, storage, value, scope, constant: None });
         self.bind(scope, declarator.name.last.name, entity);
         if site.block.is_some() {
             // DXC puts the members of a block in the file's scope, whatever namespace it is in.

@@ -8,6 +8,7 @@ mod constant;
 mod declare;
 mod functions;
 mod fxc;
+mod meaning;
 mod overloads;
 mod records;
 mod resolve;
@@ -18,7 +19,8 @@ mod tests;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
 
-pub(super) use functions::{FunctionId, Instance, InstanceId};
+pub(super) use functions::{FunctionId, Instance, InstanceId, Parameter};
+pub(super) use meaning::Meanings;
 pub(super) use overloads::Call;
 pub(super) use scopes::{FILE_SCOPE, ScopeId};
 
@@ -90,6 +92,7 @@ impl Argument {
 }
 
 pub(super) struct Variable {
+    pub(super) name: Symbol,
     pub(super) ty: Type,
     pub(super) storage: Storage,
     pub(super) value: Option<Tokens>,
@@ -157,6 +160,10 @@ pub(super) struct Names<'a> {
     declared_by: Vec<(Option<Symbol>, usize)>,
     /// The item that is being declared in this way.
     declaring: Option<usize>,
+    /// Of those items, the ones that declare a function, in order.
+    with_functions: Vec<usize>,
+    /// The items that can change the meaning of code which does not name them, in order.
+    pervasive: Vec<usize>,
 }
 
 impl<'a> Names<'a> {
@@ -186,6 +193,8 @@ impl<'a> Names<'a> {
             looked_up: FxHashSet::default(),
             declared_by: Vec::new(),
             declaring: None,
+            with_functions: Vec::new(),
+            pervasive: Vec::new(),
         };
         names.declare_builtins();
         let mut scope = FILE_SCOPE;
@@ -259,6 +268,11 @@ impl<'a> Names<'a> {
 
     fn note_declared(&mut self, name: Option<Symbol>) {
         self.declared_by.extend(self.declaring.map(|item| (name, item)));
+    }
+
+    fn note_pervasive(&mut self) {
+        self.note_declared(None);
+        self.pervasive.extend(self.declaring);
     }
 
     pub(super) fn names_looked_up(&self) -> Vec<Symbol> {

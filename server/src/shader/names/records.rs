@@ -345,7 +345,10 @@ impl<'a> Names<'a> {
             }
             argument
         };
-        (scope, deduction.parameters.iter().zip(&deduction.arguments).map(bind).collect())
+        let arguments =
+            Vec::from_iter(deduction.parameters.iter().zip(&deduction.arguments).map(bind));
+        self.note_arguments(scope, &arguments);
+        (scope, arguments)
     }
 
     fn deduce_all(

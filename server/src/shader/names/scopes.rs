@@ -3,7 +3,7 @@
 //! Invariant: although declarations are read in any order, code sees only those members of a
 //! namespace that stand before it or in its own top-level item.
 
-use super::{Entity, MAX_DEPTH, Names};
+use super::{Argument, Entity, MAX_DEPTH, Names};
 use crate::shader::types::Type;
 use crate::source::Symbol;
 use crate::syntax::Path;
@@ -46,10 +46,13 @@ pub(super) struct Scope {
     is_namespace: bool,
     /// Bases, and the namespaces of `using namespace`, each as seen from where it is imported.
     imports: Vec<ScopeId>,
+    /// Those of the template whose parameters it binds.
+    arguments: Vec<Argument>,
 }
 
 impl Scope {
-    pub(super) const FILE: Self = Self { parent: None, is_namespace: true, imports: Vec::new() };
+    pub(super) const FILE: Self =
+        Self { parent: None, is_namespace: true, imports: Vec::new(), arguments: Vec::new() };
 }
 
 #[derive(Clone, Copy)]
@@ -82,8 +85,16 @@ impl Names<'_> {
     }
 
     pub(in crate::shader) fn new_scope(&mut self, parent: ScopeId) -> ScopeId {
-        self.scopes.push(Scope { parent: Some(parent), is_namespace: false, imports: Vec::new() });
+        self.scopes.push(Scope { parent: Some(parent), is_namespace: false, ..Scope::FILE });
         ScopeId { number: self.scopes.len() as u32 - 1, ..parent }
+    }
+
+    pub(super) fn arguments_bound_in(&self, scope: ScopeId) -> &[Argument] {
+        &self.scopes[scope.number as usize].arguments
+    }
+
+    pub(super) fn note_arguments(&mut self, scope: ScopeId, arguments: &[Argument]) {
+        self.scopes[scope.number as usize].arguments = arguments.to_vec();
     }
 
     pub(super) fn namespace(&mut self, parent: ScopeId, name: Option<Symbol>) -> ScopeId {

@@ -3,7 +3,6 @@
 use super::Walker;
 use super::spread::{Degree, Key, Level, Spread};
 use crate::shader::flow::intrinsic_table::{Intrinsic, intrinsic};
-use crate::shader::names::{Entity, Storage};
 use crate::source::{Symbol, word};
 use crate::syntax::{BinaryOperator, Expression, Path, Swizzle, UnaryOperator, builtin_numeric};
 
@@ -153,14 +152,14 @@ impl Walker<'_, '_> {
         let Some(callee) = self.trail.callee(self.function, name, written)? else {
             return Some(Spread::default());
         };
-        let is_method = self.names.instance(callee).owner.is_some();
+        let is_method = callee.fields.is_some();
         let receiver = match receiver {
             _ if !is_method => Spread::default(),
             Some(receiver) => receiver.clone(),
             None => self.evaluate(object),
         };
         let (result, left) = self.invoke(callee, &receiver, values);
-        let parameters = self.names.instance(callee).parameters.iter().map(|it| it.is_output);
+        let parameters = callee.parameters.iter().map(|(_, is_output)| *is_output);
         let is_written = Vec::from_iter([is_method].into_iter().chain(parameters));
         let targets = [(object, &receiver)].into_iter().chain(written.iter().zip(values));
         for (((target, before), after), _) in targets.zip(left).zip(is_written).filter(|it| it.1) {
@@ -185,7 +184,7 @@ impl Walker<'_, '_> {
                 let is_shared = matches!(intrinsic(path), Some(Intrinsic::Wave(_)));
                 let own =
                     || if is_shared { Spread::default() } else { Spread::Mixed(joined(values)) };
-                self.lane_intrinsic(name).map_or_else(own, Spread::Even)
+                Self::lane_intrinsic(name).map_or_else(own, Spread::Even)
             }
             (_, Some(Intrinsic::Reduce(_)), _) => {
                 let narrows_if =
@@ -219,10 +218,7 @@ impl Walker<'_, '_> {
     }
 
     fn is_field(&self, path: &Path) -> bool {
-        let owner = self.names.instance(self.function).owner;
-        owner.is_some_and(|ty| {
-            self.names.types.fields(ty).iter().any(|it| Some(it.name) == path.plain())
-        })
+        self.function.fields.iter().flatten().any(|it| Some(*it) == path.plain())
     }
 
     fn variable(&self, path: &Path) -> Spread {
@@ -239,16 +235,14 @@ impl Walker<'_, '_> {
         self.steps += value.size() / 4;
         match target {
             Expression::Name(path) => {
-                let (name, scope) = (path.last.name, self.names.instance(self.function).scope);
+                let name = path.last.name;
                 if let Some(slot) = self.local(path) {
                     self.state.locals[slot].1 = value;
                 } else if self.is_field(path) {
                     let this = self.state.locals.first_mut().map(|(_, this)| this);
                     this.into_iter()
                         .for_each(|it| *it = it.with_part(Key::Field(name), value.clone()));
-                } else if let Some(Entity::Variable(id)) = self.names.lookup(scope, path)
-                    && self.names.variable(id).storage == Storage::Static
-                {
+                } else if self.trail.names_static(self.function, name) {
                     self.statics.insert(name, value);
                     self.static_writes += 1;
                 }

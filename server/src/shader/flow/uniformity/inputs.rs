@@ -27,6 +27,11 @@ const INTRINSICS: [(&str, Degree); 8] = [
     ("GeometryIndex", Degree::Perhaps),
 ];
 
+/// The first inputs of every walk, so that a level means the same in each.
+pub(super) fn of_intrinsics() -> Vec<String> {
+    INTRINSICS.iter().map(|(name, _)| format!("`{name}()`")).collect()
+}
+
 /// What all inputs of one entry point have in common.
 #[derive(Clone, Copy)]
 struct Signature {
@@ -138,9 +143,9 @@ impl Walker<'_, '_> {
     }
 
     /// The level of an intrinsic that differs between lanes whatever it is given.
-    pub(super) fn lane_intrinsic(&mut self, name: Symbol) -> Option<Level> {
-        let (text, degree) = INTRINSICS.into_iter().find(|(text, _)| Symbol::of(text) == name)?;
-        Some(Level { degree, input: self.name_input(format!("`{text}()`")), ..Level::default() })
+    pub(super) fn lane_intrinsic(name: Symbol) -> Option<Level> {
+        let input = INTRINSICS.iter().position(|(text, _)| Symbol::of(text) == name)?;
+        Some(Level { degree: INTRINSICS[input].1, input, ..Level::default() })
     }
 
     fn name_input(&mut self, name: String) -> usize {

@@ -21,11 +21,12 @@ pub(super) use trail::Trail;
 use self::site::Site;
 use self::spread::{Degree, Level, Spread};
 use self::statement::{Exits, State};
-use super::MAX_DEPTH;
+use super::routine::{Routine, Start};
+use super::{Flow, MAX_DEPTH};
 use crate::preprocess::Preprocessed;
 use crate::shader::entry::Candidate;
-use crate::shader::names::{InstanceId, Names};
-use crate::source::{Symbol, Tokens, word};
+use crate::shader::names::Names;
+use crate::source::{Symbol, Table, Tokens, mix, word};
 use crate::syntax::Expression;
 
 /// For one entry point. What lies past it is not looked at.
@@ -55,10 +56,14 @@ pub(super) struct Varying {
 /// The result of a call, and then its object and each of its arguments as it leaves them.
 type Outcome = (Spread, Vec<Spread>);
 
+/// The outcomes of calls that report nothing and meet no static variable, for other units.
+#[derive(Default)]
+pub(super) struct Outcomes(Table<Outcome>);
+
 struct Walker<'w, 'a> {
-    names: &'w mut Names<'a>,
+    names: &'w Names<'a>,
     trail: &'w Trail,
-    function: InstanceId,
+    function: &'w Routine,
     state: State,
     exits: Exits,
     /// What was last written to each static variable, whichever branch did it.
@@ -66,53 +71,64 @@ struct Walker<'w, 'a> {
     /// Counts the writes to those, and those to any variable.
     static_writes: u32,
     writes: u32,
-    outcomes: FxHashMap<(InstanceId, u64), Outcome>,
+    /// Counts the reports, and the calls whose known outcome may have come with one.
+    reports: u32,
+    outcomes: FxHashMap<(usize, u64), (Outcome, bool)>,
+    shared: Option<&'w Table<Outcome>>,
+    digests: FxHashMap<usize, Option<u64>>,
     inputs: Vec<String>,
-    found: Vec<((InstanceId, *const Expression), Level)>,
+    found: Vec<((&'w Routine, *const Expression), Level)>,
     steps: usize,
     depth: usize,
 }
 
-/// `group` is the size of a thread group along each axis, where that is known.
-pub(super) fn find(
-    names: &mut Names<'_>,
-    trail: &Trail,
-    candidate: &Candidate,
-    group: [Option<f64>; 3],
-) -> Vec<Varying> {
-    if !trail.has_indices() {
-        return Vec::new();
+impl Flow<'_, '_> {
+    pub(super) fn varying_indices(&mut self, trail: &Trail, candidate: &Candidate) -> Vec<Varying> {
+        let group = candidate.group.as_ref().map(|it| self.group_size(it)).unwrap_or_default();
+        let instance = self.names.instantiate_function(candidate.function, &[], &[]);
+        let Some(function) = self.routine(instance).filter(|_| trail.has_indices()) else {
+            return Vec::new();
+        };
+        let (state, exits, statics, outcomes, digests, found) = Default::default();
+        let (static_writes, writes, reports, steps, depth) = Default::default();
+        let mut walker = Walker {
+            names: self.names,
+            trail,
+            function: &function,
+            state,
+            exits,
+            statics,
+            static_writes,
+            writes,
+            reports,
+            outcomes,
+            shared: self.summarizer.as_ref().map(|it| &it.cache.spreads.0),
+            digests,
+            inputs: inputs::of_intrinsics(),
+            found,
+            steps,
+            depth,
+        };
+        let arguments = walker.arguments(candidate, instance, group);
+        walker.invoke(&function, &Spread::default(), &arguments);
+        let Walker { found, inputs, .. } = walker;
+        if found.is_empty() {
+            return Vec::new();
+        }
+        let start = |routine: &Routine| match routine.start {
+            Start::Token(token) => Some(token),
+            Start::InItem(item, offset) => {
+                Some(self.summarizer.as_ref()?.meanings.start_of(self.names, item)? + offset)
+            }
+        };
+        let indices = found.iter().map(|((routine, index), _)| (*routine, start(routine), *index));
+        let sites = Site::of_all(self.names.source, indices);
+        let varying = sites.into_iter().zip(found).filter_map(|(site, (_, level))| {
+            let input = inputs.get(level.input)?.clone();
+            Some(Varying { site: site?, is_sure: level.degree == Degree::Surely, input })
+        });
+        varying.collect()
     }
-    let function = names.instantiate_function(candidate.function, &[], &[]);
-    let (state, exits, statics, outcomes, inputs, found) = Default::default();
-    let (static_writes, writes, steps, depth) = Default::default();
-    let mut walker = Walker {
-        names,
-        trail,
-        function,
-        state,
-        exits,
-        statics,
-        static_writes,
-        writes,
-        outcomes,
-        inputs,
-        found,
-        steps,
-        depth,
-    };
-    let arguments = walker.arguments(candidate, function, group);
-    walker.invoke(function, &Spread::default(), &arguments);
-    let Walker { found, inputs, .. } = walker;
-    if found.is_empty() {
-        return Vec::new();
-    }
-    let sites = Site::of_all(names, &Vec::from_iter(found.iter().map(|(code, _)| *code)));
-    let varying = sites.into_iter().zip(found).filter_map(|(site, (_, level))| {
-        let input = inputs.get(level.input)?.clone();
-        Some(Varying { site: site?, is_sure: level.degree == Degree::Surely, input })
-    });
-    varying.collect()
 }
 
 pub(super) fn locate(source: &Preprocessed, all: &[Varying]) -> Vec<VaryingIndex> {
@@ -127,7 +143,7 @@ pub(super) fn locate(source: &Preprocessed, all: &[Varying]) -> Vec<VaryingIndex
     located.collect()
 }
 
-impl Walker<'_, '_> {
+impl<'w> Walker<'w, '_> {
     fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += 1;
         if self.depth == MAX_DEPTH {
@@ -147,40 +163,57 @@ impl Walker<'_, '_> {
         if level.degree == Degree::Uniform || level.is_marked || self.steps >= MAX_STEPS {
             return;
         }
+        self.reports += 1;
         let code = (self.function, std::ptr::from_ref(index));
-        match self.found.iter().position(|(known, _)| *known == code) {
+        let is_same =
+            |(routine, known): (&Routine, _)| std::ptr::eq(routine, code.0) && known == code.1;
+        match self.found.iter().position(|(known, _)| is_same(*known)) {
             Some(known) => self.found[known].1 = self.found[known].1.join(level),
             None if self.found.len() < MAX_INDICES => self.found.push((code, level)),
             None => {}
         }
     }
 
-    fn invoke(&mut self, callee: InstanceId, object: &Spread, arguments: &[Spread]) -> Outcome {
-        let unstamped = |it: &Spread| it.map(&|level| Level { stamp: 0, ..level });
-        let given = Vec::from_iter([object].into_iter().chain(arguments).map(unstamped));
+    fn invoke(&mut self, callee: &'w Routine, object: &Spread, arguments: &[Spread]) -> Outcome {
+        let given = Vec::from_iter([object].into_iter().chain(arguments).map(Spread::unstamped));
         self.steps += given.iter().map(Spread::size).sum::<usize>() / 4;
-        let (static_writes, is_narrowed) = (self.static_writes, self.state.is_narrowed);
-        let key = (callee, FxBuildHasher.hash_one((&given, static_writes, is_narrowed)));
-        if let Some(known) = self.outcomes.get(&key) {
+        let (static_writes, reports) = (self.static_writes, self.reports);
+        let shape = FxBuildHasher.hash_one((&given, static_writes, self.state.is_narrowed));
+        if let Some((known, has_reported)) = self.outcomes.get(&(callee.address(), shape)) {
+            self.reports += u32::from(*has_reported);
             return known.clone();
         }
-        let body = self.names.body(callee);
-        let Some(Ok(body)) = body.as_deref() else { return Outcome::default() };
-        let parameters = self.names.instance(callee).parameters.iter();
-        let names =
-            [word::THIS].into_iter().chain(parameters.map(|it| it.name.unwrap_or(word::COLON)));
+        let shared = self.shared.filter(|_| static_writes == 0).and_then(|table| {
+            Some((table, mix(self.trail.digest(callee.address(), &mut self.digests)?, shape)))
+        });
+        if let Some(known) = shared.and_then(|(table, key)| table.find(key)) {
+            return Outcome::clone(&known);
+        }
+        let outcome = self.walk(callee, given);
+        if self.static_writes == static_writes && self.steps < MAX_STEPS {
+            let has_reported = self.reports != reports;
+            if let Some((table, key)) = shared.filter(|_| !has_reported) {
+                let size = outcome.0.size() + outcome.1.iter().map(Spread::size).sum::<usize>();
+                table.keep(key, outcome.clone(), size, self.names.source.tokens.len());
+            }
+            self.outcomes.insert((callee.address(), shape), (outcome.clone(), has_reported));
+        }
+        outcome
+    }
+
+    fn walk(&mut self, callee: &'w Routine, given: Vec<Spread>) -> Outcome {
+        let Ok(body) = &*callee.body else { return Outcome::default() };
+        let names = [word::THIS].into_iter().chain(callee.parameters.iter().map(|it| it.0));
         let values = given.into_iter().chain(std::iter::repeat(Spread::default()));
-        let state = State::start(names.zip(values).collect(), is_narrowed);
+        let state = State::start(names.zip(values).collect(), self.state.is_narrowed);
         let caller = (
             std::mem::replace(&mut self.function, callee),
             std::mem::replace(&mut self.state, state),
             std::mem::take(&mut self.exits),
         );
-        let outcome = self.run_body(body);
+        let (result, left) = self.run_body(body);
         (self.function, self.state, self.exits) = caller;
-        if self.static_writes == static_writes {
-            self.outcomes.insert(key, outcome.clone());
-        }
-        outcome
+        // The numbers of this walk's assignments would mean others in another walk.
+        (result.unstamped(), left)
     }
 }

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::preprocess::Preprocessed;
-use crate::shader::names::{InstanceId, Names};
+use crate::shader::flow::routine::Routine;
 use crate::source::{Symbol, Token, Tokens, digest, word};
 use crate::syntax::{Expression, Walk};
 
@@ -74,13 +74,16 @@ fn starts(
 }
 
 impl Site {
-    /// Takes each index with its function. One that is not found gets `None`.
-    pub(super) fn of_all(
-        names: &mut Names<'_>,
-        indices: &[(InstanceId, *const Expression)],
+    /// Takes each index with its function, and where the function's body starts. One that is not found gets `None`.
+    pub(super) fn of_all<'r>(
+        source: &Preprocessed,
+        indices: impl Iterator<Item = (&'r Routine, Option<usize>, *const Expression)>,
     ) -> Vec<Option<Self>> {
-        let mut sites = Vec::from_iter(indices.iter().map(|(id, it)| Self::of(names, *id, *it)));
-        let starts = starts(names.source, sites.iter().flatten().map(|(site, _)| site.body));
+        let site = |(routine, start, index): (_, Option<usize>, _)| {
+            Some((Self::of(routine, source.tokens.get(start?..)?, index)?, start?))
+        };
+        let mut sites = Vec::from_iter(indices.map(site));
+        let starts = starts(source, sites.iter().flatten().map(|(site, _)| site.body));
         let number = |(site, start): (Self, usize)| {
             Some(Self {
                 twins: starts.get(&site.body)?.iter().position(|it| *it == start)?,
@@ -91,14 +94,9 @@ impl Site {
     }
 
     /// Counts the array's name in the parsed body, and takes the same mention in its text.
-    fn of(
-        names: &mut Names<'_>,
-        id: InstanceId,
-        index: *const Expression,
-    ) -> Option<(Self, usize)> {
-        let (parsed, instance) = (names.body(id)?, names.instance(id));
-        let (range, mut all) = (instance.body.clone()?, Vec::new());
-        (*parsed).as_ref().ok()?.walk(&mut |expression| {
+    fn of(routine: &Routine, from_body: &[Token], index: *const Expression) -> Option<Self> {
+        let (tokens, mut all) = (from_body.get(..routine.length)?, Vec::new());
+        (*routine.body).as_ref().ok()?.walk(&mut |expression| {
             if let Expression::Index(pair) = expression {
                 all.push(&**pair);
             }
@@ -109,7 +107,6 @@ impl Site {
         }
         let name = array_name(&first[0])?;
         all.retain(|it| array_name(&it[0]) == Some(name));
-        let tokens = &names.source.tokens[range.clone()];
         let is_mention =
             |at: &usize| tokens[*at].symbol == name && tokens[at + 1].symbol == word::OPEN_BRACKET;
         let mentions = Vec::from_iter((0..tokens.len().saturating_sub(1)).filter(is_mention));
@@ -117,11 +114,8 @@ impl Site {
         let array = *mentions.get(position).filter(|_| mentions.len() == all.len())?;
         let open = (0..depth).try_fold(array + 1, |open, _| past_brackets(tokens, open))?;
         let index = open + 1..past_brackets(tokens, open)? - 1;
-        let parts = names.declarations_of(instance.function);
-        let (function, base) = parts.into_iter().find(|(it, _)| it.body.is_some())?;
-        let name = names.source.tokens.get(base + function.name_token)?.symbol;
-        let body = Body { name, digest: digest(tokens), length: tokens.len() };
-        (!index.is_empty()).then_some((Self { body, twins: 0, array, index }, range.start))
+        let body = Body { name: routine.name, digest: digest(tokens), length: tokens.len() };
+        (!index.is_empty()).then_some(Self { body, twins: 0, array, index })
     }
 
     /// The token of each array's name, and those of its index.

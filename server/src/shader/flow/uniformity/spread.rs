@@ -1,7 +1,7 @@
 //! How much a value differs between the lanes of a wave, part by part.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::source::Symbol;
 
@@ -47,7 +47,7 @@ pub(super) enum Spread {
     Even(Level),
     /// Some part is.
     Mixed(Level),
-    Parts(Rc<Parts>),
+    Parts(Arc<Parts>),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -86,7 +86,7 @@ impl Spread {
             listed.values().filter_map(|it| if let Self::Parts(it) = it { Some(it) } else { None });
         let depth = inner.clone().map(|it| it.depth).max().unwrap_or(0) + 1;
         let size = listed.len() + inner.map(|it| it.size).sum::<usize>();
-        let parts = Self::Parts(Rc::new(Parts { listed, rest, depth, size }));
+        let parts = Self::Parts(Arc::new(Parts { listed, rest, depth, size }));
         if depth > MAX_DEPTH || size > MAX_PARTS { Self::Mixed(parts.whole()) } else { parts }
     }
 
@@ -144,10 +144,14 @@ impl Spread {
         }
     }
 
+    pub(super) fn unstamped(&self) -> Self {
+        self.map(&|level| Level { stamp: 0, ..level })
+    }
+
     /// Whether the two are copies of one value.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Parts(own), Self::Parts(other)) => Rc::ptr_eq(own, other),
+            (Self::Parts(own), Self::Parts(other)) => Arc::ptr_eq(own, other),
             _ => self == other,
         }
     }

@@ -1,29 +1,42 @@
 //! What the flow of values has found out about the code, so that a second pass needs no types.
 //!
-//! Code is known by its address and the function that it is run as, since the instances of a
+//! Code is known by its address and that of the routine that it is run as, since the instances of a
 //! template share one body.
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::shader::flow::Flow;
+use crate::shader::flow::routine::Routine;
 use crate::shader::flow::value::{ScalarValue, Typed};
-use crate::shader::names::InstanceId;
+use crate::shader::names::{InstanceId, Storage, VariableId};
 use crate::shader::types::{Length, Type};
-use crate::source::Symbol;
+use crate::source::{Symbol, mix};
 use crate::syntax::Expression;
 
-type Code = (Option<InstanceId>, *const Expression);
+type Code = (usize, usize);
+/// `None` where several functions may be meant.
+type Callee = Option<Arc<Routine>>;
+
+fn code(routine: &Routine, expression: *const Expression) -> Code {
+    (routine.address(), expression.addr())
+}
 
 #[derive(Default)]
 pub(in crate::shader::flow) struct Trail {
-    /// By a call's arguments and name. `None` where several functions may be meant.
-    calls: FxHashMap<(Code, Symbol), Option<InstanceId>>,
+    /// By a call's arguments and name.
+    calls: FxHashMap<(Code, Symbol), Callee>,
     /// The indices into arrays of descriptors, or into heaps, that are not constant.
     indices: FxHashSet<Code>,
-    /// The names such as `a` and `xy` that a function has used for a struct's field.
-    fields: FxHashSet<(Option<InstanceId>, Symbol)>,
+    /// The names such as `a` and `xy` that a routine has used for a struct's field.
+    fields: FxHashSet<(usize, Symbol)>,
+    /// The static variables that a routine has named.
+    statics: FxHashSet<(usize, Symbol)>,
     /// The value of each condition, if it was always the same constant.
     conditions: FxHashMap<Code, Option<bool>>,
+    /// For each routine whose part comes from summaries: the sum of their keys, and their callees.
+    absorbed: FxHashMap<usize, (u64, Vec<usize>)>,
 }
 
 impl Trail {
@@ -31,62 +44,126 @@ impl Trail {
         !self.indices.is_empty()
     }
 
-    pub(super) fn picks_descriptor(&self, function: InstanceId, index: &Expression) -> bool {
-        self.indices.contains(&(Some(function), index))
+    pub(super) fn picks_descriptor(&self, function: &Routine, index: &Expression) -> bool {
+        self.indices.contains(&code(function, index))
     }
 
-    /// The outer `None` stands for a call of no function of the unit.
+    /// `None` stands for a call of no function of the unit.
     pub(super) fn callee(
         &self,
-        function: InstanceId,
+        function: &Routine,
         name: Symbol,
         arguments: &[Expression],
-    ) -> Option<Option<InstanceId>> {
-        self.calls.get(&((Some(function), arguments.as_ptr()), name)).copied()
+    ) -> Option<&Callee> {
+        self.calls.get(&(code(function, arguments.as_ptr()), name))
     }
 
-    pub(super) fn names_field(&self, function: InstanceId, name: Symbol) -> bool {
-        self.fields.contains(&(Some(function), name))
+    pub(super) fn names_field(&self, function: &Routine, name: Symbol) -> bool {
+        self.fields.contains(&(function.address(), name))
     }
 
-    pub(super) fn constant(&self, function: InstanceId, condition: &Expression) -> Option<bool> {
-        *self.conditions.get(&(Some(function), condition))?
+    pub(super) fn names_static(&self, function: &Routine, name: Symbol) -> bool {
+        self.statics.contains(&(function.address(), name))
+    }
+
+    pub(super) fn constant(&self, function: &Routine, condition: &Expression) -> Option<bool> {
+        *self.conditions.get(&code(function, condition))?
+    }
+
+    /// Stands for all that the trail says of a routine and its callees, if summaries say it all.
+    pub(super) fn digest(
+        &self,
+        routine: usize,
+        known: &mut FxHashMap<usize, Option<u64>>,
+    ) -> Option<u64> {
+        if let Some(digest) = known.get(&routine) {
+            return *digest;
+        }
+        let (keys, callees) = self.absorbed.get(&routine)?;
+        known.insert(routine, None);
+        let add = |sum: u64, it: &usize| Some(sum.wrapping_add(self.digest(*it, known)?));
+        let digest = callees.iter().try_fold(0, add).map(|sum| mix(*keys, sum));
+        known.insert(routine, digest);
+        digest
+    }
+
+    /// Adds the trail of the summary with this key.
+    pub(in crate::shader::flow) fn absorb(&mut self, own: &Self, routine: &Routine, key: u64) {
+        own.calls.iter().for_each(|(call, callee)| self.add_call(*call, callee));
+        own.conditions.iter().for_each(|(code, value)| self.add_condition(*code, *value));
+        self.indices.extend(&own.indices);
+        self.fields.extend(&own.fields);
+        self.statics.extend(&own.statics);
+        let (keys, callees) = self.absorbed.entry(routine.address()).or_default();
+        *keys = keys.wrapping_add(key);
+        callees.extend(own.calls.values().flatten().map(|it| it.address()));
+    }
+
+    fn add_call(&mut self, call: (Code, Symbol), callee: &Callee) {
+        let address = |it: &Callee| it.as_deref().map(Routine::address);
+        let known = self.calls.entry(call).or_insert_with(|| callee.clone());
+        if address(known) != address(callee) {
+            *known = None;
+        }
+    }
+
+    fn add_condition(&mut self, code: Code, value: Option<bool>) {
+        let known = self.conditions.entry(code).or_insert(value);
+        *known = known.filter(|_| *known == value);
     }
 }
 
 impl Flow<'_, '_> {
+    fn trail_here(&mut self) -> Option<(&mut Trail, &Routine)> {
+        self.trail.as_mut().zip(self.frame.routine.as_deref())
+    }
+
     pub(in crate::shader::flow) fn note_call(
         &mut self,
         name: Symbol,
         arguments: &[Expression],
         candidates: &[InstanceId],
     ) {
-        let Some((trail, first)) = self.trail.as_mut().zip(candidates.first()) else { return };
-        let only = Some(*first).filter(|_| candidates.len() == 1);
-        let known = trail.calls.entry(((self.frame.instance, arguments.as_ptr()), name));
-        known.and_modify(|known| *known = known.filter(|_| *known == only)).or_insert(only);
+        let callee = match *candidates {
+            _ if self.trail.is_none() || !self.frame.state.reached => return,
+            [] => return,
+            [only] => self.routine(only),
+            _ => None,
+        };
+        if let Some((trail, routine)) = self.trail_here() {
+            trail.add_call((code(routine, arguments.as_ptr()), name), &callee);
+        }
     }
 
     pub(in crate::shader::flow) fn note_condition(
         &mut self,
-        code: &Expression,
+        condition: &Expression,
         value: ScalarValue,
     ) {
-        let Some(trail) = &mut self.trail else { return };
-        let constant = value.as_constant().map(|it| it != 0.0);
-        let known = trail.conditions.entry((self.frame.instance, code));
-        known.and_modify(|known| *known = known.filter(|_| *known == constant)).or_insert(constant);
+        if let Some((trail, routine)) = self.trail_here() {
+            trail.add_condition(code(routine, condition), value.as_constant().map(|it| it != 0.0));
+        }
     }
 
     pub(in crate::shader::flow) fn note_field(&mut self, name: Symbol) {
-        self.trail.iter_mut().for_each(|it| _ = it.fields.insert((self.frame.instance, name)));
+        if let Some((trail, routine)) = self.trail_here() {
+            trail.fields.insert((routine.address(), name));
+        }
+    }
+
+    pub(in crate::shader::flow) fn note_static(&mut self, id: VariableId) {
+        let variable = self.names.variable(id);
+        let name = Some(variable.name).filter(|_| variable.storage == Storage::Static);
+        if let Some((name, (trail, routine))) = name.zip(self.trail_here()) {
+            trail.statics.insert((routine.address(), name));
+        }
     }
 
     /// `array` is `None` for a heap.
     pub(in crate::shader::flow) fn note_index(
         &mut self,
         array: Option<Type>,
-        code: &Expression,
+        written: &Expression,
         index: &Typed,
     ) {
         let types = &self.names.types;
@@ -94,12 +171,12 @@ impl Flow<'_, '_> {
             types.array(ty).is_some_and(|(_, length)| length != Length::Known(1))
                 && matches!(types.innermost(ty).0, Type::Resource(_))
         };
-        if let Some(trail) = &mut self.trail
-            && self.frame.state.reached
+        if self.frame.state.reached
             && array.is_none_or(holds_descriptors)
             && index.value.first().as_constant().is_none()
+            && let Some((trail, routine)) = self.trail_here()
         {
-            trail.indices.insert((self.frame.instance, code));
+            trail.indices.insert(code(routine, written));
         }
     }
 }

@@ -1,0 +1,117 @@
+//! A function apart from any unit, so that what was found out about it can outlive the unit.
+//!
+//! Invariant: while summaries are made, one function has one [`Routine`], and so one address for
+//! each piece of its code.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Flow;
+use crate::shader::names::{InstanceId, Names};
+use crate::source::{Symbol, word};
+use crate::syntax::{Statement, Unparsed};
+
+pub(super) struct Routine {
+    /// Stands for its text and all that it names. Zero where no summaries are made.
+    pub(super) digest: u64,
+    pub(super) name: Symbol,
+    pub(super) body: Arc<Result<Statement, Unparsed>>,
+    pub(super) start: Start,
+    /// The number of tokens in its body.
+    pub(super) length: usize,
+    /// The name of each parameter, and whether the caller gets its value back.
+    pub(super) parameters: Vec<(Symbol, bool)>,
+    /// The fields of `this`, if it is a method.
+    pub(super) fields: Option<Vec<Symbol>>,
+}
+
+/// Where a body starts.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    Token(usize),
+    /// So many tokens into the item that has this digest.
+    InItem(u64, usize),
+}
+
+/// The routines that some summary still holds.
+#[derive(Default)]
+pub(super) struct Routines {
+    known: DashMap<u64, Weak<Routine>, FxBuildHasher>,
+    /// How many were alive at the last sweep, and how many have come since.
+    kept: AtomicUsize,
+    added: AtomicUsize,
+}
+
+impl Routine {
+    fn new(names: &mut Names<'_>, id: InstanceId, digest: u64, start: Start) -> Option<Self> {
+        let (body, instance) = (names.body(id)?, names.instance(id));
+        let parts = names.declarations_of(instance.function);
+        let (function, base) = parts.into_iter().find(|(it, _)| it.body.is_some())?;
+        let parameters = instance.parameters.iter();
+        let fields = |ty| Vec::from_iter(names.types.fields(ty).iter().map(|it| it.name));
+        Some(Self {
+            digest,
+            name: names.source.tokens.get(base + function.name_token)?.symbol,
+            body,
+            start,
+            length: instance.body.as_ref()?.len(),
+            parameters: parameters
+                .map(|it| (it.name.unwrap_or(word::COLON), it.is_output))
+                .collect(),
+            fields: instance.owner.map(fields),
+        })
+    }
+
+    /// Tells the routines of one run apart.
+    pub(super) fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+}
+
+impl Routines {
+    fn share(&self, digest: u64, make: impl FnOnce() -> Option<Routine>) -> Option<Arc<Routine>> {
+        const FEWEST_BETWEEN_SWEEPS: usize = 1000;
+        if let Some(known) = self.known.get(&digest).and_then(|it| it.upgrade()) {
+            return Some(known);
+        }
+        if self.added.fetch_add(1, Relaxed) > self.kept.load(Relaxed).max(FEWEST_BETWEEN_SWEEPS) {
+            self.added.store(0, Relaxed);
+            self.known.retain(|_, it| it.strong_count() > 0);
+            self.kept.store(self.known.len(), Relaxed);
+        }
+        let new = Arc::new(make()?);
+        // Another thread may have been faster.
+        let mut entry = self.known.entry(digest).or_default();
+        let first = entry.upgrade().unwrap_or(new);
+        *entry = Arc::downgrade(&first);
+        Some(first)
+    }
+}
+
+impl Flow<'_, '_> {
+    /// `None` for a function with no body.
+    pub(super) fn routine(&mut self, id: InstanceId) -> Option<Arc<Routine>> {
+        if let Some(known) = self.routines.get(&id) {
+            return Some(Arc::clone(known));
+        }
+        let first_token = self.names.instance(id).body.as_ref()?.start;
+        let routine = match &mut self.summarizer {
+            Some(summarizer) => {
+                let Some((digest, (item, offset))) =
+                    summarizer.meanings.of_instance(self.names, id)
+                else {
+                    self.give_up();
+                    return None;
+                };
+                let make = || Routine::new(self.names, id, digest, Start::InItem(item, offset));
+                summarizer.cache.routines.share(digest, make)?
+            }
+            None => Arc::new(Routine::new(self.names, id, 0, Start::Token(first_token))?),
+        };
+        self.routines.insert(id, Arc::clone(&routine));
+        Some(routine)
+    }
+}
