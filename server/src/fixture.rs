@@ -59,10 +59,12 @@ impl Fixture {
             .expect("every fixture has a root")
     }
 
+    #[cfg(test)]
     pub(crate) fn analyze(&self) -> Analysis {
         self.analyze_with(&Cache::default())
     }
 
+    #[cfg(test)]
     pub(crate) fn analyze_with(&self, cache: &Cache) -> Analysis {
         self.judge(cache, Detail::Exact).0
     }

@@ -2,6 +2,7 @@
 
 use text_size::{TextRange, TextSize};
 
+use crate::analysis::{Cache, Detail};
 use crate::data::{Comparison, Reads};
 use crate::fixture::Fixture;
 use crate::host::{Host, Mentions, Program, StructSketch, Tree, is_uploaded};
@@ -38,17 +39,28 @@ fn offsets(text: &str) -> impl Iterator<Item = TextSize> {
     text.char_indices().step_by(text.len() / 5 + 1).map(|(offset, _)| TextSize::new(offset as u32))
 }
 
-/// Every token and problem has a place in a file.
+/// Every token and problem has a place in a file, and what is kept of a reading changes no other.
 pub fn preprocess(text: &str) {
-    let fixture = fixture(text);
-    let source = crate::preprocess::preprocess(
-        fixture.root(),
-        &fixture.options,
-        Profile::Library(ShaderModel::DEFAULT),
-        &fixture,
-        &Cancel::default(),
-    );
-    let source = source.expect("nothing cancels it");
+    let (fixture, passages) = (fixture(text), Default::default());
+    let read = |options| {
+        let (root, profile) = (fixture.root(), Profile::Library(ShaderModel::DEFAULT));
+        crate::preprocess::preprocess(
+            root,
+            options,
+            profile,
+            &fixture,
+            &passages,
+            &Cancel::default(),
+        )
+        .expect("nothing cancels it")
+    };
+    let source = read(&fixture.options);
+    let switched = vec![("A".to_owned(), "B".to_owned())];
+    let other = crate::options::Options { switched, ..fixture.options.clone() };
+    for options in [&other, &fixture.options] {
+        read(options);
+    }
+    assert_eq!(read(&fixture.options).transcript(), source.transcript());
     source.tokens.iter().take(10_000).for_each(|token| assert_in_file(&source.site(token)));
     source.problems.iter().for_each(|problem| assert_in_file(&problem.location));
 }
@@ -70,8 +82,10 @@ pub fn root_signature(text: &str) {
 
 /// Every finding, hover and edit lies in a file.
 pub fn analysis(text: &str) {
-    let analysis = fixture(text).analyze();
-    let findings = rules::check(&analysis);
+    let (fixture, cache) = (fixture(text), Cache::default());
+    // The later rounds meet what the earlier ones have kept.
+    let [_, _, (analysis, findings)] =
+        [Detail::Rough, Detail::Rough, Detail::Exact].map(|detail| fixture.judge(&cache, detail));
     for finding in &findings {
         assert_in_file(&finding.location);
         finding.related.iter().for_each(|related| assert_in_file(&related.location));

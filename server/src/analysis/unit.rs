@@ -98,6 +98,7 @@ impl Unit {
             options,
             options.profile.unwrap_or(inferred),
             environment.files,
+            &environment.cache.passages,
             environment.cancel,
         )
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::condition::{self, Unreadable};
 use super::expand::HAS_INCLUDE;
+use super::passage::Touch;
 use super::{Preprocessor, ProblemKind, line_of};
 use crate::source::{
     Gap, Include, IncludeError, Location, MAX_FILE_BYTES, SourceFile, Symbol, Token, TokenKind,
@@ -14,13 +15,20 @@ const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_INCLUDES: usize = 20_000;
 
 /// An `#if` whose `#endif` has not been reached.
+#[derive(Clone, Copy)]
 pub(super) struct Conditional {
-    start: Token,
-    taken: bool,
+    pub(super) start: Token,
+    pub(super) taken: bool,
     /// Where its output starts, if a missing header could have chosen another branch.
-    doubtful_from: Option<usize>,
+    pub(super) doubtful_from: Option<usize>,
     /// The same holds for one that encloses it.
-    within_doubt: bool,
+    pub(super) within_doubt: bool,
+}
+
+/// Whether the directive of this name does no more than define or test macros.
+pub(super) fn is_about_macros(name: Symbol) -> bool {
+    use word::{DEFINE, ELIF, ELSE, ENDIF, IF, IFDEF, IFNDEF, UNDEF};
+    matches!(name, DEFINE | UNDEF | IF | IFDEF | IFNDEF | ELIF | ELSE | ENDIF)
 }
 
 impl Preprocessor<'_> {
@@ -38,10 +46,16 @@ impl Preprocessor<'_> {
             return;
         }
         self.note_version_macros_in(line);
+        if !is_about_macros(name.symbol) {
+            self.spoil_passage();
+        }
         let operands = || line[2..].iter().map(in_file).collect::<Vec<_>>();
         match (name.symbol, line.get(2).map(in_file).filter(Token::is_name)) {
             (word::DEFINE, Some(defined)) => self.define(defined, &line[3..], directive.tokens.end),
-            (word::UNDEF, Some(defined)) => self.macros.remove(defined.symbol),
+            (word::UNDEF, Some(defined)) => {
+                self.touch(defined.symbol, Touch { is_changed: true, ..Touch::default() });
+                self.macros.remove(defined.symbol);
+            }
             (word::DEFINE | word::UNDEF, None) => {
                 self.warn(&name, "this directive needs a macro's name")
             }
@@ -131,6 +145,7 @@ impl Preprocessor<'_> {
 
     /// Sets `guessed` when a missing header could change the answer.
     fn is_defined(&mut self, name: &Token, guessed: &mut bool) -> bool {
+        self.touch(name.symbol, Touch::default());
         let definition = self.macros.get(name.symbol);
         self.output.missed.extend(definition.is_none().then_some(name.symbol));
         *guessed |= definition
@@ -141,6 +156,8 @@ impl Preprocessor<'_> {
 
     fn evaluate(&mut self, directive: &Token, operands: &[Token], guessed: &mut bool) -> bool {
         let doubts = self.output.doubts.len();
+        let (expansions, built) = (self.output.expansions.len(), self.output.built.len());
+        self.is_in_condition = true;
         let terms = self.within(operands, |this| {
             let mut terms = Vec::new();
             while let Some(token) = this.next_expanded() {
@@ -164,7 +181,10 @@ impl Preprocessor<'_> {
             }
             terms
         });
+        self.is_in_condition = false;
         // The operands put nothing out: their doubt falls on the choice of branch.
+        self.output.expansions.truncate(expansions);
+        self.output.built.truncate(built);
         *guessed |= self.output.doubts.drain(doubts..).len() > 0;
         match condition::evaluate(&terms, self.is_fxc()) {
             Ok(holds) => return holds,
@@ -216,6 +236,7 @@ impl Preprocessor<'_> {
     }
 
     fn has_include(&mut self) -> bool {
+        self.spoil_passage();
         let inside = std::iter::from_fn(|| self.next_raw().map(|scanned| scanned.token)).skip(1);
         let operands: Vec<_> =
             inside.take_while(|token| token.symbol != word::CLOSE_PAREN).collect();
@@ -247,7 +268,7 @@ impl Preprocessor<'_> {
     }
 
     /// Whether DXC may have other macros by now than we have.
-    fn may_be_wrong(&self) -> bool {
+    pub(super) fn may_be_wrong(&self) -> bool {
         self.asked_compiler || !self.output.problems.is_empty()
     }
 

@@ -7,10 +7,11 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::macros::{Macro, Parameters};
+use super::macros::{Definition, Macro, Parameters};
 use super::output::Expansion;
+use super::passage::Touch;
 use super::{Preprocessor, line_of, predefined};
-use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, lex, word};
+use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, lex, mix, word};
 
 const MAX_ARGUMENT_DEPTH: usize = 256;
 const VARIADIC: Symbol = Symbol::of("__VA_ARGS__");
@@ -54,20 +55,23 @@ impl Preprocessor<'_> {
                 gap: Gap::None,
             };
             let name = self.output.build(text.to_owned(), TokenKind::Name, Vec::new(), like);
-            let definition = Macro {
-                name,
-                parameters: None,
-                body: None,
+            let definition =
+                Definition { name, parameters: None, body: None, spelling: 1, place: 0 };
+            self.macros.insert(Rc::new(Macro {
+                definition,
                 doubtful: false,
                 expanding: Cell::new(false),
-            };
-            self.macros.insert(Rc::new(definition));
+            }));
         }
     }
 
     /// Obeys a `#define`. `rest` follows the name, and ends at token `end` of the file.
     pub(super) fn define(&mut self, name: Token, mut rest: &[Token], end: usize) {
-        let mut parameters = None;
+        let spelling = rest.iter().fold(0, |all, it| mix(all, it.symbol.bits() ^ it.gap as u64));
+        let ends = |it: &Token| {
+            u64::from(u32::from(it.range.start())) << 32 | u64::from(u32::from(it.range.end()))
+        };
+        let (place, mut parameters) = (rest.iter().map(ends).fold(0, mix), None);
         if rest
             .first()
             .is_some_and(|token| token.symbol == word::OPEN_PAREN && token.gap == Gap::None)
@@ -83,18 +87,14 @@ impl Preprocessor<'_> {
             if variadic && !list.iter().nth_back(1).is_some_and(Token::is_name) {
                 names.push(VARIADIC);
             }
-            parameters = Some(Parameters { names, variadic });
+            parameters = Some(Arc::new(Parameters { names, variadic }));
             rest = &rest[close + 1..];
         }
         let body = Some(end - rest.len()..end);
-        let definition = Macro {
-            name,
-            parameters,
-            body,
-            doubtful: self.in_doubt(),
-            expanding: Cell::new(false),
-        };
-        self.macros.insert(Rc::new(definition));
+        let definition = Definition { name, parameters, body, spelling, place };
+        self.touch(name.symbol, Touch { is_changed: true, ..Touch::default() });
+        let (doubtful, expanding) = (self.in_doubt(), Cell::new(false));
+        self.macros.insert(Rc::new(Macro { definition, doubtful, expanding }));
     }
 
     /// The next token as it stands, or `None` at a fence or the end of the file.
@@ -118,20 +118,35 @@ impl Preprocessor<'_> {
 
     fn next_scanned(&mut self) -> Option<Scanned> {
         loop {
-            let mut scanned = self.next_raw()?;
-            let name = scanned.token;
-            let expandable =
-                name.is_name() && !scanned.spent && !self.halted && name.symbol != HAS_INCLUDE;
-            let Some(definition) =
-                expandable.then(|| self.macros.get(name.symbol)).flatten().cloned()
-            else {
-                return Some(scanned);
-            };
-            scanned.spent = definition.expanding.get();
-            if scanned.spent || !self.expand_call(name, definition) {
-                return Some(scanned);
+            let scanned = self.next_raw()?;
+            if let Some(plain) = self.scan(scanned) {
+                return Some(plain);
             }
         }
+    }
+
+    /// Puts the next token out, or queues its expansion. Returns `false` at the end of the file.
+    pub(super) fn expand_next(&mut self) -> bool {
+        let Some(scanned) = self.next_raw() else { return false };
+        let plain = self.scan(scanned);
+        self.output.tokens.extend(plain.map(|it| it.token));
+        true
+    }
+
+    /// Gives the token back unless it calls a macro, whose expansion is then queued.
+    fn scan(&mut self, mut scanned: Scanned) -> Option<Scanned> {
+        let name = scanned.token;
+        if name.is_name() {
+            self.touch(name.symbol, Touch { is_put_out: !self.is_in_condition, is_changed: false });
+        }
+        let expandable =
+            name.is_name() && !scanned.spent && !self.halted && name.symbol != HAS_INCLUDE;
+        let Some(definition) = expandable.then(|| self.macros.get(name.symbol)).flatten().cloned()
+        else {
+            return Some(scanned);
+        };
+        scanned.spent = definition.expanding.get();
+        (scanned.spent || !self.expand_call(name, definition)).then_some(scanned)
     }
 
     /// Runs `read` on these tokens alone.
@@ -193,7 +208,10 @@ impl Preprocessor<'_> {
             Some(body) => {
                 self.substitute(&definition, body, &arguments, Token { expansion, ..name })
             }
-            None => vec![self.builtin(Token { expansion, ..name }).into()],
+            None => {
+                self.spoil_passage();
+                vec![self.builtin(Token { expansion, ..name }).into()]
+            }
         };
         if let Some(first) = replacement.first_mut() {
             first.token.gap = name.gap;

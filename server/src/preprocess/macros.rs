@@ -1,20 +1,39 @@
 //! The macros that are defined at one point of a unit.
 
 use std::cell::Cell;
+use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{Symbol, Token, Tokens};
 
 pub(super) struct Macro {
-    pub(super) name: Token,
-    pub(super) parameters: Option<Parameters>,
-    /// The replacement, among the tokens of the file that spells the name. `None` for a builtin.
-    pub(super) body: Option<Tokens>,
+    pub(super) definition: Definition,
     /// It was defined in a branch that a missing header could have switched off.
     pub(super) doubtful: bool,
     pub(super) expanding: Cell<bool>,
+}
+
+/// What a `#define` says.
+#[derive(Clone)]
+pub(super) struct Definition {
+    pub(super) name: Token,
+    pub(super) parameters: Option<Arc<Parameters>>,
+    /// The replacement, among the tokens of the file that spells the name. `None` for a builtin.
+    pub(super) body: Option<Tokens>,
+    /// Hashes of how the tokens after the name are spelled, and of where they stand in the file.
+    pub(super) spelling: u64,
+    pub(super) place: u64,
+}
+
+impl Deref for Macro {
+    type Target = Definition;
+
+    fn deref(&self) -> &Definition {
+        &self.definition
+    }
 }
 
 pub(super) struct Parameters {
@@ -34,7 +53,10 @@ pub(super) struct Macros {
 
 impl Default for Macros {
     fn default() -> Self {
-        Self { definitions: FxHashMap::default(), filter: Box::new([0; FILTER_WORDS]) }
+        Self {
+            definitions: FxHashMap::with_capacity_and_hasher(FILTER_WORDS / 2, Default::default()),
+            filter: Box::new([0; FILTER_WORDS]),
+        }
     }
 }
 
@@ -44,11 +66,13 @@ fn place(name: Symbol) -> (usize, u64) {
 }
 
 impl Macros {
+    #[inline]
     pub(super) fn get(&self, name: Symbol) -> Option<&Rc<Macro>> {
         let (word, bit) = place(name);
         if self.filter[word] & bit == 0 { None } else { self.definitions.get(&name) }
     }
 
+    #[inline]
     pub(super) fn contains(&self, name: Symbol) -> bool {
         self.get(name).is_some()
     }

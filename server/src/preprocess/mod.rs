@@ -9,6 +9,7 @@ mod directives;
 mod expand;
 mod macros;
 mod output;
+mod passage;
 mod predefined;
 mod problem;
 mod strings;
@@ -24,12 +25,14 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use condition::integer_literal;
 pub(crate) use output::Preprocessed;
+pub(crate) use passage::PassageCache;
 pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use strings::JoinedText;
 
-use self::directives::Conditional;
+use self::directives::{Conditional, is_about_macros};
 use self::expand::Pending;
 use self::macros::{Macro, Macros};
+use self::passage::Recording;
 use crate::options::{Options, Profile};
 use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Symbol, Token};
 
@@ -43,10 +46,11 @@ pub(crate) fn preprocess(
     options: &Options,
     profile: Profile,
     files: &dyn Files,
+    passages: &PassageCache,
     cancel: &Cancel,
 ) -> Result<Preprocessed, Cancelled> {
     let definitions = predefined::definitions(options, profile);
-    let mut preprocessor = read(root, &definitions, options, files, cancel);
+    let mut preprocessor = read(root, &definitions, options, files, Some(passages), cancel);
     preprocessor.expand_signature_macro(profile);
     cancel.check()?;
     Ok(preprocessor.finish())
@@ -59,7 +63,7 @@ pub(crate) fn preprocess_host(
     files: &dyn Files,
     cancel: &Cancel,
 ) -> Result<Preprocessed, Cancelled> {
-    let output = read(root, definitions, &Options::default(), files, cancel).finish();
+    let output = read(root, definitions, &Options::default(), files, None, cancel).finish();
     cancel.check().map(|()| output)
 }
 
@@ -68,11 +72,15 @@ fn read<'a>(
     definitions: &Arc<SourceFile>,
     options: &'a Options,
     files: &'a dyn Files,
+    passages: Option<&'a PassageCache>,
     cancel: &'a Cancel,
 ) -> Preprocessor<'a> {
     let mut preprocessor = Preprocessor {
         options,
         files,
+        passages,
+        recording: None,
+        is_in_condition: false,
         cancel,
         output: Preprocessed::default(),
         macros: Macros::default(),
@@ -102,8 +110,11 @@ fn read<'a>(
 struct Preprocessor<'a> {
     options: &'a Options,
     files: &'a dyn Files,
+    passages: Option<&'a PassageCache>,
     cancel: &'a Cancel,
     output: Preprocessed,
+    recording: Option<Recording>,
+    is_in_condition: bool,
     macros: Macros,
     /// `#pragma push_macro`
     saved_macros: Vec<(Symbol, Option<Rc<Macro>>)>,
@@ -144,16 +155,38 @@ fn line_of(location: &Location) -> i64 {
 
 impl Preprocessor<'_> {
     fn run(&mut self) {
+        let mut starts_passage = true;
         while !self.cursors.is_empty() && !self.halted {
+            if std::mem::take(&mut starts_passage) && self.pending.is_empty() {
+                self.begin_passage();
+            }
             self.copy_plain_expansion();
             if self.pending.is_empty() {
                 self.copy_plain_text();
+                if let Some(name) = self.directive_ahead() {
+                    starts_passage = !is_about_macros(name);
+                    if starts_passage {
+                        self.end_passage();
+                    }
+                    self.obey_directive();
+                    continue;
+                }
             }
-            match self.next_expanded() {
-                Some(token) => self.output.tokens.push(token),
-                None => self.leave(),
+            if !self.expand_next() {
+                self.end_passage();
+                self.leave();
+                starts_passage = true;
             }
         }
+        self.end_passage();
+    }
+
+    /// The name of the directive that comes next in the current file, or its `#` if it has none.
+    fn directive_ahead(&self) -> Option<Symbol> {
+        let (lexed, cursor) = (self.includers.last()?.lexed(), self.cursors.last()?);
+        let line = lexed.directives.get(cursor.directive)?.tokens.clone();
+        let is_next = line.start == cursor.token && cursor.token < cursor.end;
+        Some(lexed.tokens[line].iter().take(2).next_back().filter(|_| is_next)?.symbol)
     }
 
     /// The fast path for what macros have produced: copies it up to the next macro.
@@ -289,6 +322,7 @@ impl Preprocessor<'_> {
     fn finish(mut self) -> Preprocessed {
         self.output.macros = self.macros.into_names();
         self.output.join_doubts();
+        self.output.add_initials();
         // What was reserved for a usual shader would be most of what a small one takes.
         if self.output.tokens.len() < USUAL_TOKENS / 10 {
             self.output.tokens.shrink_to_fit();

@@ -5,8 +5,7 @@
 //! nowhere when it was pasted together.
 
 use std::borrow::Cow;
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
@@ -18,7 +17,7 @@ use crate::source::{
 };
 
 /// The file number of tokens that no file spells. Their range starts at their index in `built`.
-const BUILT: u16 = u16::MAX;
+pub(super) const BUILT: u16 = u16::MAX;
 const MAX_PROBLEMS: usize = 200;
 
 #[derive(Default)]
@@ -48,9 +47,11 @@ pub(crate) struct Preprocessed {
     pub(super) files: Vec<Arc<SourceFile>>,
     numbers: FxHashMap<Symbol, u16>,
     pub(super) expansions: Vec<Expansion>,
-    built: Vec<Built>,
+    pub(super) built: Vec<Built>,
     /// The [`initial`] of each token. Searching these takes a twentieth of a pass over the tokens.
-    initials: OnceLock<Vec<u8>>,
+    pub(super) initials: Vec<u8>,
+    /// The runs of tokens that other units may have too, each with a hash of its spellings and gaps.
+    pub(crate) passages: Vec<(Tokens, u64)>,
 }
 
 /// A byte of a name's hash. Other tokens have 0, so that the commonest ones are never hit.
@@ -58,6 +59,11 @@ fn initial(name: Symbol) -> u8 {
     ((name.bits() >> 32) as u8).max(1)
 }
 
+pub(super) fn initial_of(token: &Token) -> u8 {
+    u8::from(token.is_name()) * initial(token.symbol)
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Expansion {
     /// The macro's name in the outermost call that led here, as typed.
     pub(super) call: Token,
@@ -66,9 +72,10 @@ pub(super) struct Expansion {
 }
 
 /// A token made by `##`, `#` or a macro such as `__LINE__`.
-struct Built {
-    text: String,
-    parts: Vec<Token>,
+#[derive(Clone)]
+pub(super) struct Built {
+    pub(super) text: String,
+    pub(super) parts: Vec<Token>,
 }
 
 impl Preprocessed {
@@ -146,7 +153,7 @@ impl Preprocessed {
     /// Where a file spells the token, be it in a macro's definition.
     pub(crate) fn spelling(&self, token: &Token) -> Option<Location> {
         let file = self.files.get(usize::from(token.file))?;
-        (file.path() != Path::new(predefined::PATH)).then(|| Location::new(file, token.range))
+        (file.path().as_os_str() != predefined::PATH).then(|| Location::new(file, token.range))
     }
 
     /// The tokens that were pasted or quoted to make this one, or else the token itself.
@@ -214,11 +221,14 @@ impl Preprocessed {
         }
     }
 
+    /// Gives the tokens that lack one their initial.
+    pub(super) fn add_initials(&mut self) {
+        self.initials.extend(self.tokens[self.initials.len()..].iter().map(initial_of));
+    }
+
     /// The tokens that are this name, in order.
     pub(crate) fn places_of(&self, name: Symbol) -> impl Iterator<Item = usize> {
-        let byte = |token: &Token| u8::from(token.is_name()) * initial(token.symbol);
-        let initials = self.initials.get_or_init(|| self.tokens.iter().map(byte).collect());
-        memchr::memchr_iter(initial(name), initials)
+        memchr::memchr_iter(initial(name), &self.initials)
             .filter(move |at| self.tokens[*at].symbol == name)
     }
 
@@ -317,5 +327,30 @@ impl Preprocessed {
             let file = &*self.files[usize::from(*number)];
             (file, &file.lexed().tokens[tokens.clone()])
         })
+    }
+}
+
+#[cfg(any(test, feature = "fuzzing"))]
+impl Preprocessed {
+    /// All that others can find out, written down so that two readings of one text can be compared.
+    pub(crate) fn transcript(&self) -> Vec<String> {
+        let token = |it: &Token| {
+            let pieces = Vec::from_iter(self.pieces(it).iter().map(|it| self.spelling(it)));
+            format!(
+                "{} {:?} {:?} {:?} {pieces:?}",
+                self.text(it),
+                it.gap,
+                self.site(it),
+                self.call(it)
+            )
+        };
+        let sorted =
+            |names: &FxHashSet<Symbol>| std::collections::BTreeSet::from_iter(names.clone());
+        let rest = (
+            (&self.problems, &self.includes, &self.inactive, &self.entered, &self.doubts),
+            (&self.matrix_packing, &self.initials, sorted(&self.missed), sorted(&self.macros)),
+            (self.reads_stage, self.version_questions),
+        );
+        self.tokens.iter().take(10_000).map(token).chain([format!("{rest:?}")]).collect()
     }
 }

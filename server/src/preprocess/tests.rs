@@ -1,3 +1,4 @@
+use crate::analysis::Cache;
 use crate::fixture::Fixture;
 
 #[track_caller]
@@ -157,4 +158,72 @@ fn fxc_reads_a_header_again_despite_once_if_its_macros_changed() {
 //- /a.h\n#pragma once\n#include \"a.h\"\nN",
         "a b",
     );
+}
+
+/// `$` stands for a macro's name and `@` for a line.
+const LINES: [&str; 22] = [
+    "#define $ 1",
+    "#define $ $ + 2",
+    "#define $(a) a##$ #a $",
+    "#define $(a) Texture2D t##a : register(t##a);",
+    "#undef $",
+    "float $;",
+    "$(3)",
+    "float f() { return $ + $(1); }",
+    "struct S { float a; };",
+    "$",
+    "static const int k = __LINE__ + __COUNTER__;",
+    "#pragma pack_matrix(row_major)",
+    "#pragma push_macro(\"A\")",
+    "#pragma pop_macro(\"A\")",
+    "#if __SHADER_TARGET_STAGE || __DXC_VERSION_MINOR\n#endif",
+    "#include \"one.h\"",
+    "#include \"two.h\"",
+    "#ifdef $\n@\n@\n#else\n@\n#endif",
+    "#if defined($) && $ > 1\n@\n#elif !defined $\n@\n#endif",
+    "#ifndef $\n@\n@\n@\n#endif",
+    "namespace N {\n@\n@\n}",
+    "cbuffer C {\n@\n}",
+];
+
+fn lines(random: &mut fastrand::Rng, count: usize, depth: usize) -> String {
+    let mut text = String::new();
+    for _ in 0..count {
+        for letter in LINES[random.usize(..if depth == 0 { 17 } else { LINES.len() })].chars() {
+            match letter {
+                '$' => text.push(random.char('A'..='E')),
+                '@' => text += &lines(random, 1, depth - 1),
+                other => text.push(other),
+            }
+        }
+        text.push('\n');
+    }
+    text
+}
+
+#[test]
+fn a_header_that_other_shaders_have_read_gives_what_it_would_give_alone() {
+    let mut replayed = 0;
+    for seed in 0..std::env::var("SEEDS").map_or(50, |it| it.parse().unwrap()) {
+        let (mut random, cache) = (fastrand::Rng::with_seed(seed), Cache::default());
+        let [one, two] =
+            [(); 2].map(|()| lines(&mut random, 6, 2).replace("#include \"one.h\"", ""));
+        let headers = format!("//- /one.h\n{one}//- /two.h\n#pragma once\n{two}");
+        for _ in 0..8 {
+            let (before, after) = (lines(&mut random, 2, 1), lines(&mut random, 2, 1));
+            let flags = ["", "-DA=2", "-DB -DA=2", "-T ps_5_0"][random.usize(..4)];
+            let text = format!("// flags: {flags}\n{before}#include \"one.h\"\n{after}{headers}");
+            let fixture = Fixture::parse(&text);
+            let [shared, alone] = [&cache, &Cache::default()].map(|it| fixture.analyze_with(it));
+            let [shared, alone] = [&shared.units[0], &alone.units[0]];
+            assert_eq!(shared.source.transcript(), alone.source.transcript(), "{text}");
+            let declared = |it: &crate::shader::Shader| {
+                let globals = it.globals.iter().map(|it| (it.name.clone(), it.tokens.clone()));
+                (Vec::from_iter(globals), it.problems.clone())
+            };
+            assert_eq!(declared(&shared.shader), declared(&alone.shader), "{text}");
+            replayed += usize::from(shared.source.passages.len() > 1);
+        }
+    }
+    assert!(replayed > 30, "only {replayed} units had a kept passage");
 }

@@ -36,13 +36,18 @@ const HEADERS: [&str; 10] = [
 const HEADERS_BUILT_IN: Release = Release::V1_9_2607;
 
 /// What a text has asked that releases answer differently.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct VersionQuestions {
     macros: [bool; MACROS.len()],
     has_header: bool,
 }
 
 impl VersionQuestions {
+    pub(super) fn add(&mut self, other: Self) {
+        self.macros = std::array::from_fn(|index| self.macros[index] || other.macros[index]);
+        self.has_header |= other.has_header;
+    }
+
     /// Whether both versions give the same answers, and so the same text.
     pub(crate) fn agree(self, options: &Options, one: DxcVersion, other: DxcVersion) -> bool {
         let mut answers = values(options, one).into_iter().zip(values(options, other));

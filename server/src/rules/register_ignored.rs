@@ -50,13 +50,8 @@ pub(super) fn check(context: &mut Context<'_>) {
         .flat_map(|global| &global.registers)
         .map(|annotation| annotation.tokens.start)
         .collect();
-    let pairs = unit
-        .source
-        .tokens
-        .windows(2)
-        .zip(1..)
-        .filter(|(pair, _)| pair[1].symbol == word::REGISTER && pair[0].symbol == word::COLON);
-    for (_, token) in pairs.filter(|(_, token)| {
+    let follows_colon = |at: &usize| *at > 0 && unit.source.tokens[at - 1].symbol == word::COLON;
+    for token in unit.source.places_of(word::REGISTER).filter(follows_colon).filter(|token| {
         !on_globals.contains(token) && unit.is_complete && !unit.shader.entries.is_empty()
     }) {
         context.report(

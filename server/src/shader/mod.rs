@@ -32,13 +32,14 @@ use typed_index_collections::TiVec;
 
 use self::names::Names;
 use crate::options::Options;
-use crate::preprocess::{Preprocessed, Problem, ProblemKind};
+use crate::preprocess::{PassageCache, Preprocessed, Problem, ProblemKind};
 use crate::source::{Cancel, Cancelled};
 use crate::syntax::{Declarator, Outline, ParseCache, passes};
 
 /// What is worth keeping between threads, edits and units. It bounds its own size.
 #[derive(Default)]
 pub(crate) struct Cache {
+    pub(crate) passages: PassageCache,
     parsed: ParseCache,
     traced: flow::FlowCache,
 }

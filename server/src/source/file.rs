@@ -8,7 +8,7 @@ use line_index::LineIndex;
 use text_size::TextRange;
 
 use super::sketch::{Sketch, sketch};
-use super::{Lexed, Tokens, lex};
+use super::{Lexed, Symbol, Tokens, lex, mix};
 
 /// Immutable text under a normalised path. Two files with equal paths are the same file.
 pub(crate) struct SourceFile {
@@ -17,6 +17,7 @@ pub(crate) struct SourceFile {
     lines: OnceLock<LineIndex>,
     lexed: OnceLock<Lexed>,
     sketch: OnceLock<Sketch>,
+    digest: OnceLock<u64>,
 }
 
 impl SourceFile {
@@ -27,6 +28,7 @@ impl SourceFile {
             lines: OnceLock::new(),
             lexed: OnceLock::new(),
             sketch: OnceLock::new(),
+            digest: OnceLock::new(),
         })
     }
 
@@ -40,6 +42,15 @@ impl SourceFile {
 
     pub(crate) fn lexed(&self) -> &Lexed {
         self.lexed.get_or_init(|| lex(&self.text))
+    }
+
+    /// A hash of the text.
+    pub(crate) fn digest(&self) -> u64 {
+        let fold = |hash, bytes: &[u8; 8]| mix(hash, u64::from_le_bytes(*bytes));
+        *self.digest.get_or_init(|| {
+            let (words, rest) = self.text.as_bytes().as_chunks();
+            words.iter().fold(Symbol::of_bytes(rest).bits(), fold)
+        })
     }
 
     pub(crate) fn sketch(&self) -> &Sketch {
@@ -80,7 +91,7 @@ impl Location {
     }
 
     pub(crate) fn is_in(&self, file: &SourceFile) -> bool {
-        self.file.path() == file.path()
+        std::ptr::eq(&*self.file, file) || self.file.path() == file.path()
     }
 }
 

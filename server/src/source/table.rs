@@ -49,6 +49,11 @@ impl<T> Table<T> {
         Some(Arc::clone(&entry.value))
     }
 
+    /// Unlike [`Self::find`], this does not count as asking for the value.
+    pub(crate) fn has(&self, key: u64) -> bool {
+        self.entries.contains_key(&key)
+    }
+
     /// The value weighs as much as the parse of so many `tokens`.
     pub(crate) fn keep(&self, key: u64, value: T, tokens: usize, unit_length: usize) -> Arc<T> {
         if self.added.fetch_add(tokens, Relaxed)

@@ -14,6 +14,7 @@ const MAX_TEMPLATE_HEADER_TOKENS: usize = 256;
 
 const STATIC_ASSERT: Symbol = Symbol::of("_Static_assert");
 
+#[derive(Clone)]
 pub(crate) struct Item {
     pub(crate) tokens: Tokens,
     pub(crate) kind: ItemKind,
@@ -37,6 +38,19 @@ pub(crate) enum ItemKind {
     Other,
 }
 
+impl Item {
+    /// The same item, with `distance` more tokens before it.
+    pub(super) fn after(&self, distance: usize) -> Self {
+        let kind = match self.kind {
+            ItemKind::Function { name } => ItemKind::Function { name: name + distance },
+            ItemKind::Named { name } => ItemKind::Named { name: name + distance },
+            other => other,
+        };
+        Self { tokens: self.tokens.start + distance..self.tokens.end + distance, kind, ..*self }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(super) enum Damage {
     /// The punctuation is missing after or for this token.
     Missing(&'static str, usize),
@@ -46,9 +60,11 @@ pub(super) enum Damage {
     TooDeep(usize),
 }
 
-pub(super) fn cut(source: &Preprocessed) -> (Vec<Item>, Vec<Damage>) {
-    let brackets = Brackets::pair(&source.tokens);
-    let tokens = &source.tokens[..brackets.too_deep.unwrap_or(source.tokens.len())];
+/// Cuts the tokens in `range` as if there were no others. Indices count from its start.
+pub(super) fn cut(source: &Preprocessed, range: Tokens) -> (Vec<Item>, Vec<Damage>) {
+    let (base, tokens) = (range.start, &source.tokens[range]);
+    let brackets = Brackets::pair(tokens);
+    let tokens = &tokens[..brackets.too_deep.unwrap_or(tokens.len())];
     let mut cutter = Cutter {
         tokens,
         items: Vec::new(),
@@ -57,7 +73,7 @@ pub(super) fn cut(source: &Preprocessed) -> (Vec<Item>, Vec<Damage>) {
     };
     let (mut at, mut namespaces) = (0, Vec::new());
     while let Some(token) = tokens.get(at) {
-        let technique = effect::technique_body(source, at);
+        let technique = effect::technique_body(source, base + at).map(|body| body - base);
         if let Some(close) = technique.and_then(|body| cutter.brackets.closer(body)) {
             at = close + 1;
             continue;

@@ -16,6 +16,7 @@ mod lower_declarations;
 mod numeric;
 mod outline;
 mod path;
+mod piece;
 mod respell;
 mod runs;
 mod tree;

@@ -7,12 +7,13 @@ use super::blocks::BodyParser;
 use super::body::{Expression, Statement};
 use super::brackets::MAX_DEPTH;
 use super::cache::ParseCache;
-use super::cut::{Damage, Item, ItemKind, cut};
+use super::cut::{Damage, Item, ItemKind};
 use super::declaration::Declaration;
 use super::lower_body::{self, Lowered, MAX_NESTING, Unparsed};
 use super::lower_declarations::{self, MAX_DECLARATION_TOKENS, Parsed};
+use super::piece::{Facts, Piece, pieces};
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
-use crate::source::{Location, Table, Token, Tokens, mix, word};
+use crate::source::{Location, Symbol, Table, Token, Tokens, word};
 
 const MAX_PROBLEMS: usize = 100;
 /// How many tokens of bodies and values one unit may ask for, whether they are cached or not.
@@ -23,6 +24,9 @@ pub(crate) struct Outline<'a> {
     pub(crate) source: &'a Preprocessed,
     pub(crate) items: Vec<Item>,
     cache: &'a ParseCache,
+    pieces: Vec<(usize, Arc<Piece>)>,
+    /// For each item, its piece and its place there.
+    places: Vec<(u32, u32)>,
     parsed: Vec<OnceCell<Arc<Parsed>>>,
     problems: RefCell<Vec<Problem>>,
     declaration_tokens: Cell<usize>,
@@ -31,18 +35,29 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn new(source: &'a Preprocessed, cache: &'a ParseCache) -> Self {
-        let (items, damage) = cut(source);
+        let pieces = pieces(source, &cache.pieces);
+        let count = pieces.iter().map(|(_, piece)| piece.items.len()).sum();
+        let (mut items, mut places) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (number, (start, piece)) in (0..).zip(&pieces) {
+            items.extend(piece.items.iter().map(|(item, _)| item.after(*start)));
+            places.extend((0..piece.items.len() as u32).map(|place| (number, place)));
+        }
         let parsed = std::iter::repeat_with(OnceCell::new).take(items.len()).collect();
         let outline = Self {
             source,
             items,
             cache,
+            pieces,
+            places,
             parsed,
             problems: RefCell::default(),
             declaration_tokens: Cell::new(0),
             code_tokens: Cell::new(0),
         };
-        for damage in damage.into_iter().take(MAX_PROBLEMS) {
+        let last = outline.pieces.last().into_iter();
+        let damage =
+            last.flat_map(|(start, piece)| piece.damage.iter().map(move |it| (start, *it)));
+        for (start, damage) in damage.take(MAX_PROBLEMS) {
             let (kind, token, message) = match damage {
                 Damage::Missing(";", token) => {
                     (ProblemKind::Syntax, token, "a `;` is missing after this".to_owned())
@@ -54,6 +69,7 @@ impl<'a> Outline<'a> {
                     (ProblemKind::Syntax, token, "no declaration can start with this".to_owned())
                 }
                 Damage::UnknownMacro(token) => {
+                    let token = start + token;
                     let name = source.text_at(token).into_owned();
                     let message = format!(
                         "`{name}` is neither a declaration nor a defined macro, so it is skipped"
@@ -72,7 +88,7 @@ impl<'a> Outline<'a> {
                     (ProblemKind::Limit, token, message)
                 }
             };
-            outline.report(kind, token, message);
+            outline.report(kind, start + token, message);
         }
         outline
     }
@@ -136,15 +152,17 @@ impl<'a> Outline<'a> {
 
     /// A hash of an item's tokens, without what its registers say.
     pub(crate) fn digest(&self, item: usize) -> u64 {
-        let (mut hash, mut in_register) = (0, false);
-        for token in &self.source.tokens[self.items[item].tokens.clone()] {
-            in_register =
-                token.symbol == word::REGISTER || in_register && token.symbol != word::CLOSE_PAREN;
-            if !in_register {
-                hash = mix(hash, token.symbol.bits());
-            }
-        }
-        hash
+        self.facts(item).digest(&self.source.tokens[self.items[item].tokens.clone()])
+    }
+
+    /// The names among an item's tokens, each once.
+    pub(crate) fn names_in(&self, item: usize) -> &[Symbol] {
+        self.facts(item).names(&self.source.tokens[self.items[item].tokens.clone()])
+    }
+
+    fn facts(&self, item: usize) -> &Facts {
+        let (piece, place) = self.places[item];
+        &self.pieces[piece as usize].1.items[place as usize].1
     }
 
     /// The token of each `register` annotation in the body of a top-level function.
@@ -173,16 +191,17 @@ impl<'a> Outline<'a> {
 
     /// Their token indices count from the item's first token.
     pub(crate) fn declarations(&self, item: usize) -> &[Declaration] {
-        &self.parsed[item].get_or_init(|| self.parse_item(&self.items[item])).declarations
+        &self.parsed[item].get_or_init(|| self.parse_item(item)).declarations
     }
 
-    fn parse_item(&self, Item { tokens, ending, .. }: &Item) -> Arc<Parsed> {
+    fn parse_item(&self, item: usize) -> Arc<Parsed> {
+        let Item { tokens, ending, .. } = &self.items[item];
         if self.declaration_tokens.get() > MAX_DECLARATION_TOKENS {
             return Arc::default();
         }
-        let parsed = self.cached(&self.cache.items, tokens.clone(), |tokens| {
-            lower_declarations::item(self.source, tokens, ending)
-        });
+        let parse = |tokens: &[Token]| lower_declarations::item(self.source, tokens, ending);
+        let find = || self.cached(&self.cache.items, tokens.clone(), parse);
+        let parsed = Arc::clone(self.facts(item).parsed.get_or_init(find));
         if let Some(error) = parsed.error.filter(|_| ending.is_empty()) {
             let message =
                 "this declaration cannot be read, so what it binds may be missed".to_owned();

@@ -18,8 +18,7 @@ use crate::syntax::ItemKind;
 const MAX_CHAIN: usize = 4096;
 
 pub(in crate::shader) struct Meanings {
-    /// The items that declare each name, in order.
-    declarers: FxHashMap<Symbol, SmallVec<[u32; 2]>>,
+    declarers: FxHashMap<Symbol, Declarers>,
     /// For each item, the namespaces around it and the `using` directives before it.
     surroundings: Vec<u64>,
     progress: Vec<Progress>,
@@ -29,6 +28,14 @@ pub(in crate::shader) struct Meanings {
     types: FxHashMap<Type, u64>,
     /// What every function rests on.
     common: u64,
+}
+
+#[derive(Default)]
+struct Declarers {
+    /// The items that declare a name, in order.
+    items: SmallVec<[u32; 2]>,
+    /// Whether some item has named it yet.
+    is_named: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +50,8 @@ impl Meanings {
     /// `flags` stands for the options that change what code does. `None` past the limit, as below.
     pub(in crate::shader) fn new(names: &mut Names<'_>, flags: u64) -> Option<Self> {
         let items = &names.outline.items;
-        let mut declarers = FxHashMap::<_, SmallVec<_>>::default();
-        declarers.reserve(items.len() + names.declared_by.len());
+        let mut declarers = FxHashMap::<_, Declarers>::default();
+        declarers.reserve(2 * (items.len() + names.declared_by.len()));
         let (mut surroundings, mut namespaces) = (Vec::with_capacity(items.len()), vec![0]);
         let mut by_parse = names.declared_by.iter().peekable();
         for (index, item) in items.iter().enumerate() {
@@ -52,7 +59,7 @@ impl Meanings {
             let directives = names.pervasive.partition_point(|it| *it < index);
             surroundings.push(mix(innermost, directives as u64));
             let mut declare = |name: Symbol| {
-                let list: &mut SmallVec<_> = declarers.entry(name).or_default();
+                let list = &mut declarers.entry(name).or_default().items;
                 list.extend((list.last() != Some(&(index as u32))).then_some(index as u32));
             };
             match item.kind {
@@ -179,17 +186,15 @@ impl Meanings {
     }
 
     /// The other items that an item's names may stand for. Those names count as looked up.
-    fn named_by(&self, names: &mut Names<'_>, item: usize) -> Vec<usize> {
-        let (source, outline) = (names.source, names.outline);
-        let (mut named, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
-        for token in source.tokens[outline.items[item].tokens.clone()].iter() {
-            if !token.is_name() || !seen.insert(token.symbol) {
-                continue;
+    fn named_by(&mut self, names: &mut Names<'_>, item: usize) -> Vec<usize> {
+        let mut named = Vec::new();
+        for name in names.outline.names_in(item) {
+            let Declarers { items, is_named } = self.declarers.entry(*name).or_default();
+            if !std::mem::replace(is_named, true) {
+                names.looked_up.insert(*name);
             }
-            names.looked_up.insert(token.symbol);
-            let declarers = self.declarers.get(&token.symbol).into_iter().flatten();
             let counts = |other: &usize| *other < item || *other > item && names.acts_early(*other);
-            named.extend(declarers.map(|it| *it as usize).filter(counts));
+            named.extend(items.iter().map(|it| *it as usize).filter(counts));
         }
         named
     }
@@ -199,11 +204,13 @@ impl Names<'_> {
     /// Whether an item can matter to those before it: as the definition of what they have seen
     /// declared, as an overload that an argument leads to, or as a specialisation.
     fn acts_early(&self, item: usize) -> bool {
-        let tokens = &self.source.tokens[self.outline.items[item].tokens.clone()];
         match self.outline.items[item].kind {
             ItemKind::Function { .. } => true,
             _ => {
-                tokens.iter().any(|it| matches!(it.symbol, word::STRUCT | word::CLASS))
+                self.outline
+                    .names_in(item)
+                    .iter()
+                    .any(|it| matches!(*it, word::STRUCT | word::CLASS))
                     || self.with_functions.binary_search(&item).is_ok()
             }
         }

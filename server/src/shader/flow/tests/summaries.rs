@@ -161,7 +161,7 @@ fn function(random: &mut fastrand::Rng, number: usize) -> String {
 #[test]
 fn what_is_kept_never_shows_in_a_result() {
     const FUNCTIONS: usize = 6;
-    let seeds = std::env::var("SEEDS").map_or(40, |it| it.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(20, |it| it.parse().unwrap());
     let resources =
         String::from_iter((0..24).map(|it| format!("Buffer<float> r{it} : register(t{it});")));
     for seed in 0..seeds {

@@ -1,0 +1,305 @@
+//! Keeps what the text between two includes gives, for every unit that reads it under the same macros.
+//!
+//! A passage runs from some point of a file to the next directive that does more than define or test
+//! macros. Includes are therefore always followed anew, and no token is kept twice.
+//!
+//! Invariant: replaying a passage leaves the preprocessor just as reading it would.
+
+use std::cell::Cell;
+use std::mem::take;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::{TextRange, TextSize};
+
+use super::directives::Conditional;
+use super::macros::{Definition, Macro};
+use super::output::{BUILT, Built, Expansion, initial_of};
+use super::version::VersionQuestions;
+use super::{MAX_WORK, Preprocessor, USUAL_TOKENS};
+use crate::source::{Symbol, Table, Token, Tokens, mix};
+
+/// A shorter passage is read as fast as it is found. The texts of tests are all shorter.
+const FEWEST_TOKENS: usize = if cfg!(any(test, feature = "fuzzing")) { 1 } else { 128 };
+/// For how many sets of macros one passage is kept.
+const VARIANTS: u64 = 6;
+
+#[derive(Default)]
+pub(crate) struct PassageCache {
+    passages: Table<Passage>,
+    /// The places that have been read before. A text that is read only once is not worth keeping.
+    seen: Table<()>,
+}
+
+/// Tokens, macros and counts are numbered as in the unit that read it first.
+struct Passage {
+    /// The macros that it asked for, in order. Conditions mostly come first, and so fail first.
+    asked: Box<[(Symbol, Option<Asked>)]>,
+    /// Its other names, which were no macros.
+    plain: Box<[Symbol]>,
+    before: Counts,
+    file: u16,
+    tokens: Box<[Token]>,
+    initials: Box<[u8]>,
+    digest: u64,
+    expansions: Box<[Expansion]>,
+    built: Box<[Built]>,
+    inactive: Box<[Tokens]>,
+    entered: Box<[usize]>,
+    questions: Questions,
+    /// What it leaves each name that it defines or undefines.
+    defined: Box<[(Symbol, Option<Definition>)]>,
+    /// The file's open conditionals at its end, and the token and the directive that follow it.
+    conditionals: Box<[Conditional]>,
+    end: (usize, usize),
+    work: usize,
+}
+
+/// A macro as a passage found it.
+#[derive(Clone, Copy)]
+struct Asked {
+    spelling: u64,
+    /// Where it was defined, if its tokens may have come out: the file, and the place there.
+    origin: Option<(u16, u64)>,
+}
+
+/// The lengths of the output's lists, and the work done.
+#[derive(Clone, Copy)]
+struct Counts {
+    tokens: usize,
+    expansions: usize,
+    built: usize,
+    inactive: usize,
+    entered: usize,
+    work: usize,
+}
+
+/// What a text has asked that another build may answer differently.
+#[derive(Default)]
+struct Questions {
+    missed: FxHashSet<Symbol>,
+    reads_stage: bool,
+    of_version: VersionQuestions,
+}
+
+/// A passage that is being read.
+pub(super) struct Recording {
+    key: u64,
+    before: Counts,
+    /// Those of the text before it.
+    questions: Questions,
+    asked: Vec<(Symbol, Option<Rc<Macro>>)>,
+    touched: FxHashMap<Symbol, Touch>,
+    /// It has done something that depends on more than macros.
+    is_spoilt: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Touch {
+    pub(super) is_put_out: bool,
+    pub(super) is_changed: bool,
+}
+
+impl Preprocessor<'_> {
+    /// Notes that the text depends on what a name means now, which it may be about to change.
+    pub(super) fn touch(&mut self, name: Symbol, touch: Touch) {
+        let Some(Recording { asked, touched, .. }) = &mut self.recording else { return };
+        let known = touched.entry(name).or_insert_with(|| {
+            asked.push((name, self.macros.get(name).cloned()));
+            Touch::default()
+        });
+        // The tokens of a definition that the passage has made itself are its own.
+        known.is_put_out |= touch.is_put_out && !known.is_changed;
+        known.is_changed |= touch.is_changed;
+    }
+
+    pub(super) fn spoil_passage(&mut self) {
+        self.recording.iter_mut().for_each(|it| it.is_spoilt = true);
+    }
+
+    fn counts(&self) -> Counts {
+        let output = &self.output;
+        Counts {
+            tokens: output.tokens.len(),
+            expansions: output.expansions.len(),
+            built: output.built.len(),
+            inactive: output.inactive.len(),
+            entered: output.entered.len(),
+            work: self.work,
+        }
+    }
+
+    fn take_questions(&mut self) -> Questions {
+        Questions {
+            missed: take(&mut self.output.missed),
+            reads_stage: take(&mut self.output.reads_stage),
+            of_version: take(&mut self.output.version_questions),
+        }
+    }
+
+    fn add_questions(&mut self, questions: &Questions) {
+        self.output.missed.extend(&questions.missed);
+        self.output.reads_stage |= questions.reads_stage;
+        self.output.version_questions.add(questions.of_version);
+    }
+
+    /// Replays the passage that starts here, or else starts to record it.
+    pub(super) fn begin_passage(&mut self) {
+        let (Some(cache), Some(file), Some(cursor)) =
+            (self.passages, self.includers.last(), self.cursors.last())
+        else {
+            return;
+        };
+        if cursor.end.saturating_sub(cursor.token) < FEWEST_TOKENS || self.may_be_wrong() {
+            return;
+        }
+        let dialect = u64::from(self.is_fxc()) * 2 + u64::from(self.options.legacy_macro_expansion);
+        let key =
+            [cursor.token as u64, cursor.end as u64, dialect].into_iter().fold(file.digest(), mix);
+        if cache.seen.find(key).is_none() {
+            cache.seen.keep(key, (), 16, USUAL_TOKENS);
+            return;
+        }
+        let mut known = (0..VARIANTS).filter_map(|variant| cache.passages.find(mix(key, variant)));
+        let found = known.find_map(|it| Some((self.files_for(&it)?, it)));
+        tracing::trace!(is_kept = found.is_some(), "header");
+        if let Some((files, passage)) = found {
+            return self.replay(&passage, &files);
+        }
+        let (before, questions) = (self.counts(), self.take_questions());
+        let (asked, touched) = Default::default();
+        self.recording =
+            Some(Recording { key, before, questions, asked, touched, is_spoilt: false });
+    }
+
+    /// If the passage holds here: the number that each of its files has now.
+    fn files_for(&self, passage: &Passage) -> Option<Vec<Option<u16>>> {
+        let mut files = Vec::new();
+        let mut renumber = |old: u16, new: u16| {
+            files.resize(files.len().max(usize::from(old) + 1), None);
+            (*files[usize::from(old)].get_or_insert(new) == new).then_some(())
+        };
+        renumber(passage.file, self.cursors.last()?.file)?;
+        for (name, then) in &passage.asked {
+            match (then, self.macros.get(*name).map(|it| &it.definition)) {
+                (None, None) => {}
+                (Some(then), Some(now)) if then.spelling == now.spelling => match then.origin {
+                    Some((file, place)) if place == now.place => renumber(file, now.name.file)?,
+                    Some(_) => return None,
+                    None => {}
+                },
+                _ => return None,
+            }
+        }
+        let is_plain = !passage.plain.iter().any(|name| self.macros.contains(*name));
+        (is_plain && self.work + passage.work <= MAX_WORK).then_some(files)
+    }
+
+    fn replay(&mut self, passage: &Passage, files: &[Option<u16>]) {
+        let (now, then) = (self.counts(), passage.before);
+        let more_expansions = (now.expansions as u32).wrapping_sub(then.expansions as u32);
+        let more_built = (now.built as u32).wrapping_sub(then.built as u32);
+        let files = Vec::from_iter(files.iter().map(|it| it.unwrap_or_default()));
+        let moved = |token: &Token| {
+            let mut token = *token;
+            if token.expansion != 0 {
+                token.expansion = token.expansion.wrapping_add(more_expansions);
+            }
+            match files.get(usize::from(token.file)) {
+                Some(file) => token.file = *file,
+                None if token.file == BUILT => {
+                    let index = u32::from(token.range.start()).wrapping_add(more_built);
+                    token.range = TextRange::empty(TextSize::new(index));
+                }
+                None => {}
+            }
+            token
+        };
+        let (output, file) = (&mut self.output, files[usize::from(passage.file)]);
+        output.add_initials();
+        output.initials.extend_from_slice(&passage.initials);
+        output.tokens.extend(passage.tokens.iter().map(moved));
+        output.passages.push((now.tokens..output.tokens.len(), passage.digest));
+        let expansions = passage.expansions.iter();
+        output.expansions.extend(expansions.map(|it| Expansion { call: moved(&it.call), ..*it }));
+        output.built.extend(passage.built.iter().map(|it| Built {
+            text: it.text.clone(),
+            parts: it.parts.iter().map(moved).collect(),
+        }));
+        output.inactive.extend(passage.inactive.iter().map(|it| (file, it.clone())));
+        output.entered.extend(passage.entered.iter().map(|it| (file, *it)));
+        self.add_questions(&passage.questions);
+        for (name, definition) in &passage.defined {
+            match definition {
+                Some(it) => self.macros.insert(Rc::new(Macro {
+                    definition: Definition { name: moved(&it.name), ..it.clone() },
+                    doubtful: false,
+                    expanding: Cell::new(false),
+                })),
+                None => self.macros.remove(*name),
+            }
+        }
+        if let Some(cursor) = self.cursors.last_mut() {
+            (cursor.token, cursor.directive) = passage.end;
+            self.conditionals.truncate(cursor.outer_conditionals);
+            let open = passage.conditionals.iter();
+            self.conditionals.extend(open.map(|it| Conditional { start: moved(&it.start), ..*it }));
+        }
+        self.work += passage.work;
+    }
+
+    /// Keeps the passage that ends here, if it was recorded.
+    pub(super) fn end_passage(&mut self) {
+        let Some(mut recording) = self.recording.take() else { return };
+        let questions = self.take_questions();
+        self.output.missed = take(&mut recording.questions.missed);
+        self.add_questions(&recording.questions);
+        self.add_questions(&questions);
+        let (Some(cache), Some(cursor)) = (self.passages, self.cursors.last()) else { return };
+        let Recording { key, before, asked, touched, is_spoilt, .. } = recording;
+        let work = self.work - before.work;
+        if is_spoilt || work < FEWEST_TOKENS || self.halted || self.may_be_wrong() {
+            return;
+        }
+        let (output, touch) = (&self.output, |name| touched.get(name).copied().unwrap_or_default());
+        let tokens = &output.tokens[before.tokens..];
+        let names = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
+        let plain = FxHashSet::from_iter(names).into_iter().filter(|it| !touched.contains_key(it));
+        let as_asked = |(name, found): &(Symbol, Option<Rc<Macro>>)| {
+            let asked = found.as_ref().map(|it| Asked {
+                spelling: it.definition.spelling,
+                origin: Some((it.definition.name.file, it.definition.place)).filter(|_| {
+                    it.body.is_some() && touched.get(name).is_some_and(|it| it.is_put_out)
+                }),
+            });
+            (*name, asked)
+        };
+        let changed = asked.iter().map(|(name, _)| name).filter(|name| touch(*name).is_changed);
+        let passage = Passage {
+            asked: asked.iter().map(as_asked).collect(),
+            plain: plain.collect(),
+            before,
+            file: cursor.file,
+            tokens: tokens.into(),
+            initials: tokens.iter().map(initial_of).collect(),
+            digest: tokens.iter().fold(0, |all, it| mix(all, it.symbol.bits() ^ it.gap as u64)),
+            expansions: output.expansions[before.expansions..].into(),
+            built: output.built[before.built..].into(),
+            inactive: output.inactive[before.inactive..].iter().map(|it| it.1.clone()).collect(),
+            entered: output.entered[before.entered..].iter().map(|it| it.1).collect(),
+            questions,
+            defined: changed
+                .map(|name| (*name, self.macros.get(*name).map(|it| it.definition.clone())))
+                .collect(),
+            conditionals: self.conditionals[cursor.outer_conditionals..].into(),
+            end: (cursor.token, cursor.directive),
+            work,
+        };
+        self.output.passages.push((before.tokens..output.tokens.len(), passage.digest));
+        let mut slots = (0..VARIANTS).map(|variant| mix(key, variant));
+        let free = slots.find(|slot| !cache.passages.has(*slot));
+        let weight = passage.tokens.len().max(passage.asked.len()) / 2;
+        // The first variants stay, since they are mostly those of the builds, and not of permutations.
+        cache.passages.keep(free.unwrap_or(mix(key, VARIANTS - 1)), passage, weight, USUAL_TOKENS);
+    }
+}

@@ -1,0 +1,86 @@
+//! Cuts a unit piece by piece, so that a header which many units read alike is cut once.
+//!
+//! Invariant: the items are those that cutting the whole unit would give. A piece stands alone only
+//! if it ends between two items and has no damage, and the last piece has all the damage.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashSet;
+
+use super::cut::{Damage, Item, cut};
+use super::lower_declarations::Parsed;
+use crate::preprocess::Preprocessed;
+use crate::source::{Symbol, Table, Token, mix, word};
+
+/// The items of a run of tokens. Indices count from its start.
+pub(super) struct Piece {
+    pub(super) items: Vec<(Item, Facts)>,
+    pub(super) damage: Vec<Damage>,
+}
+
+/// What is worked out about an item when it is first asked for.
+#[derive(Default)]
+pub(super) struct Facts {
+    pub(super) parsed: OnceLock<Arc<Parsed>>,
+    digest: OnceLock<u64>,
+    names: OnceLock<Box<[Symbol]>>,
+}
+
+impl Facts {
+    pub(super) fn digest(&self, tokens: &[Token]) -> u64 {
+        *self.digest.get_or_init(|| {
+            let (mut hash, mut in_register) = (0, false);
+            for token in tokens {
+                in_register = token.symbol == word::REGISTER
+                    || in_register && token.symbol != word::CLOSE_PAREN;
+                if !in_register {
+                    hash = mix(hash, token.symbol.bits());
+                }
+            }
+            hash
+        })
+    }
+
+    pub(super) fn names(&self, tokens: &[Token]) -> &[Symbol] {
+        self.names.get_or_init(|| {
+            let mut seen =
+                FxHashSet::with_capacity_and_hasher(tokens.len() / 4, Default::default());
+            let names = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
+            names.filter(|name| seen.insert(*name)).collect()
+        })
+    }
+}
+
+/// Each piece, with its first token.
+pub(super) fn pieces(source: &Preprocessed, known: &Table<Piece>) -> Vec<(usize, Arc<Piece>)> {
+    // Where a piece may end, with the digest of the passage that ends there.
+    let mut ends = Vec::new();
+    for (tokens, digest) in source.passages.iter().filter(|(tokens, _)| !tokens.is_empty()) {
+        let is_adjacent = ends.last().map_or(0, |(end, _)| *end) == tokens.start;
+        ends.extend((!is_adjacent).then_some((tokens.start, None)));
+        ends.push((tokens.end, Some(*digest)));
+    }
+    if ends.last().is_none_or(|(end, _)| *end < source.tokens.len()) {
+        ends.push((source.tokens.len(), None));
+    }
+    let (mut all, mut start, mut rest, mut count) = (Vec::new(), 0, &ends[..], 1);
+    while let Some(&(end, _)) = rest.get(count - 1) {
+        let make = || {
+            let (items, damage) = cut(source, start..end);
+            Piece { items: items.into_iter().map(|it| (it, Facts::default())).collect(), damage }
+        };
+        let piece = match rest[..count].iter().try_fold(0, |key, (_, it)| Some(mix(key, (*it)?))) {
+            Some(key) => known
+                .find(key)
+                .unwrap_or_else(|| known.keep(key, make(), (end - start) / 2, source.tokens.len())),
+            None => Arc::new(make()),
+        };
+        if piece.damage.is_empty() || count == rest.len() {
+            all.push((start, piece));
+            (start, rest, count) = (end, &rest[count..], 1);
+        } else {
+            count = rest.len().min(2 * count);
+        }
+    }
+    all
+}
