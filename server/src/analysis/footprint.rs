@@ -5,7 +5,7 @@ use crate::binding::{Class, Count, RegisterRange, Slot};
 use crate::options::SetBinding;
 use crate::preprocess::integer_literal;
 use crate::shader::ResourceId;
-use crate::source::{SourceFile, Symbol, Token, word};
+use crate::source::{SourceFile, Symbol, Tokens, word};
 
 /// Each place comes with the name of its resource, or `None` if an inactive branch spells it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,8 +23,8 @@ impl Footprint {
         for unit in &analysis.units {
             footprint.add_active(unit);
             footprint.is_partial |= !unit.is_complete;
-            for (file, tokens) in unit.source.inactive_branches() {
-                footprint.add_inactive(file, tokens);
+            for (file, branch) in unit.source.inactive_ranges() {
+                footprint.add_inactive(file, branch);
             }
         }
         footprint.limits =
@@ -72,17 +72,17 @@ impl Footprint {
         }));
     }
 
-    fn add_inactive(&mut self, file: &SourceFile, tokens: &[Token]) {
+    fn add_inactive(&mut self, file: &SourceFile, branch: &Tokens) {
+        let (tokens, placements) = (&file.lexed().tokens[branch.clone()], &file.lexed().placements);
         let text = |index: usize| tokens.get(index).map_or("", |token| &file.text()[token.range]);
         let number =
             |text: &str| integer_literal(text).and_then(|number| u32::try_from(number).ok());
-        let is_call = |(index, token): &(usize, &Token)| {
-            matches!(token.symbol, word::REGISTER | word::BINDING) && text(index + 1) == "("
-        };
-        for (index, token) in tokens.iter().enumerate().filter(is_call) {
+        let later = placements[placements.partition_point(|at| *at < branch.start)..].iter();
+        let inside = later.take_while(|at| **at < branch.end).map(|at| at - branch.start);
+        for index in inside.filter(|index| text(index + 1) == "(") {
             let (first, second) =
                 (text(index + 2), if text(index + 3) == "," { text(index + 4) } else { "" });
-            if token.symbol == word::BINDING {
+            if tokens[index].symbol == word::BINDING {
                 self.bindings.extend(number(first).map(|binding| {
                     (SetBinding { set: number(second).unwrap_or(0), binding }, None)
                 }));

@@ -53,10 +53,7 @@ pub(super) struct Macros {
 
 impl Default for Macros {
     fn default() -> Self {
-        Self {
-            definitions: FxHashMap::with_capacity_and_hasher(FILTER_WORDS / 2, Default::default()),
-            filter: Box::new([0; FILTER_WORDS]),
-        }
+        Self { definitions: FxHashMap::default(), filter: Box::new([0; FILTER_WORDS]) }
     }
 }
 

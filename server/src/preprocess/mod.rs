@@ -52,6 +52,7 @@ pub(crate) fn preprocess(
     let definitions = predefined::definitions(options, profile);
     let mut preprocessor = read(root, &definitions, options, files, Some(passages), cancel);
     preprocessor.expand_signature_macro(profile);
+    preprocessor.output.add_initials();
     cancel.check()?;
     Ok(preprocessor.finish())
 }
@@ -322,7 +323,6 @@ impl Preprocessor<'_> {
     fn finish(mut self) -> Preprocessed {
         self.output.macros = self.macros.into_names();
         self.output.join_doubts();
-        self.output.add_initials();
         // What was reserved for a usual shader would be most of what a small one takes.
         if self.output.tokens.len() < USUAL_TOKENS / 10 {
             self.output.tokens.shrink_to_fit();

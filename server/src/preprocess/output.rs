@@ -323,10 +323,12 @@ impl Preprocessed {
 
     /// The unexpanded tokens of each branch that `#if` switched off, with their file.
     pub(crate) fn inactive_branches(&self) -> impl Iterator<Item = (&SourceFile, &[Token])> {
-        self.inactive.iter().map(|(number, tokens)| {
-            let file = &*self.files[usize::from(*number)];
-            (file, &file.lexed().tokens[tokens.clone()])
-        })
+        self.inactive_ranges().map(|(file, tokens)| (file, &file.lexed().tokens[tokens.clone()]))
+    }
+
+    /// The same, by their indices in the file.
+    pub(crate) fn inactive_ranges(&self) -> impl Iterator<Item = (&SourceFile, &Tokens)> {
+        self.inactive.iter().map(|(number, tokens)| (&*self.files[usize::from(*number)], tokens))
     }
 }
 

@@ -199,6 +199,8 @@ impl Preprocessor<'_> {
         let (now, then) = (self.counts(), passage.before);
         let more_expansions = (now.expansions as u32).wrapping_sub(then.expansions as u32);
         let more_built = (now.built as u32).wrapping_sub(then.built as u32);
+        let is_unmoved = [more_expansions, more_built] == [0; 2]
+            && files.iter().zip(0..).all(|(new, old)| new.is_none_or(|new| new == old));
         let files = Vec::from_iter(files.iter().map(|it| it.unwrap_or_default()));
         let moved = |token: &Token| {
             let mut token = *token;
@@ -218,7 +220,10 @@ impl Preprocessor<'_> {
         let (output, file) = (&mut self.output, files[usize::from(passage.file)]);
         output.add_initials();
         output.initials.extend_from_slice(&passage.initials);
-        output.tokens.extend(passage.tokens.iter().map(moved));
+        match is_unmoved {
+            true => output.tokens.extend_from_slice(&passage.tokens),
+            false => output.tokens.extend(passage.tokens.iter().map(moved)),
+        }
         output.passages.push((now.tokens..output.tokens.len(), passage.digest));
         let expansions = passage.expansions.iter();
         output.expansions.extend(expansions.map(|it| Expansion { call: moved(&it.call), ..*it }));

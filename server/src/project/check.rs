@@ -8,11 +8,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
 use super::builds::{self, Build};
 use super::config::Config;
+use super::earlier::{Earlier, Since, carry_over, outdated};
 use super::files::Lease;
 use super::host::Traits;
 use super::includes::{Inputs, Resolver};
@@ -25,13 +25,6 @@ use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
 
 /// How many of the latest distinct values a new one is compared with, to be shared if equal.
 const SHARED_VALUES: usize = 16;
-
-/// The last result for a root, for a new check to start from.
-pub(crate) struct Earlier {
-    pub(crate) checked: Arc<Checked>,
-    /// Nothing that it rests on has changed, so only its builds that were due still are.
-    pub(crate) holds: bool,
-}
 
 /// A check of one root that is under way. Its builds are known by their index.
 pub(crate) struct Check<'a> {
@@ -140,7 +133,11 @@ impl Check<'_> {
                 self.permutations = is_permuted.then(|| {
                     let old = earlier.and_then(|it| it.checked.permutations.as_ref());
                     match old {
-                        Some(held) if earlier.is_some_and(|it| it.holds) => held.clone(),
+                        Some(held)
+                            if earlier.is_some_and(|it| matches!(it.since, Since::Nothing)) =>
+                        {
+                            held.clone()
+                        }
                         _ => outdated(project, old, &None),
                     }
                 });
@@ -264,39 +261,6 @@ impl Check<'_> {
             self.root_lease,
         )
     }
-}
-
-/// What stands for each build until it is run. An outdated result keeps its includes, and its
-/// findings in files that did not change, so that nothing blinks while the builds take their turns.
-fn carry_over(
-    project: &Project,
-    builds: &[Build],
-    earlier: Option<&Earlier>,
-) -> Vec<VariantResult> {
-    let results = earlier.iter().flat_map(|earlier| &earlier.checked.variants);
-    let by_name = FxHashMap::from_iter(results.map(|result| (&result.variant, result)));
-    let carry = |(index, build): (usize, &Build)| {
-        let held = earlier.filter(|it| it.holds).and_then(|it| it.checked.variants.get(index));
-        match held.filter(|held| held.variant == build.name) {
-            Some(held) => held.clone(),
-            None => outdated(project, by_name.get(&build.name).copied(), &build.name),
-        }
-    };
-    builds.iter().enumerate().map(carry).collect()
-}
-
-fn outdated(project: &Project, old: Option<&VariantResult>, variant: &Variant) -> VariantResult {
-    let Some(old) = old else {
-        let variant = variant.clone();
-        return VariantResult { variant, standing: Standing::Due, ..VariantResult::default() };
-    };
-    let mut result = old.clone();
-    result.findings.retain(|finding| {
-        let then = &finding.location.file;
-        project.read(then.path()).is_ok_and(|now| Arc::ptr_eq(&now, then))
-    });
-    let is_missed = old.standing == Standing::Missed || result.findings.len() < old.findings.len();
-    VariantResult { standing: if is_missed { Standing::Missed } else { Standing::Due }, ..result }
 }
 
 fn share<T: PartialEq>(new: Arc<T>, known: &mut VecDeque<Arc<T>>) -> Arc<T> {

@@ -12,6 +12,7 @@ mod builds;
 mod changes;
 mod check;
 mod config;
+mod earlier;
 mod file_kind;
 mod files;
 mod host;
@@ -33,10 +34,11 @@ pub(crate) use advice::Lack;
 pub(crate) use baseline::{Balance, Baseline, BaselineChoice, Baselines, Identity};
 pub(crate) use builds::{Build, BuildOrigin, response_file_name, with_response_files};
 pub(crate) use changes::Changes;
-pub(crate) use check::{Earlier, survive};
+pub(crate) use check::survive;
 pub(crate) use config::{
     CONFIG_FILE_NAME, ConfigProblem, Configs, EditorSettings, Settings, is_config_file,
 };
+pub(crate) use earlier::{Earlier, Since};
 pub(crate) use file_kind::FileKind;
 pub(crate) use files::{Overlay, decode, describe, paths, read_once, source_file};
 pub(crate) use host::{Focus, HostCode, Listed, Member, in_turn};

@@ -67,7 +67,8 @@ impl Snapshot {
         let mut spellings = FxHashMap::<&Path, Vec<TextRange>>::default();
         let mut seen = FxHashSet::from_iter(found.iter().map(key));
         for checked in &self.shaders {
-            let earlier = Earlier { checked: Arc::clone(checked), holds: true };
+            let earlier =
+                Earlier { checked: Arc::clone(checked), since: crate::project::Since::Nothing };
             let mut check = None;
             for result in checked.readers_of(file.path()) {
                 let has_more = files_of(checked, result).any(|path| {

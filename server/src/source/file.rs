@@ -10,6 +10,8 @@ use text_size::TextRange;
 use super::sketch::{Sketch, sketch};
 use super::{Lexed, Symbol, Tokens, lex, mix};
 
+pub(crate) const TOOL: &str = "hlsl-bindings";
+
 /// Immutable text under a normalised path. Two files with equal paths are the same file.
 pub(crate) struct SourceFile {
     path: PathBuf,
@@ -18,6 +20,7 @@ pub(crate) struct SourceFile {
     lexed: OnceLock<Lexed>,
     sketch: OnceLock<Sketch>,
     digest: OnceLock<u64>,
+    names_tool: OnceLock<bool>,
 }
 
 impl SourceFile {
@@ -29,6 +32,7 @@ impl SourceFile {
             lexed: OnceLock::new(),
             sketch: OnceLock::new(),
             digest: OnceLock::new(),
+            names_tool: OnceLock::new(),
         })
     }
 
@@ -51,6 +55,11 @@ impl SourceFile {
             let (words, rest) = self.text.as_bytes().as_chunks();
             words.iter().fold(Symbol::of_bytes(rest).bits(), fold)
         })
+    }
+
+    /// Whether it may have a comment that is meant for us.
+    pub(crate) fn names_tool(&self) -> bool {
+        *self.names_tool.get_or_init(|| self.text.contains(TOOL))
     }
 
     pub(crate) fn sketch(&self) -> &Sketch {

@@ -13,6 +13,8 @@ use super::{Gap, Symbol, Token, TokenKind, Tokens, word};
 pub(crate) struct Lexed {
     pub(crate) tokens: Vec<Token>,
     pub(crate) directives: Vec<Directive>,
+    /// The tokens that are `register` or `binding`, in order.
+    pub(crate) placements: Vec<usize>,
     /// It has a NUL character, so it is no text, and has no tokens.
     pub(crate) is_binary: bool,
     /// The `/*` of a comment that never ends.
@@ -33,12 +35,13 @@ pub(crate) fn lex(text: &str) -> Lexed {
     let mut lexer = Lexer { bytes: text.as_bytes(), at: 0, open_comment: None };
     let mut tokens = Vec::with_capacity(text.len() / 6);
     let mut lines: Vec<Tokens> = Vec::new();
-    let mut in_directive = false;
+    let (mut in_directive, mut placements) = (false, Vec::new());
     while let Some(gap) = lexer.skip_gap(tokens.is_empty()) {
         let start = lexer.at;
-        let kind = lexer.token();
+        let plain = lexer.plain_token();
+        let kind = plain.unwrap_or_else(|| lexer.token());
         let spelling = &lexer.bytes[start..lexer.at];
-        let symbol = if spelling.contains(&b'\\') {
+        let symbol = if plain.is_none() && spelling.contains(&b'\\') {
             Symbol::of(&join_lines(text.get(start..lexer.at).unwrap_or_default()))
         } else {
             Symbol::of_bytes(spelling)
@@ -51,6 +54,9 @@ pub(crate) fn lex(text: &str) -> Lexed {
                 lines.push(tokens.len()..tokens.len());
             }
         }
+        if matches!(symbol, word::REGISTER | word::BINDING) {
+            placements.push(tokens.len());
+        }
         tokens.push(token);
         if in_directive && let Some(line) = lines.last_mut() {
             line.end = tokens.len();
@@ -60,6 +66,7 @@ pub(crate) fn lex(text: &str) -> Lexed {
     Lexed {
         directives: link_branches(&tokens, lines),
         tokens,
+        placements,
         open_comment: lexer.open_comment,
         is_binary: false,
     }
@@ -175,6 +182,8 @@ impl Lexer<'_> {
                 }
                 b' ' | b'\t' | 0x0b | 0x0c | 0x1a => {}
                 b'/' if self.eat_byte(b'/') => {
+                    let rest = &self.bytes[self.at..];
+                    self.at += memchr::memchr3(b'\n', b'\r', b'\\', rest).unwrap_or(rest.len());
                     self.skip_while(|byte| !matches!(byte, b'\n' | b'\r'));
                 }
                 b'/' if self.eat_byte(b'*') => self.skip_block_comment(start),
@@ -197,6 +206,24 @@ impl Lexer<'_> {
             }
         }
         self.open_comment = Some(range(start, start + 1));
+    }
+
+    /// The fast path for most tokens: a name in ASCII, or punctuation that nothing can join.
+    fn plain_token(&mut self) -> Option<TokenKind> {
+        let rest = &self.bytes[self.at..];
+        let (length, kind) = match rest.first()? {
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => (1, TokenKind::Punctuation),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+                let end = rest.iter().position(|it| !it.is_ascii_alphanumeric() && *it != b'_')?;
+                (
+                    Some(end).filter(|_| !matches!(rest[end], b'\\' | b'$' | 0x80..))?,
+                    TokenKind::Name,
+                )
+            }
+            _ => return None,
+        };
+        self.at += length;
+        Some(kind)
     }
 
     fn token(&mut self) -> TokenKind {

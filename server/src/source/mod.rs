@@ -13,7 +13,7 @@ mod table;
 mod token;
 
 pub(crate) use cancel::{Cancel, Cancelled};
-pub(crate) use file::{Location, SourceFile};
+pub(crate) use file::{Location, SourceFile, TOOL};
 pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES, Shortlist};
 pub(crate) use lexer::{Lexed, continuation, join_lines, lex};
 pub(crate) use sketch::{Piece, Shape, SketchItem, Traits, closes_code, opens_code};

@@ -1,6 +1,7 @@
 //! Incremental equals fresh: after any history, the server shows what `check` finds in a copy of
 //! the workspace that has the open buffers saved.
 
+mod reach;
 mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,7 @@ use self::worlds::{Form, PROGRAM, SHADERS, World};
 use crate::support::{Client, Tree};
 
 /// The environment variable `SEEDS` asks for more.
-const SEEDS: u64 = 4;
+const SEEDS: u64 = 6;
 const STEPS: usize = 60;
 
 type Text = Vec<&'static str>;

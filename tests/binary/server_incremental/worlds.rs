@@ -49,7 +49,7 @@ pub const PROGRAM: World = World {
         "exclude = ['app.h', 'other.cpp']\nrules.rootsig-unbound = 'hint'",
         "[[build]]\nfiles = ['lit.hlsl']\nargs = ['-T', 'ps_6_0', '-E', 'shade', '-DSLOT=t{0,3}']",
     ],
-    caches: &["data flow", "host code", "host data"],
+    caches: &["data flow", "function", "header", "host code", "host data"],
     rules: &["rootsig-unbound", "layout-offset", "register-overlap"],
 };
 
@@ -94,7 +94,11 @@ const LIT: Form = Form::Fixed(&[
         "Texture2D b : register(SLOT);\n",
     ],
     &["float4 shade() : SV_Target {\n"],
-    &["    float4 sum = tint * size.x;\n", "    float4 sum = size.x;\n"],
+    &[
+        "    float4 sum = blend(tint) * size.x;\n",
+        "    float4 sum = blend(tint.x);\n",
+        "    float4 sum = size.x;\n",
+    ],
     &["    return sum + a.Load(0) + b.Load(0);\n", "    return sum + b.Load(0);\n"],
     &["}\n"],
 ]);
@@ -104,6 +108,11 @@ const FRAME: Form = Form::Fixed(&[
     &["    float2 size;\n", "    float4 size;\n"],
     &["    float4 tint;\n"],
     &["};\n"],
+    // A header is kept only if it is long enough.
+    &["static const float WEIGHTS[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2, 3, 4, \
+       5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 };\n"],
+    &["float weight() { return WEIGHTS[1]; }\n", "float weight() { return WEIGHTS[0]; }\n"],
+    &["float4 blend(float4 color) { return color * weight(); }\n"],
 ]);
 
 const APP_HEADER: Form = Form::Fixed(&[

@@ -12,7 +12,7 @@ use crate::analysis::{Detail, FileRole};
 use crate::lsp::document::Document;
 use crate::lsp::recent::{Analyzed, Context};
 use crate::lsp::schedule::{Priority, Ticket};
-use crate::project::{Across, Checked, Earlier, HostCode, Project, Variant};
+use crate::project::{Across, Checked, Earlier, HostCode, Project, Since, Variant};
 use crate::source::Cancelled;
 
 /// How long a job goes on to further builds while something else waits for its first result.
@@ -103,13 +103,14 @@ impl State {
         // Whatever can panic comes before the ticket is taken.
         let role = self.role_of(root);
         let earlier = self.results.share(root);
-        let earlier = earlier.map(|checked| Earlier { checked, holds: self.is_up_to_date(root) });
+        let since = self.outdated.get(root).cloned().unwrap_or(Since::Nothing);
+        let earlier = earlier.map(|checked| Earlier { checked, since });
         Job { ticket: self.schedule.start(root), project, role, earlier, goal }
     }
 
     /// Whether the root has a result, and nothing that it read has changed. Builds may still be due.
     fn is_up_to_date(&self, root: &Path) -> bool {
-        self.results.get(root).is_some() && !self.outdated.contains(root)
+        self.results.get(root).is_some() && !self.outdated.contains_key(root)
     }
 
     fn is_shown_through(&self, document: &Document, root: &Path) -> bool {

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem};
 use url::Url;
 
@@ -33,7 +33,7 @@ use super::schedule::{Priority, Schedule};
 use super::uri::Folder;
 use crate::analysis::{Cache, FileRole};
 use crate::project::{
-    Changes, Configs, EditorSettings, Project, Results, Variant, Verdicts, Workspace,
+    Changes, Configs, EditorSettings, Project, Results, Since, Variant, Verdicts, Workspace,
     is_config_file,
 };
 
@@ -58,7 +58,7 @@ pub(super) struct State {
     schedule: Schedule,
     host: host::Freshness,
     /// The roots whose results rest on something that has changed since.
-    outdated: FxHashSet<PathBuf>,
+    outdated: FxHashMap<PathBuf, Since>,
     pub(super) recent: Recent,
     /// Counts changes of the inputs and the results.
     revision: u64,
@@ -86,7 +86,7 @@ impl State {
             is_listed: false,
             schedule: Schedule::default(),
             host: host::Freshness::default(),
-            outdated: FxHashSet::default(),
+            outdated: FxHashMap::default(),
             recent: Recent::default(),
             revision: 0,
             compared: None,
@@ -182,7 +182,7 @@ impl State {
         let open = self.documents.iter().map(|(path, _)| path);
         let roots = self.results.roots().chain(self.schedule.running()).chain(&self.members);
         for root in roots.chain(open).cloned().collect::<BTreeSet<_>>() {
-            self.outdate(&root, Priority::Shader);
+            self.outdate(&root, Priority::Shader, None);
         }
         self.needs_listing = true;
         self.outdate_host(true);
@@ -217,21 +217,26 @@ impl State {
         self.schedule.note(changes);
         for file in &changes.files {
             for root in self.results.withdraw(file) {
-                self.outdate(&root, Priority::Missed);
+                self.outdate(&root, Priority::Missed, Some(changes));
             }
             if self.schedule.is_running(file) {
-                self.outdate(file, Priority::Shader);
+                self.outdate(file, Priority::Shader, None);
             }
         }
         for root in self.results.affected_by(changes) {
-            self.outdate(&root, Priority::Shader);
+            self.outdate(&root, Priority::Shader, Some(changes));
         }
     }
 
-    fn outdate(&mut self, root: &Path, priority: Priority) {
+    /// Without `changes`, anything may be different.
+    fn outdate(&mut self, root: &Path, priority: Priority, changes: Option<&Changes>) {
         self.revision += 1;
         if self.results.get(root).is_some() {
-            self.outdated.insert(root.to_owned());
+            let since = self.outdated.entry(root.to_owned()).or_insert(Since::Nothing);
+            match changes {
+                Some(changes) => since.add(root, changes),
+                None => *since = Since::Anything,
+            }
         }
         let is_shown = self.recent.forget(root) || self.documents.contains(root);
         self.schedule.enqueue(root, if is_shown { Priority::Shown } else { priority });

@@ -4,7 +4,7 @@ use text_size::{TextLen, TextRange, TextSize};
 
 use crate::project::rule_name::{nearest_rule, rule_named};
 
-pub(super) const TOOL: &str = "hlsl-bindings";
+pub(super) use crate::source::TOOL;
 
 #[derive(Clone, Copy)]
 pub(super) enum Scope {

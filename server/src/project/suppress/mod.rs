@@ -98,7 +98,7 @@ struct Comment {
 /// The comments that name the tool.
 fn comments(file: &SourceFile) -> Vec<Comment> {
     let (text, mut comments) = (file.text(), Vec::new());
-    if !text.contains(TOOL) || file.lexed().is_binary {
+    if !file.names_tool() || file.lexed().is_binary {
         return comments;
     }
     let mut code_end = None;

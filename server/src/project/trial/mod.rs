@@ -228,7 +228,8 @@ impl Trial<'_> {
 
     fn check(&self, project: &Project, touched: &Touched) -> Result<(Checked, Effect), Failure> {
         let before = &self.snapshot.shaders[touched.shader];
-        let earlier = Earlier { checked: Arc::clone(before), holds: true };
+        let earlier =
+            Earlier { checked: Arc::clone(before), since: crate::project::Since::Nothing };
         let mut check = project.begin_check(&before.root, before.role, Some(&earlier));
         check.edit_configured_signatures(|at| edited(&at.file, at.range, &self.action.edits));
         // An edit can bring a build that was not there, as a first `vk::binding` may.

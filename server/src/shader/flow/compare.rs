@@ -126,6 +126,9 @@ impl Flow<'_, '_> {
         path: PathId,
         filter: u64,
     ) -> Option<Edge> {
+        if self.graph.is_rough {
+            return Some(Edge::NONE);
+        }
         let mut pinned = None;
         for prefers_second in [false, true] {
             self.facts.prefers_second = prefers_second;

@@ -167,6 +167,8 @@ pub(super) struct Graph {
     sources: FxHashMap<Source, Edge>,
     terms: FxHashMap<(Term, Origin, Edge), Edge>,
     pub(super) visits: Visits,
+    /// Only dependences matter, so no search looks for terms that may cancel.
+    pub(super) is_rough: bool,
     /// Nodes made and visited.
     pub(super) work: usize,
 }
@@ -211,6 +213,7 @@ impl Default for Graph {
             sources: FxHashMap::default(),
             terms: FxHashMap::default(),
             visits: Visits::default(),
+            is_rough: false,
             work: 0,
         }
     }

@@ -211,8 +211,8 @@ impl Flow<'_, '_> {
         {
             result.known = Known::Varying(first_values);
         }
-        rounds.needs_another |=
-            result.known != old.known || result.edge.is_weak() != old.edge.is_weak();
+        rounds.needs_another |= result.known != old.known
+            || !self.graph.is_rough && result.edge.is_weak() != old.edge.is_weak();
         result
     }
 

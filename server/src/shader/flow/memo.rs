@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::heaps::heap_tokens;
@@ -44,7 +44,7 @@ pub(super) struct Key {
 
 struct Memo {
     key: Key,
-    looked_up: Vec<Symbol>,
+    looked_up: FxHashSet<Symbol>,
     fingerprint: u64,
     /// The resources that `usages` numbers.
     resources: TiVec<ResourceId, Symbol>,
@@ -135,7 +135,7 @@ impl FlowCache {
         };
         let mut related: Vec<_> = self.runs.lock().iter().filter(is_related).cloned().collect();
         related.sort_by_key(|memo| (memo.key != key, memo.is_rough()));
-        let mut known: Vec<(&[Symbol], u64)> = Vec::new();
+        let mut known: Vec<(&FxHashSet<Symbol>, u64)> = Vec::new();
         let found = related.iter().find(|memo| {
             if known.len() < MAX_FINGERPRINTS
                 && known.iter().all(|(list, _)| **list != memo.looked_up)
@@ -159,7 +159,7 @@ impl FlowCache {
         resources: &TiSlice<ResourceId, Resource>,
         usages: &[Usage],
     ) {
-        let looked_up = names.names_looked_up();
+        let looked_up = names.names_looked_up().clone();
         let has_heaps = usages.iter().any(|usage| !usage.heap_accesses.is_empty());
         let memo = Memo {
             key,
@@ -180,7 +180,7 @@ impl FlowCache {
     }
 }
 
-fn fingerprint(names: &Names<'_>, looked_up: &[Symbol]) -> u64 {
+fn fingerprint(names: &Names<'_>, looked_up: &FxHashSet<Symbol>) -> u64 {
     names
         .items_declaring(looked_up)
         .into_iter()
@@ -188,7 +188,7 @@ fn fingerprint(names: &Names<'_>, looked_up: &[Symbol]) -> u64 {
 }
 
 /// While the fingerprint is the same, these tokens may move but keep their number and order.
-fn declared_heap_tokens(names: &Names<'_>, looked_up: &[Symbol]) -> Vec<usize> {
+fn declared_heap_tokens(names: &Names<'_>, looked_up: &FxHashSet<Symbol>) -> Vec<usize> {
     let items = names.items_declaring(looked_up);
     let mut tokens = heap_tokens(names.source);
     tokens.retain(|token| {

@@ -231,7 +231,7 @@ fn run(
     let (mut usages, mut spent, mut reads) = (Vec::new(), 0, Reads::default());
     while usages.len() < candidates.len() {
         let mut flow = Flow::new(names, resources, strict, cancel);
-        flow.summarizer = summarizer.take();
+        flow.use_summaries(summarizer.take());
         if flow.summarizer.is_none() {
             flow.heap_tokens = heaps::heap_tokens(flow.names.source);
         }

@@ -117,6 +117,7 @@ impl Graph {
     pub(super) fn share_a_term(&mut self, small: Edge, large: Edge) -> bool {
         let filter = self.filters(small).all & self.filters(large).all;
         filter != 0
+            && !self.is_rough
             && self
                 .occurrences(small, filter)
                 .is_none_or(|all| all.iter().any(|one| self.mentions(large, one.term)))
@@ -136,7 +137,7 @@ impl Graph {
     pub(super) fn has_private_term(&mut self, root: Edge, others: [Edge; 2]) -> bool {
         const CANDIDATES: usize = 8;
         let [first, second] = others.map(|other| self.filters(other).all);
-        if self.filters(root).strong & !(first | second) != 0 {
+        if self.is_rough || self.filters(root).strong & !(first | second) != 0 {
             return true;
         }
         let mut candidates = Vec::new();
@@ -152,7 +153,7 @@ impl Graph {
 
     /// What is left of `earlier`, if `later` needs it on every path, as `x * a + b` needs `x`.
     pub(super) fn carried(&mut self, earlier: Edge, later: Edge) -> Option<Edge> {
-        if earlier == Edge::NONE || earlier.is_weak() {
+        if earlier == Edge::NONE || earlier.is_weak() || self.is_rough {
             return None;
         }
         let (original, mut open) = (self.node(earlier).original, vec![later]);
@@ -186,7 +187,7 @@ impl Graph {
             Rivalry::Product if !left.has_inverted && !right.has_inverted => 0,
             Rivalry::Product | Rivalry::Always => shared,
         };
-        if may_cancel == 0 {
+        if may_cancel == 0 || self.is_rough {
             return None;
         }
         let Some([first, second]) = self.shared_occurrences(operands, shared) else {

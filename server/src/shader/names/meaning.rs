@@ -76,6 +76,7 @@ impl Meanings {
                 name.iter().copied().for_each(&mut declare);
             }
         }
+        names.looked_up.reserve(items.len());
         let mut meanings = Self {
             declarers,
             surroundings,

@@ -275,15 +275,13 @@ impl<'a> Names<'a> {
         self.pervasive.extend(self.declaring);
     }
 
-    pub(super) fn names_looked_up(&self) -> Vec<Symbol> {
-        let mut declared_names: Vec<_> = self.looked_up.iter().copied().collect();
-        declared_names.sort_unstable();
-        declared_names
+    pub(super) fn names_looked_up(&self) -> &FxHashSet<Symbol> {
+        &self.looked_up
     }
 
-    /// The items that decide what these sorted names mean, in order.
-    pub(super) fn items_declaring(&self, declared_names: &[Symbol]) -> Vec<usize> {
-        let is_wanted = |name: &Symbol| declared_names.binary_search(name).is_ok();
+    /// The items that decide what these names mean, in order.
+    pub(super) fn items_declaring(&self, wanted: &FxHashSet<Symbol>) -> Vec<usize> {
+        let is_wanted = |name: &Symbol| wanted.contains(name);
         let by_cut = self.outline.items.iter().enumerate().filter(|(_, item)| match item.kind {
             ItemKind::Function { name } | ItemKind::Named { name } => {
                 is_wanted(&self.source.tokens[name].symbol)

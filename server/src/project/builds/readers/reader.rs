@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use globset::GlobBuilder;
-use rustc_hash::FxHashSet;
+use globset::{GlobBuilder, GlobMatcher};
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::unknown;
@@ -221,8 +222,7 @@ impl Reader {
             _ => rest.to_owned(),
         };
         let reach = if glob.contains('/') { Reach::Sources } else { Reach::Folder };
-        let glob = GlobBuilder::new(&glob).literal_separator(true).case_insensitive(true).build();
-        let glob = glob.ok()?.compile_matcher();
+        let glob = matcher(&glob)?;
         self.reading.lists_folders = true;
         self.reading.leases.insert(self.disk.leases.take(&start));
         let listing = self.disk.listing(&start, reach);
@@ -232,6 +232,22 @@ impl Reader {
         self.wildcard_matches.extend(matches.iter().cloned());
         self.spend(16 * STEP_BYTES + 16 * listing.files().len()).then_some(matches)
     }
+}
+
+/// Compiling a glob takes far longer than using it, and the projects of a solution repeat theirs.
+fn matcher(glob: &str) -> Option<Arc<GlobMatcher>> {
+    const CAPACITY: usize = 64;
+    static KNOWN: LazyLock<Mutex<FxHashMap<String, Arc<GlobMatcher>>>> =
+        LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock();
+    if !known.contains_key(glob) {
+        let built = GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build();
+        if known.len() == CAPACITY {
+            known.clear();
+        }
+        known.insert(glob.to_owned(), Arc::new(built.ok()?.compile_matcher()));
+    }
+    known.get(glob).cloned()
 }
 
 /// `None` if the spelling has a hole, or names another network share, to which Windows would log in.

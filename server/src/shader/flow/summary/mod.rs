@@ -75,6 +75,10 @@ impl Summarizer {
 }
 
 impl Flow<'_, '_> {
+    pub(super) fn use_summaries(&mut self, summarizer: Option<Box<Summarizer>>) {
+        (self.graph.is_rough, self.summarizer) = (summarizer.is_some(), summarizer);
+    }
+
     /// Ends a run on summaries that has met what they cannot express. Other runs go on.
     pub(super) fn give_up(&mut self) {
         if self.summarizer.is_some() {
@@ -159,7 +163,7 @@ impl Flow<'_, '_> {
     ) -> Option<Summary> {
         let mut inner = Flow::new(self.names, self.resources, self.strict, self.cancel);
         (inner.depth, inner.trail) = (self.depth, self.trail.as_ref().map(|_| Trail::default()));
-        inner.summarizer = self.summarizer.take();
+        inner.use_summaries(self.summarizer.take());
         (inner.routines, inner.running) = (take(&mut self.routines), take(&mut self.running));
         let summary = inner.run_on_inputs(id, key, routine, given, &self.frame.state.statics);
         let steps = inner.steps + inner.graph.work;

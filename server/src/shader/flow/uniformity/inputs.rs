@@ -94,7 +94,7 @@ impl Walker<'_, '_> {
                     listed.insert(Key::Field(field.name), part);
                 }
             }
-            let record = Spread::of_parts(listed, Level::default());
+            let record = Spread::of_parts(Vec::from_iter(listed), Level::default());
             return if is_flat { record.map(&Level::doubted) } else { record };
         };
         let Some(semantic) = semantic.map(|token| source.text_at(token)) else {

@@ -1,6 +1,5 @@
 //! How much a value differs between the lanes of a wave, part by part.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::source::Symbol;
@@ -52,10 +51,14 @@ pub(super) enum Spread {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Parts {
-    listed: BTreeMap<Key, Spread>,
+    /// Sorted by key.
+    listed: Vec<(Key, Spread)>,
     rest: Level,
     depth: u8,
     size: usize,
+    /// The join of all levels, and whether any has a stamp.
+    whole: Level,
+    is_stamped: bool,
 }
 
 impl Level {
@@ -81,13 +84,31 @@ impl Default for Spread {
 }
 
 impl Spread {
-    pub(super) fn of_parts(listed: BTreeMap<Key, Self>, rest: Level) -> Self {
-        let inner =
-            listed.values().filter_map(|it| if let Self::Parts(it) = it { Some(it) } else { None });
-        let depth = inner.clone().map(|it| it.depth).max().unwrap_or(0) + 1;
-        let size = listed.len() + inner.map(|it| it.size).sum::<usize>();
-        let parts = Self::Parts(Arc::new(Parts { listed, rest, depth, size }));
-        if depth > MAX_DEPTH || size > MAX_PARTS { Self::Mixed(parts.whole()) } else { parts }
+    /// The keys must be in order.
+    pub(super) fn of_parts(listed: Vec<(Key, Self)>, rest: Level) -> Self {
+        let (mut depth, mut size, mut whole, mut is_stamped) =
+            (1, listed.len(), rest, rest.stamp != 0);
+        for (_, part) in &listed {
+            (whole, is_stamped) = (whole.join(part.whole()), is_stamped || part.is_stamped());
+            if let Self::Parts(inner) = part {
+                (depth, size) = (depth.max(inner.depth + 1), size + inner.size);
+            }
+        }
+        match depth > MAX_DEPTH || size > MAX_PARTS {
+            true => Self::Mixed(whole),
+            false => Self::Parts(Arc::new(Parts { listed, rest, depth, size, whole, is_stamped })),
+        }
+    }
+
+    fn is_stamped(&self) -> bool {
+        match self {
+            Self::Even(level) | Self::Mixed(level) => level.stamp != 0,
+            Self::Parts(parts) => parts.is_stamped,
+        }
+    }
+
+    fn all_listed(&self) -> &[(Key, Self)] {
+        if let Self::Parts(parts) = self { &parts.listed } else { &[] }
     }
 
     /// How many parts a walk over it meets.
@@ -98,9 +119,7 @@ impl Spread {
     pub(super) fn whole(&self) -> Level {
         match self {
             Self::Even(level) | Self::Mixed(level) => *level,
-            Self::Parts(parts) => {
-                parts.listed.values().map(Self::whole).fold(parts.rest, Level::join)
-            }
+            Self::Parts(parts) => parts.whole,
         }
     }
 
@@ -114,7 +133,8 @@ impl Spread {
     }
 
     pub(super) fn listed(&self, key: Key) -> Option<&Self> {
-        if let Self::Parts(parts) = self { parts.listed.get(&key) } else { None }
+        let listed = self.all_listed();
+        Some(&listed[listed.binary_search_by_key(&key, |(key, _)| *key).ok()?].1)
     }
 
     pub(super) fn part(&self, key: Key) -> Self {
@@ -127,9 +147,11 @@ impl Spread {
     }
 
     pub(super) fn with_part(&self, key: Key, part: Self) -> Self {
-        let mut listed =
-            if let Self::Parts(it) = self { it.listed.clone() } else { BTreeMap::new() };
-        listed.insert(key, part);
+        let mut listed = self.all_listed().to_vec();
+        match listed.binary_search_by_key(&key, |(key, _)| *key) {
+            Ok(place) => listed[place].1 = part,
+            Err(place) => listed.insert(place, (key, part)),
+        }
         Self::of_parts(listed, self.rest())
     }
 
@@ -145,7 +167,11 @@ impl Spread {
     }
 
     pub(super) fn unstamped(&self) -> Self {
-        self.map(&|level| Level { stamp: 0, ..level })
+        if self.is_stamped() {
+            self.map(&|level| Level { stamp: 0, ..level })
+        } else {
+            self.clone()
+        }
     }
 
     /// Whether the two are copies of one value.
@@ -162,20 +188,30 @@ impl Spread {
             (Self::Even(a) | Self::Mixed(a), Self::Even(b) | Self::Mixed(b)) => {
                 Self::Mixed(combine(*a, *b))
             }
-            _ => {
-                let keys = [self, other].into_iter().flat_map(|side| match side {
-                    Self::Parts(parts) => Some(parts.listed.keys()),
-                    _ => None,
-                });
-                let mut listed = BTreeMap::new();
-                for key in keys.flatten() {
-                    listed
-                        .entry(*key)
-                        .or_insert_with(|| self.part(*key).zip(&other.part(*key), combine));
-                }
-                Self::of_parts(listed, combine(self.rest(), other.rest()))
-            }
+            _ => self.zip_parts(other, combine, &|own, other| own.zip(other, combine)),
         }
+    }
+
+    fn zip_parts(
+        &self,
+        other: &Self,
+        of_rest: &impl Fn(Level, Level) -> Level,
+        of_parts: &impl Fn(&Self, &Self) -> Self,
+    ) -> Self {
+        let mut lists = [self, other].map(Self::all_listed);
+        let rests = [self, other].map(|it| Self::Even(it.rest()));
+        let mut listed = Vec::with_capacity(lists[0].len().max(lists[1].len()));
+        while let Some(key) = lists.iter().filter_map(|it| Some(it.first()?.0)).min() {
+            let [own, other] = [0, 1].map(|side| match lists[side] {
+                [(first, part), later @ ..] if *first == key => {
+                    lists[side] = later;
+                    part
+                }
+                _ => &rests[side],
+            });
+            listed.push((key, of_parts(own, other)));
+        }
+        Self::of_parts(listed, of_rest(self.rest(), other.rest()))
     }
 
     /// The value after two ways have met, between which `condition` has chosen.
@@ -183,9 +219,15 @@ impl Spread {
         if self.is_same(other) {
             return self.clone();
         }
-        self.zip(other, &|a, b| match a.stamp == b.stamp {
+        let meet = |a: Level, b: Level| match a.stamp == b.stamp {
             true => Level { narrows_if: a.narrows_if, ..a.join(b) },
             false => Level { stamp: a.stamp.max(b.stamp), ..a.join(b).join(condition.loaded()) },
-        })
+        };
+        match (self, other) {
+            (Self::Parts(_), _) | (_, Self::Parts(_)) => {
+                self.zip_parts(other, &meet, &|own, other| own.merge(other, condition))
+            }
+            _ => self.zip(other, &meet),
+        }
     }
 }

@@ -1,0 +1,69 @@
+//! An edit redoes only what depends on it. The log names each build that is analysed.
+
+use serde_json::json;
+
+use crate::support::{Client, Tree};
+
+/// The lines of the log about builds, from when `name` is changed to `text` until `rule` is shown.
+fn builds_run(files: &[(&str, &str)], [name, text]: [&str; 2], rule: &str) -> Vec<String> {
+    let tree = Tree::new(files);
+    let mut server = tree.command(&["server"]);
+    server.env("HLSL_BINDINGS_LOG", "hlsl_bindings=debug");
+    let mut client = Client::spawn_command(&tree, server);
+    client.initialize(json!({}));
+    client.wait_for_index(1);
+    client.open("marker.hlsl", "float4 main() : SV_Target { return 0; }");
+    client.map("marker.hlsl");
+    assert!(client.shown().all(|(_, it)| it["code"] != rule));
+    tree.write(name, text);
+    let changes = json!([{ "uri": tree.uri(name), "type": 2 }]);
+    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    client.wait_until(rule, |client| client.shown().any(|(_, it)| it["code"] == rule));
+    client.close_stdin();
+    let log = client.wait_for_exit().1;
+    let builds = log.lines().filter(|line| line.contains("entry_points="));
+    let later = builds.skip_while(|line| !line.contains("marker.hlsl"));
+    later.filter(|line| !line.contains("marker.hlsl")).map(str::to_owned).collect()
+}
+
+#[test]
+fn an_edit_of_a_header_runs_only_the_builds_that_include_it() {
+    let files = [
+        (
+            "hlsl-bindings.toml",
+            "[[build]]\nfiles = ['a.hlsl']\nargs = ['-T', 'ps_6_0', '-DFOG={0,0+0,1}']",
+        ),
+        (
+            "a.hlsl",
+            "#if FOG\n#include \"fog.hlsli\"\n#endif\nfloat4 main() : SV_Target { return 0; }",
+        ),
+        ("fog.hlsli", "Texture2D fog : register(t0);"),
+    ];
+    let builds =
+        builds_run(&files, ["fog.hlsli", "Texture2D fog : register(x0);"], "register-syntax");
+    assert!(!builds.is_empty() && builds.iter().all(|it| it.contains("FOG=1")), "{builds:#?}");
+}
+
+#[test]
+fn an_edit_of_the_host_analyses_no_shader() {
+    let host = "void start(ID3D12Device* device) {
+        CD3DX12_ROOT_PARAMETER only; only.InitAsConstantBufferView(0);
+        CD3DX12_ROOT_SIGNATURE_DESC description(1, &only);
+        ID3DBlob *blob, *pixel; ID3D12RootSignature* signature; ID3D12PipelineState* state;
+        D3D12SerializeRootSignature(&description, D3D_ROOT_SIGNATURE_VERSION_1, &blob, nullptr);
+        device->CreateRootSignature(0, blob->GetBufferPointer(), 0, IID_PPV_ARGS(&signature));
+        D3DReadFileToBlob(L\"a.cso\", &pixel);
+        D3D12_GRAPHICS_PIPELINE_STATE_DESC pipeline = {};
+        pipeline.pRootSignature = signature; pipeline.PS = CD3DX12_SHADER_BYTECODE(pixel);
+        device->CreateGraphicsPipelineState(&pipeline, IID_PPV_ARGS(&state));
+    }";
+    let shader =
+        "cbuffer C : register(b0) { float4 tint; } float4 main() : SV_Target { return tint; }";
+    let edited = host.replace("View(0)", "View(1)");
+    let builds = builds_run(
+        &[("a.hlsl", shader), ("app.cpp", host)],
+        ["app.cpp", &edited],
+        "rootsig-unbound",
+    );
+    assert_eq!(builds, [""; 0]);
+}
