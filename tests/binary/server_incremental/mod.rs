@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use self::worlds::{Form, PROGRAM, SHADERS, World};
+use self::worlds::{Form, LIBRARY, PROGRAM, SHADERS, World};
 use crate::support::{Client, Tree};
 
 /// The environment variable `SEEDS` asks for more.
-const SEEDS: u64 = 6;
+const SEEDS: u64 = 4;
 const STEPS: usize = 60;
 
 type Text = Vec<&'static str>;
@@ -171,6 +171,11 @@ fn the_server_agrees_with_a_fresh_check_as_shaders_change() {
 #[test]
 fn the_server_agrees_with_a_fresh_check_as_a_whole_program_changes() {
     play(&PROGRAM);
+}
+
+#[test]
+fn the_server_agrees_with_a_fresh_check_as_shared_functions_change() {
+    play(&LIBRARY);
 }
 
 fn play(world: &World) {

@@ -49,9 +49,53 @@ pub const PROGRAM: World = World {
         "exclude = ['app.h', 'other.cpp']\nrules.rootsig-unbound = 'hint'",
         "[[build]]\nfiles = ['lit.hlsl']\nargs = ['-T', 'ps_6_0', '-E', 'shade', '-DSLOT=t{0,3}']",
     ],
-    caches: &["data flow", "function", "header", "host code", "host data"],
+    caches: &["data flow", "host code", "host data"],
     rules: &["rootsig-unbound", "layout-offset", "register-overlap"],
 };
+
+/// Shaders that always compile, so that what is kept of functions and headers gets used.
+pub const LIBRARY: World = World {
+    files: &[("one.hlsl", CALLER), ("two.hlsl", CALLER), ("light.hlsli", LIGHT), ("base.hlsli", BASE)],
+    configurations: &["", "args = ['-DFOG=1']", "[[shader]]\nfiles = ['one.hlsl']\nargs = ['-spirv']"],
+    caches: &["data flow", "function", "header"],
+    rules: &["register-overlap", "register-shared", "index-nonuniform"],
+};
+
+const CALLER: Form = Form::Fixed(&[
+    &["#define SCALE 1\n", "#define SCALE 0\n", "\n#define SCALE 1\n"],
+    &["#include \"light.hlsli\"\n"],
+    &["float4 main(float4 at : SV_Position) : SV_Target {\n"],
+    &["    Light light = { 1, true };\n", "    Light light = { at.x, false };\n"],
+    &["    return shade(light);\n", "    return shade(light) + pick(at.y);\n", "    return 0;\n"],
+    &["}\n"],
+]);
+
+const LIGHT: Form = Form::Fixed(&[
+    &["#include \"base.hlsli\"\n"],
+    &["struct Light { float power; bool casts; };\n", "struct Light { uint power, casts; };\n"],
+    &["float4 shade(Light light) {\n"],
+    &["    float4 sum = albedo.Load(0) * light.power;\n", "    float4 sum = light.power;\n"],
+    &["    if (light.casts) sum += shadow();\n", "    sum += shadow() * SCALE;\n"],
+    &["    return sum;\n"],
+    &["}\n"],
+]);
+
+const BASE: Form = Form::Fixed(&[
+    &["Texture2D albedo : register(t0);\n"],
+    &["Texture2D depth : register(t0);\n", "Texture2D depth : register(t1);\n"],
+    &["Texture2D pages[] : register(t8);\n"],
+    // A header is kept only if it is long enough.
+    &["static const float WEIGHTS[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, \
+       1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 };\n"],
+    &["float weight() { return WEIGHTS[1]; }\n", "float weight() { return WEIGHTS[0]; }\n"],
+    &["#if FOG\n", "#if SCALE\n", "#if 1\n"],
+    &["float4 shadow() { return depth.Load(0) * weight(); }\n"],
+    &["#else\n"],
+    &["float4 shadow() { return 1; }\n"],
+    &["#endif\n"],
+    &["uint page(uint at) { return at; }\n", "uint page(uint at) { return WaveReadLaneFirst(at); }\n"],
+    &["float4 pick(uint at) { return pages[page(at)].Load(0); }\n"],
+]);
 
 const LINES: [&str; 18] = [
     "#include \"x.hlsli\"\n",
@@ -94,11 +138,7 @@ const LIT: Form = Form::Fixed(&[
         "Texture2D b : register(SLOT);\n",
     ],
     &["float4 shade() : SV_Target {\n"],
-    &[
-        "    float4 sum = blend(tint) * size.x;\n",
-        "    float4 sum = blend(tint.x);\n",
-        "    float4 sum = size.x;\n",
-    ],
+    &["    float4 sum = tint * size.x;\n", "    float4 sum = size.x;\n"],
     &["    return sum + a.Load(0) + b.Load(0);\n", "    return sum + b.Load(0);\n"],
     &["}\n"],
 ]);
@@ -108,11 +148,6 @@ const FRAME: Form = Form::Fixed(&[
     &["    float2 size;\n", "    float4 size;\n"],
     &["    float4 tint;\n"],
     &["};\n"],
-    // A header is kept only if it is long enough.
-    &["static const float WEIGHTS[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2, 3, 4, \
-       5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 };\n"],
-    &["float weight() { return WEIGHTS[1]; }\n", "float weight() { return WEIGHTS[0]; }\n"],
-    &["float4 blend(float4 color) { return color * weight(); }\n"],
 ]);
 
 const APP_HEADER: Form = Form::Fixed(&[
