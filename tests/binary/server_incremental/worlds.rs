@@ -15,7 +15,7 @@ pub struct World {
 pub enum Form {
     /// `#pragma once`, and then any of these lines.
     Loose(&'static [&'static str]),
-    /// For each line, its alternatives.
+    /// For each line, its alternatives. None may be longer than one line.
     Fixed(&'static [&'static [&'static str]]),
 }
 
@@ -62,7 +62,7 @@ pub const LIBRARY: World = World {
 };
 
 const CALLER: Form = Form::Fixed(&[
-    &["#define SCALE 1\n", "#define SCALE 0\n", "\n#define SCALE 1\n"],
+    &["#define SCALE 1\n", "#define SCALE 0\n", "#define  SCALE  1\n"],
     &["#include \"light.hlsli\"\n"],
     &["float4 main(float4 at : SV_Position) : SV_Target {\n"],
     &["    Light light = { 1, true };\n", "    Light light = { at.x, false };\n"],
