@@ -8,7 +8,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use crate::project::{self, Size};
-use crate::server::{Document, Server};
+use crate::server::{Document, Edit, Server};
 use crate::timing::{Times, time_check, timed};
 
 const ROUNDS: usize = 7;
@@ -42,7 +42,8 @@ impl Subject {
         server.wait_until_indexed()?;
         let mut document = Document::open(&mut server, &self.root.join(project::FIRST_SHADER))?;
         for _ in 0..EDITS_PER_ROUND {
-            self.edits.push(timed(|| document.type_something_new(&mut server))?);
+            self.edits
+                .push(timed(|| document.type_something_new(&mut server, &Edit::LastFunction))?);
         }
         self.megabytes = self.megabytes.max(server.megabytes());
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! cargo bench
-//! cargo bench -- FOLDER SHADER [--edit FILE] [--edits N]
+//! cargo bench -- FOLDER SHADER [--edit FILE] [--at TEXT] [--register] [--edits N]
 //! ```
 
 #![expect(clippy::print_stdout, reason = "the figures are its output")]
@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use serde_json::json;
 
-use self::server::{Document, Server};
+use self::server::{Document, Edit, Server};
 use self::timing::{Times, time_check, timed};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_hlsl-bindings");
@@ -34,6 +34,12 @@ struct Arguments {
     /// The file to type in, if not the shader.
     #[arg(long)]
     edit: Option<PathBuf>,
+    /// Types after the first `{` that follows this text, and not in the file's last function.
+    #[arg(long)]
+    at: Option<String>,
+    /// Changes a register, and no code.
+    #[arg(long, conflicts_with = "at")]
+    register: bool,
     #[arg(long, default_value_t = 500)]
     edits: usize,
     /// Cargo passes this.
@@ -42,15 +48,16 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { folder, shader, edit, edits, .. } = Arguments::parse();
+    let Arguments { folder, shader, edit, at, register, edits, .. } = Arguments::parse();
     let Some((folder, shader)) = folder.zip(shader) else { return growth::measure() };
     // Cargo runs benchmarks in the package's folder, not where it was started.
     let folder =
         dunce::canonicalize(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder))?;
-    measure(&folder, &folder.join(&shader), &folder.join(edit.unwrap_or(shader)), edits)
+    let kind = if register { Edit::Register } else { at.map_or(Edit::LastFunction, Edit::After) };
+    measure(&folder, &folder.join(&shader), &folder.join(edit.unwrap_or(shader)), &kind, edits)
 }
 
-fn measure(folder: &Path, shader: &Path, edited: &Path, edits: usize) -> Result<()> {
+fn measure(folder: &Path, shader: &Path, edited: &Path, kind: &Edit, edits: usize) -> Result<()> {
     let checks = |path, runs| (0..runs).map(|_| time_check(folder, path)).collect::<Result<_>>();
     report("check of the shader", &checks(shader, 21)?);
     report("check of the folder", &checks(folder, 3)?);
@@ -66,7 +73,7 @@ fn measure(folder: &Path, shader: &Path, edited: &Path, edits: usize) -> Result<
     let indexed = server.megabytes();
     let (mut memory, mut latencies) = (Vec::new(), Times::default());
     for number in 1..=edits {
-        latencies.push(timed(|| document.type_something_new(&mut server))?);
+        latencies.push(timed(|| document.type_something_new(&mut server, kind))?);
         memory.extend(server.megabytes().filter(|_| number % edits.div_ceil(4) == 0));
     }
     report("edit to diagnostics", &latencies);

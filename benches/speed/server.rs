@@ -109,6 +109,16 @@ impl Drop for Server {
     }
 }
 
+/// Where a new declaration is typed.
+pub enum Edit {
+    /// In the last block at the margin, or else before all includes.
+    LastFunction,
+    /// In the first block after this text.
+    After(String),
+    /// A resource before all includes, each time on another register.
+    Register,
+}
+
 pub struct Document {
     pub uri: String,
     /// As it was opened.
@@ -133,12 +143,20 @@ impl Document {
         json!({ "line": before.matches('\n').count(), "character": offset - before.rfind('\n').map_or(0, |end| end + 1) })
     }
 
-    /// Changes the code, not just a comment: in the last block at the margin, or else before all includes.
-    pub fn type_something_new(&mut self, server: &mut Server) -> Result<()> {
+    /// Changes the code, not just a comment.
+    pub fn type_something_new(&mut self, server: &mut Server, edit: &Edit) -> Result<()> {
         self.version += 1;
         let version = self.version;
-        let start = self.position(self.text.rfind("\n{").map_or(0, |at| at + 2));
-        let text = format!("static const uint probe{version} = {version};\n");
+        let constant = format!("static const uint probe{version} = {version};\n");
+        let (offset, text) = match edit {
+            Edit::LastFunction => (self.text.rfind("\n{").map_or(0, |at| at + 2), constant),
+            Edit::After(text) => {
+                let brace = |at: usize| Some(at + self.text[at..].find('{')? + 1);
+                (self.text.find(text).and_then(brace).context("no block follows `--at`")?, constant)
+            }
+            Edit::Register => (0, format!("Texture2D probe : register(t{});\n", version + 100)),
+        };
+        let start = self.position(offset);
         let next_line =
             json!({ "line": start["line"].as_u64().map(|line| line + 1), "character": 0 });
         // Each edit replaces the one before it.

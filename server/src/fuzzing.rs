@@ -12,10 +12,12 @@ use crate::rootsig::{RootSignature, Scope, expected_at};
 use crate::rules;
 use crate::source::{Cancel, Location, SourceFile};
 
-const FLAGS: [&str; 6] = [
+const FLAGS: [&str; 8] = [
     "",
     "-T ps_6_0 -flegacy-macro-expansion",
     "-T lib_6_x -auto-binding-space 1",
+    "-T ps_5_0",
+    "\n// compiler: dxc-1.9",
     "-spirv",
     "-spirv -fspv-flatten-resource-arrays -fvk-t-shift 2147483647 all",
     "-T rootsig_1_1 -E RS",
@@ -23,7 +25,10 @@ const FLAGS: [&str; 6] = [
 
 /// The length of the text picks the flags.
 fn fixture(text: &str) -> Fixture {
-    Fixture::parse(&format!("// flags: {}\n{text}", FLAGS[text.len() % FLAGS.len()]))
+    let flags = FLAGS[text.len() % FLAGS.len()];
+    // A fixture would take such a line of the text for a setting.
+    let text = text.replace("// compiler: ", "// compiler ");
+    Fixture::parse(&format!("// flags: {flags}\n{text}"))
 }
 
 fn assert_in_text(text: &str, range: TextRange) {

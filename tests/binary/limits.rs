@@ -28,6 +28,16 @@ fn macros_that_double_at_each_level() {
 }
 
 #[test]
+fn plain_text_counts_towards_the_limit_of_tokens() {
+    names_a_limit(&";".repeat(4_100_000), "longer than the limit of 4000000 tokens");
+    let half = ";".repeat(2_100_000);
+    let tree =
+        Tree::new(&[("a.hlsl", &format!("#include \"b.hlsli\"\n{half}")), ("b.hlsli", &half)]);
+    assert_eq!(tree.check("--no-config a.hlsl"), ["a.hlsl:2 source-limit"]);
+    names_a_limit(&"void f();".repeat(210_000), "200000 declarations");
+}
+
+#[test]
 fn declarations_and_statements_that_double() {
     let macros = levels(20, |level, below| format!("#define M{level} M{below} M{below}"));
     let main = |body: &str| format!("float4 main(float x : X) : SV_Target {{ {body} return x; }}");

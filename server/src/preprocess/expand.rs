@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::macros::{Definition, Macro, Parameters};
 use super::output::Expansion;
 use super::passage::Touch;
-use super::{Preprocessor, line_of, predefined};
+use super::{MAX_WORK, Preprocessor, line_of, predefined};
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, lex, mix, word};
 
 const MAX_ARGUMENT_DEPTH: usize = 256;
@@ -128,6 +128,7 @@ impl Preprocessor<'_> {
     /// Puts the next token out, or queues its expansion. Returns `false` at the end of the file.
     pub(super) fn expand_next(&mut self) -> bool {
         let Some(scanned) = self.next_raw() else { return false };
+        self.spend(usize::from(self.work >= MAX_WORK), &scanned.token);
         let plain = self.scan(scanned);
         self.output.tokens.extend(plain.map(|it| it.token));
         true

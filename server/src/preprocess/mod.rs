@@ -34,7 +34,9 @@ use self::expand::Pending;
 use self::macros::{Macro, Macros};
 use self::passage::Recording;
 use crate::options::{Options, Profile};
-use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Symbol, Token};
+use crate::source::{
+    Cancel, Cancelled, Files, Location, MAX_FILE_TOKENS, SourceFile, Symbol, Token,
+};
 
 /// How many tokens and directives one unit may read, move through macros and put out.
 const MAX_WORK: usize = 4_000_000;
@@ -218,6 +220,7 @@ impl Preprocessor<'_> {
             .get(cursor.directive)
             .map_or(lexed.tokens.len(), |next| next.tokens.start);
         let text = lexed.tokens.get(cursor.token..end.min(cursor.end)).unwrap_or_default();
+        let text = text.get(..MAX_WORK.saturating_sub(self.work)).unwrap_or(text);
         let is_macro = |token: &Token| self.macros.contains(token.symbol);
         let plain = &text[..text.iter().position(is_macro).unwrap_or(text.len())];
         self.output.tokens.extend(plain.iter().map(|token| Token { file: cursor.file, ..*token }));
@@ -256,6 +259,12 @@ impl Preprocessor<'_> {
                 "this file is binary, or UTF-16 without a byte order mark; save it as UTF-8";
             self.output.report_missing(ProblemKind::Syntax, start, message.to_owned());
             return;
+        }
+        if file.lexed().is_cut_short {
+            let message = format!(
+                "this file is longer than the limit of {MAX_FILE_TOKENS} tokens, so it is not checked"
+            );
+            return self.output.report_missing(ProblemKind::Limit, start, message);
         }
         if let Some(range) = file.lexed().open_comment {
             let message = "this comment never ends; close it with `*/`".to_owned();

@@ -48,19 +48,19 @@ pub(crate) struct Preprocessed {
     numbers: FxHashMap<Symbol, u16>,
     pub(super) expansions: Vec<Expansion>,
     pub(super) built: Vec<Built>,
-    /// The [`initial`] of each token. Searching these takes a twentieth of a pass over the tokens.
-    pub(super) initials: Vec<u8>,
+    /// The [`initial`] of each token. These are far quicker to search than the tokens.
+    pub(super) initials: Vec<u16>,
     /// The runs of tokens that other units may have too, each with a hash of its spellings and gaps.
     pub(crate) passages: Vec<(Tokens, u64)>,
 }
 
-/// A byte of a name's hash. Other tokens have 0, so that the commonest ones are never hit.
-fn initial(name: Symbol) -> u8 {
-    ((name.bits() >> 32) as u8).max(1)
+/// Two bytes of a name's hash. Other tokens have 0, so that the commonest ones are never hit.
+fn initial(name: Symbol) -> u16 {
+    ((name.bits() >> 32) as u16).max(1)
 }
 
-pub(super) fn initial_of(token: &Token) -> u8 {
-    u8::from(token.is_name()) * initial(token.symbol)
+pub(super) fn initial_of(token: &Token) -> u16 {
+    u16::from(token.is_name()) * initial(token.symbol)
 }
 
 #[derive(Clone, Copy)]
@@ -228,8 +228,12 @@ impl Preprocessed {
 
     /// The tokens that are this name, in order.
     pub(crate) fn places_of(&self, name: Symbol) -> impl Iterator<Item = usize> {
-        memchr::memchr_iter(initial(name), &self.initials)
-            .filter(move |at| self.tokens[*at].symbol == name)
+        const RUN: usize = 256;
+        let runs = self.initials.chunks(RUN).zip((0..).step_by(RUN));
+        runs.filter(move |(run, _)| run.contains(&initial(name)))
+            .flat_map(|(run, start)| run.iter().zip(start..))
+            .filter(move |(own, at)| **own == initial(name) && self.tokens[*at].symbol == name)
+            .map(|(_, at)| at)
     }
 
     pub(crate) fn has_name(&self, name: Symbol) -> bool {

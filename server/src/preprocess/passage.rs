@@ -40,7 +40,7 @@ struct Passage {
     before: Counts,
     file: u16,
     tokens: Box<[Token]>,
-    initials: Box<[u8]>,
+    initials: Box<[u16]>,
     digest: u64,
     expansions: Box<[Expansion]>,
     built: Box<[Built]>,

@@ -9,6 +9,9 @@ use text_size::{TextRange, TextSize};
 
 use super::{Gap, Symbol, Token, TokenKind, Tokens, word};
 
+/// The tokens of the largest file would take gigabytes while their list grows.
+pub(crate) const MAX_FILE_TOKENS: usize = 4_000_000;
+
 #[derive(Default)]
 pub(crate) struct Lexed {
     pub(crate) tokens: Vec<Token>,
@@ -17,6 +20,8 @@ pub(crate) struct Lexed {
     pub(crate) placements: Vec<usize>,
     /// It has a NUL character, so it is no text, and has no tokens.
     pub(crate) is_binary: bool,
+    /// It has more than [`MAX_FILE_TOKENS`], and only the first are kept.
+    pub(crate) is_cut_short: bool,
     /// The `/*` of a comment that never ends.
     pub(crate) open_comment: Option<TextRange>,
 }
@@ -36,7 +41,9 @@ pub(crate) fn lex(text: &str) -> Lexed {
     let mut tokens = Vec::with_capacity(text.len() / 6);
     let mut lines: Vec<Tokens> = Vec::new();
     let (mut in_directive, mut placements) = (false, Vec::new());
-    while let Some(gap) = lexer.skip_gap(tokens.is_empty()) {
+    while let Some(gap) = lexer.skip_gap(tokens.is_empty())
+        && tokens.len() < MAX_FILE_TOKENS
+    {
         let start = lexer.at;
         let plain = lexer.plain_token();
         let kind = plain.unwrap_or_else(|| lexer.token());
@@ -62,6 +69,7 @@ pub(crate) fn lex(text: &str) -> Lexed {
             line.end = tokens.len();
         }
     }
+    let is_cut_short = tokens.len() == MAX_FILE_TOKENS && lexer.at < text.len();
     tokens.shrink_to_fit();
     Lexed {
         directives: link_branches(&tokens, lines),
@@ -69,6 +77,7 @@ pub(crate) fn lex(text: &str) -> Lexed {
         placements,
         open_comment: lexer.open_comment,
         is_binary: false,
+        is_cut_short,
     }
 }
 

@@ -15,7 +15,7 @@ mod token;
 pub(crate) use cancel::{Cancel, Cancelled};
 pub(crate) use file::{Location, SourceFile, TOOL};
 pub(crate) use includes::{Files, Include, IncludeError, MAX_FILE_BYTES, Shortlist};
-pub(crate) use lexer::{Lexed, continuation, join_lines, lex};
+pub(crate) use lexer::{Lexed, MAX_FILE_TOKENS, continuation, join_lines, lex};
 pub(crate) use sketch::{Piece, Shape, SketchItem, Traits, closes_code, opens_code};
 pub(crate) use symbol::{Symbol, mix, word};
 pub(crate) use table::Table;

@@ -12,6 +12,9 @@ use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, word};
 /// How far a `<` is followed in search of its `>`, which keeps a run of them from taking for ever.
 const MAX_TEMPLATE_HEADER_TOKENS: usize = 256;
 
+/// The cut ends at the first item past this many.
+pub(super) const MAX_ITEMS: usize = 200_000;
+
 const STATIC_ASSERT: Symbol = Symbol::of("_Static_assert");
 
 #[derive(Clone)]
@@ -72,7 +75,7 @@ pub(super) fn cut(source: &Preprocessed, range: Tokens) -> (Vec<Item>, Vec<Damag
         brackets,
     };
     let (mut at, mut namespaces) = (0, Vec::new());
-    while let Some(token) = tokens.get(at) {
+    while let Some(token) = tokens.get(at).filter(|_| cutter.items.len() <= MAX_ITEMS) {
         let technique = effect::technique_body(source, base + at).map(|body| body - base);
         if let Some(close) = technique.and_then(|body| cutter.brackets.closer(body)) {
             at = close + 1;

@@ -7,7 +7,7 @@ use super::blocks::BodyParser;
 use super::body::{Expression, Statement};
 use super::brackets::MAX_DEPTH;
 use super::cache::ParseCache;
-use super::cut::{Damage, Item, ItemKind};
+use super::cut::{Damage, Item, ItemKind, MAX_ITEMS};
 use super::declaration::Declaration;
 use super::lower_body::{self, Lowered, MAX_NESTING, Unparsed};
 use super::lower_declarations::{self, MAX_DECLARATION_TOKENS, Parsed};
@@ -42,6 +42,8 @@ impl<'a> Outline<'a> {
             items.extend(piece.items.iter().map(|(item, _)| item.after(*start)));
             places.extend((0..piece.items.len() as u32).map(|place| (number, place)));
         }
+        let first_left_out = items.get(MAX_ITEMS).map(|item| item.tokens.start);
+        items.truncate(MAX_ITEMS);
         let parsed = std::iter::repeat_with(OnceCell::new).take(items.len()).collect();
         let outline = Self {
             source,
@@ -54,6 +56,13 @@ impl<'a> Outline<'a> {
             declaration_tokens: Cell::new(0),
             code_tokens: Cell::new(0),
         };
+        if let Some(token) = first_left_out {
+            let message = format!(
+                "this shader has more than the limit of {MAX_ITEMS} declarations, so the rest is not checked"
+            );
+            outline.report(ProblemKind::Limit, token, message);
+            return outline;
+        }
         let last = outline.pieces.last().into_iter();
         let damage =
             last.flat_map(|(start, piece)| piece.damage.iter().map(move |it| (start, *it)));

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
-use super::cut::{Damage, Item, cut};
+use super::cut::{Damage, Item, MAX_ITEMS, cut};
 use super::lower_declarations::Parsed;
 use crate::preprocess::Preprocessed;
 use crate::source::{Symbol, Table, Token, mix, word};
@@ -64,7 +64,8 @@ pub(super) fn pieces(source: &Preprocessed, known: &Table<Piece>) -> Vec<(usize,
         ends.push((source.tokens.len(), None));
     }
     let (mut all, mut start, mut rest, mut count) = (Vec::new(), 0, &ends[..], 1);
-    while let Some(&(end, _)) = rest.get(count - 1) {
+    let mut items = 0;
+    while let Some(&(end, _)) = rest.get(count - 1).filter(|_| items <= MAX_ITEMS) {
         let make = || {
             let (items, damage) = cut(source, start..end);
             Piece { items: items.into_iter().map(|it| (it, Facts::default())).collect(), damage }
@@ -76,6 +77,7 @@ pub(super) fn pieces(source: &Preprocessed, known: &Table<Piece>) -> Vec<(usize,
             None => Arc::new(make()),
         };
         if piece.damage.is_empty() || count == rest.len() {
+            items += piece.items.len();
             all.push((start, piece));
             (start, rest, count) = (end, &rest[count..], 1);
         } else {

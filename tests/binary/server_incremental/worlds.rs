@@ -55,8 +55,17 @@ pub const PROGRAM: World = World {
 
 /// Shaders that always compile, so that what is kept of functions and headers gets used.
 pub const LIBRARY: World = World {
-    files: &[("one.hlsl", CALLER), ("two.hlsl", CALLER), ("light.hlsli", LIGHT), ("base.hlsli", BASE)],
-    configurations: &["", "args = ['-DFOG=1']", "[[shader]]\nfiles = ['one.hlsl']\nargs = ['-spirv']"],
+    files: &[
+        ("one.hlsl", CALLER),
+        ("two.hlsl", CALLER),
+        ("light.hlsli", LIGHT),
+        ("base.hlsli", BASE),
+    ],
+    configurations: &[
+        "",
+        "args = ['-DFOG=1']",
+        "[[shader]]\nfiles = ['one.hlsl']\nargs = ['-spirv']",
+    ],
     caches: &["data flow", "function", "header"],
     rules: &["register-overlap", "register-shared", "index-nonuniform"],
 };
@@ -93,7 +102,10 @@ const BASE: Form = Form::Fixed(&[
     &["#else\n"],
     &["float4 shadow() { return 1; }\n"],
     &["#endif\n"],
-    &["uint page(uint at) { return at; }\n", "uint page(uint at) { return WaveReadLaneFirst(at); }\n"],
+    &[
+        "uint page(uint at) { return at; }\n",
+        "uint page(uint at) { return WaveReadLaneFirst(at); }\n",
+    ],
     &["float4 pick(uint at) { return pages[page(at)].Load(0); }\n"],
 ]);
 

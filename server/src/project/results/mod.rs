@@ -79,6 +79,8 @@ struct AcrossFinding {
 #[derive(Default)]
 pub(crate) struct Results {
     shaders: BTreeMap<PathBuf, Arc<Checked>>,
+    /// The same. Comparing paths part by part is slow for a header with hundreds of includers.
+    by_hash: FxHashMap<PathBuf, Arc<Checked>>,
     includers: FilesByFile,
     /// Who has findings in the file's present text.
     finders: FilesByFile,
@@ -98,7 +100,7 @@ pub(crate) struct Results {
 
 impl Results {
     pub(crate) fn get(&self, root: &Path) -> Option<&Checked> {
-        self.shaders.get(root).map(Arc::as_ref)
+        self.by_hash.get(root).map(Arc::as_ref)
     }
 
     pub(crate) fn share(&self, root: &Path) -> Option<Arc<Checked>> {
@@ -116,8 +118,14 @@ impl Results {
 
     pub(crate) fn set_shared(&mut self, root: &Path, new: Option<&Arc<Checked>>) -> Vec<PathBuf> {
         let old = match new {
-            Some(new) => self.shaders.insert(root.to_owned(), Arc::clone(new)),
-            None => self.shaders.remove(root),
+            Some(new) => {
+                self.by_hash.insert(root.into(), Arc::clone(new));
+                self.shaders.insert(root.to_owned(), Arc::clone(new))
+            }
+            None => {
+                self.by_hash.remove(root);
+                self.shaders.remove(root)
+            }
         };
         let (old, new) = (old.as_deref(), new.map(Arc::as_ref));
         self.relink_findings(root, old, new);
