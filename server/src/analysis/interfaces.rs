@@ -221,12 +221,7 @@ impl Unit {
         }
     }
 
-    pub(crate) fn uses_implicit_register(&self) -> bool {
-        let allocations = self.direct3d.iter().flat_map(|direct3d| &direct3d.allocations);
-        allocations.flat_map(|it| &it.used).any(|resource| self.is_implicit(*resource))
-    }
-
-    fn is_implicit(&self, resource: ResourceId) -> bool {
+    pub(super) fn is_implicit(&self, resource: ResourceId) -> bool {
         matches!(self.declared_register(resource), Some(DeclaredRegister::Automatic { .. }))
     }
 }

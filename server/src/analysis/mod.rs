@@ -102,7 +102,7 @@ fn analyze_version(
         used_names.extend(self::used_names(&Shader::read(
             &unit.source,
             &all_entries,
-            Some(environment.detail),
+            Some(Detail::Exact),
             environment.cache,
             environment.cancel,
         )?));
@@ -168,7 +168,7 @@ impl Analysis {
         self.units.iter().flat_map(|unit| &unit.interfaces)
     }
 
-    /// Whether some use only passes for certain.
+    /// Whether some entry point was analysed roughly.
     pub(crate) fn is_rough(&self) -> bool {
         self.entries().any(|(unit, entry)| unit.shader.entries[entry].usage.is_rough)
             || self.other_versions.iter().any(Self::is_rough)

@@ -1,5 +1,6 @@
 //! One preprocessed text with its declarations, entry points and bindings.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -8,7 +9,7 @@ use typed_index_collections::TiVec;
 use super::likely_flags::LikelyFlags;
 use super::lookup::Indices;
 use super::{Environment, FileRole};
-use crate::binding::Slot;
+use crate::binding::{Audience, Claim, Slot, first_overlaps};
 use crate::options::{Engine, Options, Profile, ShaderModel, Stage, Toolchain};
 use crate::pipeline::{ResourceSummary, ShaderInterface};
 use crate::preprocess::{Preprocessed, Problem, preprocess};
@@ -131,6 +132,23 @@ impl Unit {
 
     pub(crate) fn declared_register(&self, resource: ResourceId) -> Option<DeclaredRegister> {
         Some(self.direct3d.as_ref()?.declared[resource])
+    }
+
+    /// The resources that some entry point uses under Direct3D.
+    fn used(&self) -> BTreeSet<ResourceId> {
+        let allocations = self.direct3d.iter().flat_map(|direct3d| &direct3d.allocations);
+        allocations.flat_map(|it| &it.used).copied().collect()
+    }
+
+    pub(crate) fn uses_implicit_register(&self) -> bool {
+        self.used().into_iter().any(|resource| self.is_implicit(resource))
+    }
+
+    /// Whether two used resources name one register, be it for different entry points.
+    pub(crate) fn uses_a_register_twice(&self) -> bool {
+        let slots = self.used().into_iter().filter_map(|it| self.declared_register(it)?.slot());
+        let claims = Vec::from_iter(slots.map(|slot| Claim { slot, audience: Audience::ALL }));
+        !first_overlaps(&claims).is_empty()
     }
 
     pub(crate) fn allocation_of(&self, entry: EntryId) -> Option<&Allocation> {

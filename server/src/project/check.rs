@@ -94,7 +94,8 @@ impl Check<'_> {
         Self { detail: if has_host { Detail::Exact } else { Detail::Rough }, ..self }
     }
 
-    /// Has the builds with a rough result run again. Hover says how other shaders use a resource.
+    /// Has the builds with a rough result run again, since hover says how certainly other shaders
+    /// use a resource.
     pub(crate) fn leave_rough_builds_due(&mut self) {
         self.results.iter_mut().filter(|it| it.is_rough).for_each(|it| it.standing = Standing::Due);
     }

@@ -1,23 +1,24 @@
 //! Looks harder at the uses that decide a finding: first by an exact run, and then by experiments.
 
-use super::{Finding, INDEX_NONUNIFORM, Severity, check};
-use crate::analysis::{Analysis, Environment, analyze};
+use super::{
+    CBUFFER_LOOSE_CONST, CBUFFER_PADDING_ARRAY, Finding, INDEX_NONUNIFORM, REGISTER_IGNORED,
+    REGISTER_SHARED, Severity, check,
+};
+use crate::analysis::{Analysis, Environment, Unit, analyze};
 use crate::options::Options;
 use crate::source::Cancelled;
+use crate::target::Signature;
 
 /// The findings, and an analysis that is exact wherever they or other shaders need that.
 ///
-/// In a rough analysis every use passes for certain, so it misses no finding that the exact one has.
+/// A rough analysis has every use that the exact one has, as a certain one. So it shows every fault
+/// of a use, if too gravely, and can hide only what is said of an unused resource.
 pub(crate) fn confirm(
     analysis: Analysis,
     environment: Environment<'_>,
 ) -> Result<(Analysis, Vec<Finding>), Cancelled> {
     let findings = check(&analysis);
-    let is_plain = |it: &Finding| {
-        it.rule == &INDEX_NONUNIFORM
-            || it.severity == Severity::Hint && it.rule.severity != Severity::Error
-    };
-    if !analysis.is_rough() || findings.iter().all(is_plain) && !has_implicit_register(&analysis) {
+    if !analysis.is_rough() || findings.iter().all(is_settled) && !needs_more(&analysis) {
         return Ok((analysis, findings));
     }
     let exact = analyze(&analysis.root, analysis.role, &analysis.options, environment.exact())?;
@@ -25,10 +26,26 @@ pub(crate) fn confirm(
     Ok((exact, findings))
 }
 
-/// Such a register depends on the order and the certainty of the other uses.
-fn has_implicit_register(analysis: &Analysis) -> bool {
-    analysis.units.iter().any(|unit| unit.uses_implicit_register())
-        || analysis.other_versions.iter().any(has_implicit_register)
+/// Whether the finding stands as it is, however certain the uses are.
+fn is_settled(finding: &Finding) -> bool {
+    let hints = [&REGISTER_SHARED, &REGISTER_IGNORED, &CBUFFER_PADDING_ARRAY, &CBUFFER_LOOSE_CONST];
+    finding.rule == &INDEX_NONUNIFORM
+        || finding.severity == Severity::Hint && hints.contains(&finding.rule)
+}
+
+/// An implicit register depends on the order and the certainty of the other uses. A shared register
+/// and a parameter of the shader's own root signature get a finding if their resource is unused.
+fn needs_more(analysis: &Analysis) -> bool {
+    let has_own_signature = |unit: &Unit| {
+        let is_own = |it: &Signature| {
+            it.parsed.parameters.iter().any(|one| it.locate(one.range).is_in(&analysis.root))
+        };
+        unit.signatures().any(is_own)
+    };
+    let needs = |unit: &Unit| {
+        unit.uses_implicit_register() || unit.uses_a_register_twice() || has_own_signature(unit)
+    };
+    analysis.units.iter().any(needs) || analysis.other_versions.iter().any(needs_more)
 }
 
 /// Like [`confirm`], and experiments have settled the uses that decide whether a finding is an error.

@@ -79,7 +79,7 @@ struct AcrossFinding {
 #[derive(Default)]
 pub(crate) struct Results {
     shaders: BTreeMap<PathBuf, Arc<Checked>>,
-    /// The same. Comparing paths part by part is slow for a header with hundreds of includers.
+    /// `shaders` again, since a search of sorted paths is slow for hundreds of includers.
     by_hash: FxHashMap<PathBuf, Arc<Checked>>,
     includers: FilesByFile,
     /// Who has findings in the file's present text.

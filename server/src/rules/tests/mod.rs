@@ -21,7 +21,7 @@ use super::{Finding, RULES};
 use crate::analysis::{Cache, Detail};
 use crate::fixture::Fixture;
 
-/// Also holds every rule to the promise that a rough analysis loses nothing.
+/// Also holds every rule to the promise that starting with a rough analysis changes no finding.
 fn findings(fixture: &Fixture) -> Vec<Finding> {
     let [exact, rough] =
         [Detail::Exact, Detail::Rough].map(|it| fixture.judge(&Cache::default(), it).1);

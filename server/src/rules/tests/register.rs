@@ -304,3 +304,14 @@ fn an_overlap_is_an_error_only_where_both_uses_must_survive() {
     with("error", "uint y = a[i]; return b[i] + (y | y >> 1);");
     with("error", "uint r = b[i]; if (i < 12) r += fetch(i); return r;");
 }
+
+#[test]
+fn a_register_is_shared_though_only_an_exact_run_sees_that_one_resource_is_unused() {
+    check(
+        "Texture2D a : register(t0);
+        Texture2D b : register(t0); //~ warning register-shared [t0] `b` is unused
+        float4 VSMain(float4 at : POSITION) : SV_Position { return at + a.Load(0); }
+        cbuffer C : register(b0) { float c; } float first() { return sin(c); } float second() { return sin(c); }
+        float4 PSOther() : SV_Target { return b.Load(0).x > 0 ? first() : second(); }",
+    );
+}

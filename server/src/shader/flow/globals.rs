@@ -195,6 +195,11 @@ impl Flow<'_, '_> {
 
     /// Every resource that these names and tokens lead to, through any code, by name alone.
     pub(super) fn mentioned(&mut self, mut names: Vec<Symbol>, mut texts: Vec<Tokens>) -> Edge {
+        // Names are followed here whatever their place, which no summary's key allows for.
+        if self.summarizer.is_some() {
+            self.give_up();
+            return Edge::NONE;
+        }
         let mut scopes = self.names.namespaces();
         scopes.push(self.frame.scope);
         let (mut edge, mut seen_names, mut seen_texts) =
@@ -232,8 +237,6 @@ impl Flow<'_, '_> {
     }
 
     fn follow_mention(&mut self, entity: Entity, texts: &mut Vec<Tokens>) -> Edge {
-        // Names are followed here whatever their place, which no summary's key allows for.
-        self.give_up();
         match entity {
             Entity::Type(ty) => texts.extend(self.names.record_tokens(ty)),
             Entity::Template(template) => texts.extend(self.names.template_tokens(template)),

@@ -9,7 +9,7 @@
 //! - the conditions of the branches can hold together (`paths`, `facts`, `certainty`).
 //!
 //! All that costs time in proportion to the inlined code. So a rough run goes first where it can: it
-//! works on a `summary` of each function, which edits and shaders share, and finds only what is used.
+//! works on a `summary` of each function, which edits and shaders share, and finds only what may be used.
 //!
 //! Where a finding hangs on a use that is only possible, the `laboratory` may still prove it.
 //!
@@ -103,7 +103,8 @@ const MAX_DEPTH: usize = 3000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Detail {
     Exact,
-    /// It is enough to know what is used. Each use may then pass for certain, and its order is lost.
+    /// It is enough to know what may be used, which can be a little more than an exact run finds.
+    /// Each use then passes for certain, and their order is lost.
     Rough,
 }
 
@@ -152,6 +153,7 @@ struct Flow<'p, 'a> {
     run: Option<Box<Run>>,
     steps: usize,
     depth: usize,
+    deepest: usize,
 }
 
 pub(super) fn trace(
@@ -299,6 +301,7 @@ impl<'p, 'a> Flow<'p, 'a> {
             run: None,
             steps: 0,
             depth: 0,
+            deepest: 0,
         }
     }
 
@@ -432,6 +435,7 @@ impl<'p, 'a> Flow<'p, 'a> {
             return None;
         }
         self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
         let result = work(self);
         self.depth -= 1;
         Some(result)

@@ -55,7 +55,7 @@ pub(super) struct Approach {
 pub(super) struct Frame {
     /// `None` for the frame that calls an entry point or runs an initialiser.
     pub(super) instance: Option<InstanceId>,
-    /// The same function, where a trail is kept of it.
+    /// The same function, where the flow keeps a trail or makes summaries.
     pub(super) routine: Option<Arc<Routine>>,
     pub(super) scope: ScopeId,
     pub(super) locals: Vec<Local>,

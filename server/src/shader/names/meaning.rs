@@ -16,6 +16,8 @@ use crate::syntax::ItemKind;
 
 /// How long a chain of items that name each other may be.
 const MAX_CHAIN: usize = 4096;
+/// How often one item may name another. Thousands of one name would all name each other.
+const MAX_LINKS: usize = 1_000_000;
 
 pub(in crate::shader) struct Meanings {
     declarers: FxHashMap<Symbol, Declarers>,
@@ -28,6 +30,7 @@ pub(in crate::shader) struct Meanings {
     types: FxHashMap<Type, u64>,
     /// What every function rests on.
     common: u64,
+    links: usize,
 }
 
 #[derive(Default)]
@@ -47,7 +50,8 @@ enum Progress {
 }
 
 impl Meanings {
-    /// `flags` stands for the options that change what code does. `None` past the limit, as below.
+    /// `flags` stands for the options that change what code does. Every `None` here means that
+    /// [`MAX_CHAIN`] or [`MAX_LINKS`] was passed.
     pub(in crate::shader) fn new(names: &mut Names<'_>, flags: u64) -> Option<Self> {
         let items = &names.outline.items;
         let mut declarers = FxHashMap::<_, Declarers>::default();
@@ -85,6 +89,7 @@ impl Meanings {
             items: FxHashMap::default(),
             types: FxHashMap::default(),
             common: flags,
+            links: 0,
         };
         for item in names.pervasive.clone() {
             meanings.common = mix(meanings.common, meanings.of_item(names, item)?);
@@ -163,7 +168,7 @@ impl Meanings {
         self.progress[item] = Progress::Open(place);
         let (mut digest, mut lowest) =
             (mix(names.outline.digest(item), self.surroundings[item]), place);
-        for other in self.named_by(names, item) {
+        for other in self.named_by(names, item)? {
             self.visit(names, other, depth + 1)?;
             digest = mix(digest, u64::from(other < item));
             match self.progress[other] {
@@ -187,17 +192,18 @@ impl Meanings {
     }
 
     /// The other items that an item's names may stand for. Those names count as looked up.
-    fn named_by(&mut self, names: &mut Names<'_>, item: usize) -> Vec<usize> {
+    fn named_by(&mut self, names: &mut Names<'_>, item: usize) -> Option<Vec<usize>> {
         let mut named = Vec::new();
         for name in names.outline.names_in(item) {
             let Declarers { items, is_named } = self.declarers.entry(*name).or_default();
             if !std::mem::replace(is_named, true) {
                 names.looked_up.insert(*name);
             }
+            self.links = Some(self.links + items.len()).filter(|it| *it <= MAX_LINKS)?;
             let counts = |other: &usize| *other < item || *other > item && names.acts_early(*other);
             named.extend(items.iter().map(|it| *it as usize).filter(counts));
         }
-        named
+        Some(named)
     }
 }
 

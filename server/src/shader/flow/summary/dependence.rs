@@ -5,6 +5,7 @@ use typed_index_collections::TiSlice;
 
 use crate::shader::flow::Source;
 use crate::shader::flow::graph::{Edge, Graph, Kind};
+use crate::shader::flow::value::ScalarValue;
 use crate::shader::{Resource, ResourceId};
 use crate::source::Symbol;
 
@@ -119,13 +120,13 @@ impl Dependences {
     pub(super) fn edges(
         &self,
         graph: &mut Graph,
-        arguments: &[Edge],
+        arguments: &[ScalarValue],
         resources: &FxHashMap<Symbol, ResourceId>,
     ) -> Option<Vec<Edge>> {
         let mut leaves = Vec::with_capacity(self.leaves.len());
         for leaf in &self.leaves {
             leaves.push(match *leaf {
-                Source::Argument(index) => *arguments.get(index as usize)?,
+                Source::Argument(index) => arguments.get(index as usize)?.edge,
                 other => graph.source(other.with_resource(|it| resources.get(&it).copied())?),
             });
         }

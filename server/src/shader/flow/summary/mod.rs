@@ -16,12 +16,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiSlice;
 
 use self::dependence::{Dependences, SetId};
-use self::shape::{Change, Inputs};
+use self::shape::{Change, Given, Inputs, StandIns};
 use super::call::Outcome;
 use super::routine::{Routine, Routines};
 use super::uniformity::{Outcomes, Trail};
 use super::value::{Typed, Value};
-use super::{Flow, MAX_INLINING_STEPS, MAX_STEPS};
+use super::{Flow, MAX_DEPTH, MAX_INLINING_STEPS, MAX_STEPS};
 use crate::data::Reads;
 use crate::shader::names::{Entity, FILE_SCOPE, InstanceId, Meanings, Names, VariableId};
 use crate::shader::{Resource, ResourceId};
@@ -46,6 +46,8 @@ pub(super) struct Summary {
     statics: Vec<(Symbol, Change<SetId>)>,
     /// What its side effects depend on, if it has any.
     effect: Option<SetId>,
+    /// How many levels deep it goes, so that the limit does not depend on what is kept.
+    depth: usize,
     /// These two leave out its callees'.
     reads: Reads,
     trail: Option<Trail>,
@@ -117,12 +119,15 @@ impl Flow<'_, '_> {
             }
         };
 
+        self.deepest =
+            Some(self.deepest.max(self.depth + summary.depth)).filter(|it| *it <= MAX_DEPTH)?;
         let resources = &self.summarizer.as_ref()?.resources;
         let sets = summary.dependences.edges(&mut self.graph, &inputs.scalars, resources)?;
         summary.effect.iter().for_each(|set| self.effect(sets[*set]));
+        let terms = Given { scalars: &inputs.scalars, sets: &sets };
         let (of_given, of_statics) = summary.changes.split_at_checked(given.len())?;
         for ((variable, old), change) in statics.iter().zip(of_statics) {
-            let value = self.changed(old, change, &sets)?;
+            let value = self.changed(old, change, &terms)?;
             self.set_static(*variable, value);
         }
         for (name, change) in &summary.statics {
@@ -130,15 +135,15 @@ impl Flow<'_, '_> {
                 return None;
             };
             let old = self.global_value(variable);
-            let value = self.changed(&old, change, &sets)?;
+            let value = self.changed(&old, change, &terms)?;
             self.set_static(variable, value);
         }
-        let value = self.changed(&Value::UNDEFINED, &summary.result, &sets)?;
+        let value = self.changed(&Value::UNDEFINED, &summary.result, &terms)?;
         let result = Typed { value, ty: self.names.instance(id).result };
         let mut outcome = Outcome { result, outputs: Vec::new(), this: None };
         for (slot, (old, change)) in given.iter().zip(of_given).enumerate() {
             if !matches!(change, Change::None) {
-                let value = self.changed(old, change, &sets)?;
+                let value = self.changed(old, change, &terms)?;
                 outcome.put_out(slot, value, &self.names.instance(id).parameters);
             }
         }
@@ -163,6 +168,7 @@ impl Flow<'_, '_> {
     ) -> Option<Summary> {
         let mut inner = Flow::new(self.names, self.resources, self.strict, self.cancel);
         (inner.depth, inner.trail) = (self.depth, self.trail.as_ref().map(|_| Trail::default()));
+        inner.deepest = self.depth;
         inner.use_summaries(self.summarizer.take());
         (inner.routines, inner.running) = (take(&mut self.routines), take(&mut self.running));
         let summary = inner.run_on_inputs(id, key, routine, given, &self.frame.state.statics);
@@ -182,9 +188,9 @@ impl Flow<'_, '_> {
         given: &[Value],
         statics: &[(VariableId, Value)],
     ) -> Option<Summary> {
-        let mut count = 0;
+        let mut made = StandIns::default();
         let values = given.iter().chain(statics.iter().map(|(_, value)| value));
-        let before = Vec::from_iter(values.map(|value| self.stand_in(value, &mut count)));
+        let before = Vec::from_iter(values.map(|value| self.stand_in(value, &mut made)));
         let variables = statics.iter().map(|(variable, _)| *variable);
         self.frame.state.statics = variables.zip(before[given.len()..].iter().cloned()).collect();
         let outcome = self.run_function(id, before[..given.len()].to_vec());
@@ -198,13 +204,14 @@ impl Flow<'_, '_> {
                 Some(index) => after[given.len() + index] = value,
                 None => {
                     let (name, old) = (self.name_of_static(variable)?, self.global_value(variable));
-                    written.push((name, self.change(&old, &value)));
+                    written.push((name, self.change(&old, &value, &made)));
                 }
             }
         }
-        let result = self.change(&Value::UNDEFINED, &outcome.result.value);
-        let changes =
-            Vec::from_iter(before.iter().zip(&after).map(|(old, new)| self.change(old, new)));
+        let result = self.change(&Value::UNDEFINED, &outcome.result.value, &made);
+        let changes = Vec::from_iter(
+            before.iter().zip(&after).map(|(old, new)| self.change(old, new, &made)),
+        );
         let effects = take(&mut self.effects);
         let effect = (!effects.is_empty()).then(|| self.root_of(&effects));
         if !self.is_expressible() {
@@ -230,6 +237,7 @@ impl Flow<'_, '_> {
                 .iter()
                 .map(|(name, it)| Some((*name, it.with(&mut sets)?)))
                 .collect::<Option<_>>()?,
+            depth: self.deepest - self.depth,
             reads: take(&mut self.reads),
             trail: self.trail.take(),
             callees,

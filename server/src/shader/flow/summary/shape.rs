@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use typed_index_collections::TiSlice;
 
 use super::dependence::SetId;
@@ -42,8 +43,8 @@ impl Nature {
 pub(super) struct Inputs {
     /// Their structure and natures.
     pub(super) digest: u64,
-    /// The dependences of their numbers and handles, in order.
-    pub(super) scalars: Vec<Edge>,
+    /// Their numbers and handles, in order.
+    pub(super) scalars: Vec<ScalarValue>,
 }
 
 impl Inputs {
@@ -60,7 +61,7 @@ impl Inputs {
                 };
                 let kind = 2 * kind + u64::from(may_depend(*scalar));
                 self.digest = mix(self.digest.wrapping_add(kind), detail);
-                self.scalars.push(scalar.edge);
+                self.scalars.push(*scalar);
             }
             Value::Parts(parts) => {
                 self.digest = mix(self.digest.wrapping_add(12), parts.len() as u64);
@@ -74,6 +75,19 @@ impl Inputs {
     }
 }
 
+/// The numbers and handles that stand for the [`Inputs`] while a function is summarised.
+#[derive(Default)]
+pub(super) struct StandIns {
+    count: usize,
+    by_edge: FxHashMap<Edge, (usize, ScalarValue)>,
+}
+
+/// What a [`Change`] refers to, in the caller's terms.
+pub(super) struct Given<'a> {
+    pub(super) scalars: &'a [ScalarValue],
+    pub(super) sets: &'a [Edge],
+}
+
 fn may_depend(scalar: ScalarValue) -> bool {
     scalar.edge != Edge::NONE || !matches!(scalar.known, Known::Constant(_) | Known::Undefined)
 }
@@ -82,6 +96,8 @@ fn may_depend(scalar: ScalarValue) -> bool {
 pub(super) enum Change<D> {
     /// As it went in. The caller keeps its very value, so that a branch around the call leaves no mark.
     None,
+    /// The number or handle at this place among the [`Inputs`], for the same reason.
+    Input(usize),
     Whole(Nature, D),
     Parts(Box<[Self]>),
     Every(Box<Self>),
@@ -90,7 +106,7 @@ pub(super) enum Change<D> {
 impl Change<Edge> {
     pub(super) fn list(&self, edges: &mut Vec<Edge>) {
         match self {
-            Self::None => {}
+            Self::None | Self::Input(_) => {}
             Self::Whole(_, edge) => edges.push(*edge),
             Self::Parts(parts) => parts.iter().for_each(|part| part.list(edges)),
             Self::Every(element) => element.list(edges),
@@ -101,6 +117,7 @@ impl Change<Edge> {
     pub(super) fn with(&self, sets: &mut impl Iterator<Item = SetId>) -> Option<Change<SetId>> {
         Some(match self {
             Self::None => Change::None,
+            Self::Input(index) => Change::Input(*index),
             Self::Whole(nature, _) => Change::Whole(*nature, sets.next()?),
             Self::Parts(parts) => {
                 Change::Parts(parts.iter().map(|part| part.with(sets)).collect::<Option<_>>()?)
@@ -121,15 +138,18 @@ fn element_of(value: &Value) -> &Value {
 
 impl Flow<'_, '_> {
     /// A value of the same shape whose numbers depend on nothing but themselves as arguments.
-    pub(super) fn stand_in(&mut self, value: &Value, count: &mut u32) -> Value {
+    pub(super) fn stand_in(&mut self, value: &Value, made: &mut StandIns) -> Value {
         value.map(&mut |scalar| {
             let edge = match may_depend(scalar) {
-                true => self.graph.source(Source::Argument(*count)),
+                true => self.graph.source(Source::Argument(made.count as u32)),
                 false => Edge::NONE,
             };
-            *count += 1;
-            self.scalar_of(Nature::of(scalar, self.resources), edge)
-                .unwrap_or(ScalarValue::FOLDABLE)
+            let stand_in = self.scalar_of(Nature::of(scalar, self.resources), edge);
+            let stand_in = stand_in.unwrap_or(ScalarValue::FOLDABLE);
+            made.by_edge
+                .extend(may_depend(scalar).then_some((stand_in.edge, (made.count, stand_in))));
+            made.count += 1;
+            stand_in
         })
     }
 
@@ -149,16 +169,21 @@ impl Flow<'_, '_> {
         })
     }
 
-    pub(super) fn change(&mut self, old: &Value, new: &Value) -> Change<Edge> {
+    pub(super) fn change(&mut self, old: &Value, new: &Value, made: &StandIns) -> Change<Edge> {
         self.steps += 1;
         match new {
             _ if old.is_same(new) || self.is_exhausted() => Change::None,
-            Value::Whole(scalar) => Change::Whole(Nature::of(*scalar, self.resources), scalar.edge),
+            Value::Whole(scalar) => match made.by_edge.get(&scalar.edge) {
+                Some((index, stand_in)) if stand_in == scalar => Change::Input(*index),
+                _ => Change::Whole(Nature::of(*scalar, self.resources), scalar.edge),
+            },
             Value::Parts(parts) => {
                 let parts = parts.iter().enumerate();
-                Change::Parts(parts.map(|(index, it)| self.change(&old.part(index), it)).collect())
+                Change::Parts(parts.map(|(at, it)| self.change(&old.part(at), it, made)).collect())
             }
-            Value::Every(element) => Change::Every(Box::new(self.change(element_of(old), element))),
+            Value::Every(element) => {
+                Change::Every(Box::new(self.change(element_of(old), element, made)))
+            }
         }
     }
 
@@ -166,18 +191,19 @@ impl Flow<'_, '_> {
         &mut self,
         old: &Value,
         change: &Change<SetId>,
-        sets: &[Edge],
+        given: &Given<'_>,
     ) -> Option<Value> {
         Some(match change {
             Change::None => old.clone(),
-            Change::Whole(nature, set) => Value::Whole(self.scalar_of(*nature, sets[*set])?),
+            Change::Input(index) => Value::Whole(*given.scalars.get(*index)?),
+            Change::Whole(nature, set) => Value::Whole(self.scalar_of(*nature, given.sets[*set])?),
             Change::Parts(parts) => {
                 let parts = parts.iter().enumerate();
-                let parts = parts.map(|(index, it)| self.changed(&old.part(index), it, sets));
+                let parts = parts.map(|(index, it)| self.changed(&old.part(index), it, given));
                 Value::Parts(parts.collect::<Option<_>>()?)
             }
             Change::Every(element) => {
-                Value::Every(Rc::new(self.changed(element_of(old), element, sets)?))
+                Value::Every(Rc::new(self.changed(element_of(old), element, given)?))
             }
         })
     }

@@ -120,6 +120,39 @@ fn a_summary_is_for_one_shape_of_arguments() {
          float f(float x, uint i) { S s = { x, x }; if (a[0] > 0) set(s); return s.p; }",
         ["p", "q"],
     );
+    check_edit(
+        "float map(float c) { return @; } float f(float x, uint i) { if (a[0] > 0) x = map(x); return x; }",
+        ["c", "2 * c"],
+    );
+}
+
+#[test]
+fn nothing_is_kept_of_code_that_is_followed_by_its_names() {
+    let shader = |more: &str| {
+        Fixture::parse(&format!(
+            "float f(float x) {{ enum {{ late }}; return x; }} {more}
+            float main(float x : X) : SV_Target {{ return f(x); }}"
+        ))
+    };
+    let cache = Cache::default();
+    run(&shader(""), &cache, Detail::Rough);
+    assert_eq!(gist(&run(&shader("Texture2D late;"), &cache, Detail::Rough)), [["late"]]);
+}
+
+#[test]
+fn the_limit_of_depth_counts_the_calls_that_are_kept() {
+    let chain = String::from_iter(
+        (1..1500).map(|it| format!("float f{it}(float x) {{ return f{}(x); }}", it - 1)),
+    );
+    let shader = |top: usize| {
+        Fixture::parse(&format!(
+            "float f0(float x) {{ return x; }} {chain} float main(float x : X) : SV_Target {{ return f{top}(x); }}"
+        ))
+    };
+    let cache = Cache::default();
+    let problems =
+        [750, 1499].map(|top| run(&shader(top), &cache, Detail::Rough).units[0].problems().count());
+    assert_eq!(problems, [0, 1]);
 }
 
 /// A function of `x`, `s` and the functions before it.

@@ -56,7 +56,7 @@ pub(super) struct Varying {
 /// The result of a call, and then its object and each of its arguments as it leaves them.
 type Outcome = (Spread, Vec<Spread>);
 
-/// The outcomes of calls that report nothing and meet no static variable, for other units.
+/// The outcomes of calls that report nothing, up to the first write of a static, for other units.
 #[derive(Default)]
 pub(super) struct Outcomes(Table<Outcome>);
 
