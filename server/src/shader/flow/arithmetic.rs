@@ -73,7 +73,7 @@ impl Flow<'_, '_> {
                 return ScalarValue::poisoned(Edge::NONE);
             }
             if self.is_experiment() || self.run.is_some() && !ty.is_float() {
-                return concrete::binary(operator, first, second, ty);
+                return concrete::binary(operator, first, second, ty).made_from([left, right]);
             }
             let [left, right] = [left, right].map(|side| self.rounded(side, ty).as_constant());
             let result =

@@ -181,8 +181,9 @@ impl Flow<'_, '_> {
     ) -> ScalarValue {
         let edges = [left, right].map(|side| self.graph.edge_of(side));
         let fact = match (left.known, right.known) {
-            (Known::Constant(left), Known::Constant(right)) => {
-                return ScalarValue::folded(fold::binary(relation, left, right, ty));
+            (Known::Constant(first), Known::Constant(second)) => {
+                return ScalarValue::folded(fold::binary(relation, first, second, ty))
+                    .made_from([left, right]);
             }
             (first, Known::Varying(_)) if !first.is_varying() => {
                 return self.compare(mirrored(relation), right, left, ty);

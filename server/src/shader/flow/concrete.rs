@@ -4,6 +4,7 @@
 
 use super::Flow;
 use super::bounds::Bounds;
+use super::draws::number;
 use super::graph::{Edge, Kind};
 use super::identity;
 use super::value::{Known, ScalarValue, Typed, Value};
@@ -15,41 +16,6 @@ use crate::syntax::Scalar;
 
 /// Above this, a float that is added and taken away again may swallow the other summand.
 const LARGEST_SUMMAND: f64 = 1e11;
-
-/// The kinds of number that each of four kinds of run draws, one letter for each sixteenth:
-/// a `f`raction, 0 or 1 (`b`), `n`egative, `m`edium or `l`arge.
-const FLOATS: [&str; 4] =
-    ["ffffffffffffffff", "bnffffffffffmmmm", "bnffffffmmmmmmll", "bnnnnnffmmmmmmll"];
-/// `0`, `s`mall, `m`edium, `l`arge, `p`acked small bytes, two packed `h`alves, `a`ll ones, or `r`andom bits.
-const INTEGERS: [&str; 4] =
-    ["0000sssssssssssm", "0sssssmmmmmmmpph", "0ssssmmmllllhhra", "0ssssmmmpphhrrra"];
-
-/// A number from random bits. Small ones are favoured, since they pass range checks and end loops.
-fn number(bits: u64, ty: Scalar) -> f64 {
-    let (size, roll, fraction) =
-        ((bits >> 62) as usize, (bits >> 32) as usize % 16, f64::from(bits as u32) / 4294967296.0);
-    let below = |limit: f64| (fraction * limit).floor();
-    match ty {
-        Scalar::Bool => below(2.0),
-        _ if ty.is_float() => match FLOATS[size].as_bytes()[roll] {
-            b'b' => below(2.0),
-            b'n' => -fraction,
-            b'm' => fraction * 16.0,
-            b'l' => fraction * 1024.0,
-            _ => fraction,
-        },
-        _ => match INTEGERS[size].as_bytes()[roll] {
-            b'0' => 0.0,
-            b's' => below(4.0),
-            b'm' => below(16.0),
-            b'l' => below(1024.0),
-            b'p' => f64::from(bits as u32 & 0x0303_0303),
-            b'h' => f64::from(bits as u32 & 0x8bff_8bff | 0x3000_3000),
-            b'a' => u32::MAX.into(),
-            _ => f64::from(bits as u32),
-        },
-    }
-}
 
 /// A float without the bits in which rounding errors lie. The nudge keeps it from a tie, which
 /// sums of floats often are.
@@ -171,9 +137,13 @@ impl Flow<'_, '_> {
             (None, _) => scalar,
             (Some(run), _) if run.plan.is_partial && (ty.is_float() || !is_input) => scalar,
             (Some(run), _) if is_input => {
-                exact(fold::convert(number(run.draw(scalar.identity), ty), ty), ty)
+                let (bits, stamp) = run.drawer.draw(scalar.identity);
+                let contents = self.graph.node(scalar.edge).term().zip(run.blank);
+                let is_blank = contents.is_some_and(|(term, blank)| term.is_read_from(blank));
+                let value = if is_blank { 0.0 } else { number(bits, ty) };
+                ScalarValue { stamp, ..exact(fold::convert(value, ty), ty) }
             }
-            (_, Known::Constant(value)) => exact(Some(value), ty),
+            (_, Known::Constant(value)) => exact(Some(value), ty).made_from([scalar]),
             (_, Known::Undefined) => scalar,
             _ => ScalarValue::poisoned(Edge::NONE),
         }

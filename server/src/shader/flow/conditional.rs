@@ -72,8 +72,8 @@ impl Flow<'_, '_> {
         }
     }
 
-    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expression; 3]) -> Typed {
-        let condition = self.evaluate(condition);
+    pub(super) fn conditional(&mut self, [test, then, otherwise]: &[Expression; 3]) -> Typed {
+        let condition = self.evaluate(test);
         if condition.width() > 1 || !self.frame.state.reached {
             let (then, otherwise) = (self.evaluate(then), self.evaluate(otherwise));
             return if then.ty.as_numeric().is_some() || condition.width() > 1 {
@@ -83,6 +83,7 @@ impl Flow<'_, '_> {
             };
         }
         let condition = self.as_condition(&condition);
+        self.note_turning(test, condition);
         let skipping = match self.is_before_2021() {
             true => self.names.options.toolchain.old_ternary_skipping(),
             false => Skipping::Always,

@@ -48,7 +48,7 @@ impl Flow<'_, '_> {
         match scalar.known {
             _ if from == to => scalar,
             Known::Constant(value) if self.is_experiment() => {
-                self.rounded(concrete::convert(value, from, to), to)
+                self.rounded(concrete::convert(value, from, to).made_from([scalar]), to)
             }
             Known::Constant(value) => {
                 let converted = ScalarValue::folded(fold::convert(value, to));
@@ -329,8 +329,12 @@ impl Flow<'_, '_> {
             if scalar.as_constant().is_none() && scalars.iter().any(|it| it.is_poison()) {
                 scalar = ScalarValue::poisoned(scalar.edge);
             }
-            let scalar = this.rounded(scalar, result);
-            this.stamped(scalar)
+            match this.rounded(scalar, result) {
+                number if this.run.is_some() && number.as_constant().is_some() => {
+                    number.made_from(scalars)
+                }
+                other => this.stamped(other),
+            }
         };
         // A whole vector's components are taken to differ, so it cannot be made of scalars alone.
         let varies = |operand: &&Typed| operand.value.first().known.is_varying();

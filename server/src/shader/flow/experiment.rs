@@ -8,30 +8,29 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flow;
+use super::draws::{Drawer, Purpose, Recipe};
 use super::paths::PathId;
 use super::value::{ScalarValue, Typed, Value};
 use crate::shader::ResourceId;
 use crate::shader::names::{InstanceId, Storage, VariableId};
 use crate::source::mix;
-use crate::syntax::{Loop, Statement};
+use crate::syntax::{Expression, Loop};
 
-/// A loop that goes on for longer has most likely drawn a huge bound.
 const MAX_ROUNDS: u32 = 300;
-
-/// The random bits that each input of a run is made from, by the input's identity, in the order
-/// that the run asked for them.
-pub(super) type Draws = Vec<(u64, u64)>;
+/// A loop that an input keeps going for longer than this has most likely drawn a huge bound.
+const FEW_ROUNDS: u32 = 16;
 
 /// What a run is asked to do.
 #[derive(Default)]
 pub(super) struct Plan {
-    pub(super) seed: u64,
     /// Only whole numbers are made up.
     pub(super) is_partial: bool,
     /// The resource that holds other numbers than in the run that this one is compared with.
     pub(super) changed: Option<ResourceId>,
-    /// The inputs that are taken over from another run.
-    pub(super) given: FxHashMap<u64, u64>,
+    /// That resource holds only zeros, which erase a factor that others would merely change.
+    pub(super) is_blank: bool,
+    /// The run ends where it first finds that an input bounds a long loop.
+    pub(super) is_impatient: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,31 +44,47 @@ pub(super) enum Progress {
     OutOfSteps,
 }
 
+/// A condition with the value that it had.
+#[derive(Clone, Copy)]
+pub(super) struct Turning {
+    /// The address of its expression.
+    pub(super) condition: usize,
+    pub(super) holds: bool,
+    /// How many inputs had been drawn at the last turning that had fewer, and by then.
+    pub(super) since: usize,
+    pub(super) drawn: usize,
+    /// Its [`ScalarValue::stamp`].
+    pub(super) input: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Run {
     pub(super) plan: Plan,
     pub(super) progress: Progress,
-    pub(super) draws: Draws,
-    asked: FxHashSet<u64>,
+    pub(super) drawer: Drawer,
     /// What the run did outside itself. `None` stands for a number that is not known.
     trace: Vec<Option<u64>>,
     /// The run left out something that the shader does.
     has_gap: bool,
-    pub(super) met: FxHashSet<ResourceId>,
-    /// The address of each statement that ran, and how many inputs had been drawn before it.
-    pub(super) covered: FxHashMap<usize, usize>,
+    /// How many inputs had been drawn when each resource was first read.
+    pub(super) met: FxHashMap<ResourceId, usize>,
+    /// The first time that each condition had each value, in order.
+    pub(super) turnings: Vec<Turning>,
+    turned: FxHashSet<(usize, bool)>,
     /// The function and the address of each loop that ran. Functions of one text share their syntax.
     loops: FxHashSet<(Option<InstanceId>, usize)>,
     /// A digest of all that was written to each group-shared variable.
     shared: FxHashMap<VariableId, u64>,
     moments: u64,
+    /// The identity of the contents that are all zero.
+    pub(super) blank: Option<u64>,
     /// The bits of the floats that stand for those of no ordinary size.
     pub(super) stand_ins: FxHashMap<u32, u32>,
 }
 
 impl Run {
-    pub(super) fn new(plan: Plan) -> Self {
-        Self { plan, ..Self::default() }
+    pub(super) fn new(plan: Plan, recipe: Recipe) -> Self {
+        Self { plan, drawer: Drawer::new(recipe), ..Self::default() }
     }
 
     /// Whether the trace could tell this run from another.
@@ -85,17 +100,6 @@ impl Run {
     /// Whether each of the runs went through a loop that the other did not.
     pub(super) fn takes_other_loops_than(&self, other: &Self) -> bool {
         !self.loops.is_subset(&other.loops) && !other.loops.is_subset(&self.loops)
-    }
-
-    /// The random bits of an input.
-    pub(super) fn draw(&mut self, identity: u64) -> u64 {
-        // The top bits are the seed's, and say how large the numbers of this run tend to be.
-        let fresh = mix(mix(self.plan.seed, identity), identity) >> 2 | self.plan.seed << 62;
-        let bits = self.plan.given.get(&identity).copied().unwrap_or(fresh);
-        if self.asked.insert(identity) {
-            self.draws.push((identity, bits));
-        }
-        bits
     }
 
     pub(super) fn differs_from(&self, other: &Self) -> bool {
@@ -138,15 +142,20 @@ impl Flow<'_, '_> {
     /// The identity of what a resource holds, which an experiment may change.
     pub(super) fn contents_of(&mut self, resource: Option<ResourceId>, identity: u64) -> u64 {
         let Some((run, resource)) = self.run.as_mut().zip(resource) else { return identity };
-        run.met.insert(resource);
-        if run.plan.changed == Some(resource) { mix(identity, run.plan.seed) } else { identity }
+        run.met.entry(resource).or_insert(run.drawer.draws.len());
+        if run.plan.changed != Some(resource) {
+            return identity;
+        }
+        let changed = mix(identity, run.drawer.recipe.seed);
+        run.blank = run.blank.or(run.plan.is_blank.then_some(changed));
+        changed
     }
 
     /// In some runs every whole number that the stage is given is 0, as for the first thread, which
     /// passes most range checks and often has work of its own.
     pub(super) fn make_up_argument(&mut self, input: &mut Typed) {
         let is_whole = input.ty.as_numeric().is_some_and(|it| !it.scalar.is_float());
-        if is_whole && self.run.as_mut().is_some_and(|run| run.draw(0) >> 8 & 1 == 0) {
+        if is_whole && self.run.as_mut().is_some_and(|run| run.drawer.draw(0).0 >> 8 & 1 == 0) {
             input.value = Value::Whole(ScalarValue::constant(0.0));
         }
         *input = self.with_numbers(input.clone());
@@ -154,13 +163,20 @@ impl Flow<'_, '_> {
 
     /// Whether the value is an input for which a number stands elsewhere in this run.
     pub(super) fn has_stand_in(&self, scalar: ScalarValue) -> bool {
-        self.run.as_ref().is_some_and(|run| run.asked.contains(&scalar.identity))
+        self.run.as_ref().is_some_and(|run| run.drawer.has_drawn(scalar.identity))
             && self.is_input(scalar)
     }
 
-    pub(super) fn note_statement(&mut self, statement: &Statement) {
-        if let Some(run) = &mut self.run {
-            run.covered.entry(std::ptr::from_ref(statement).addr()).or_insert(run.draws.len());
+    pub(super) fn note_turning(&mut self, condition: &Expression, value: ScalarValue) {
+        let Some((run, number)) = self.run.as_mut().zip(value.as_constant()) else { return };
+        let (condition, holds) = (std::ptr::from_ref(condition).addr(), number != 0.0);
+        if run.turned.insert((condition, holds)) {
+            let drawn = run.drawer.draws.len();
+            let since = run
+                .turnings
+                .last()
+                .map_or(0, |it| if it.drawn < drawn { it.drawn } else { it.since });
+            run.turnings.push(Turning { condition, holds, since, drawn, input: value.stamp });
         }
     }
 
@@ -248,6 +264,12 @@ impl Flow<'_, '_> {
             }
             if let Some(run) = &mut self.run {
                 run.loops.insert((self.frame.instance, std::ptr::from_ref(repeated).addr()));
+                if round == FEW_ROUNDS
+                    && run.drawer.learn(goes_on, Purpose::Count)
+                    && run.plan.is_impatient
+                {
+                    run.progress = Progress::Undecided;
+                }
             }
             self.run_round(repeated);
         }

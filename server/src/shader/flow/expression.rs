@@ -34,6 +34,8 @@ impl Flow<'_, '_> {
             }
             _ => typed.value,
         };
+        let Some(run) = &mut self.run else { return Typed { value, ..typed } };
+        run.drawer.move_to(std::ptr::from_ref(expression).addr());
         self.with_numbers(Typed { value, ..typed })
     }
 
@@ -103,6 +105,7 @@ impl Flow<'_, '_> {
         let value = self.evaluate(expression);
         let condition = self.as_condition(&value);
         self.note_condition(expression, condition);
+        self.note_turning(expression, condition);
         condition
     }
 

@@ -92,6 +92,11 @@ impl Term {
         Self { family: mix(handle, 0) as u32, address, part: Part::WHOLE }
     }
 
+    /// Whether it is read from the handle or the buffer that has this identity.
+    pub(super) fn is_read_from(self, identity: u64) -> bool {
+        self.family == Self::new(identity).family
+    }
+
     pub(super) fn has_address(self) -> bool {
         self.address != 0
     }

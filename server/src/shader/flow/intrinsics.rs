@@ -2,6 +2,7 @@
 
 use super::bounds::{Bounds, Cover, Mixture};
 use super::call::Arguments;
+use super::draws::Purpose;
 use super::expression::scalar_type;
 use super::graph::{Edge, Origin};
 use super::identity::Salt;
@@ -211,8 +212,11 @@ impl Flow<'_, '_> {
         key: u64,
     ) -> ScalarValue {
         if let Some(value) = scalar.as_constant() {
-            if self.run.is_some() {
-                return concrete::map(key, fold, value, to);
+            if let Some(run) = &mut self.run {
+                if key == const { Symbol::of("f16tof32").bits() } {
+                    run.drawer.learn(scalar, Purpose::Halves);
+                }
+                return concrete::map(key, fold, value, to).made_from([scalar]);
             }
             return ScalarValue::folded(fold.and_then(|fold| fold::convert(fold(value), to)));
         }

@@ -14,12 +14,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiSlice;
 
-use super::experiment::{Draws, Plan, Progress, Run};
+use super::draws::{Given, Purposes, Recipe};
+use super::experiment::{Plan, Progress, Run};
+use super::leads::{Dice, Leads};
 use super::{Flow, MAX_STEPS, Source, Usage, Use};
 use crate::shader::entry::Candidate;
 use crate::shader::names::Names;
 use crate::shader::{Resource, ResourceId};
-use crate::source::{Cancel, mix};
+use crate::source::Cancel;
 
 /// The steps that all the runs of one unit may take together.
 const MAX_TOTAL_STEPS: usize = 6_000_000;
@@ -41,13 +43,6 @@ pub(super) struct Laboratory<'p, 'a> {
     pub(super) steps: usize,
 }
 
-/// A run that reached new code. Varying its inputs gets past one guard after another.
-struct Lead {
-    draws: Draws,
-    /// How many inputs it had drawn by then.
-    frontier: usize,
-}
-
 /// The search for the inputs under which one entry point needs the `open` resources.
 #[derive(Default)]
 struct Search {
@@ -56,9 +51,11 @@ struct Search {
     formal: FxHashSet<ResourceId>,
     /// How many whole runs each resource has been read in to no effect.
     idle_runs: FxHashMap<ResourceId, u32>,
-    leads: Vec<Lead>,
-    covered: FxHashSet<usize>,
-    /// The runs that used up their steps in new code. Every third doubles the allowance.
+    leads: Leads,
+    purposes: Purposes,
+    /// The inputs of a run that reached new code, and would go further with more steps or new purposes.
+    unfinished: Option<Given>,
+    /// The runs that used up their steps in new code. Each doubles the allowance.
     overruns: u32,
     partial_steps: usize,
     /// The laboratory's steps, and the trial, at the last new code.
@@ -109,56 +106,62 @@ impl Laboratory<'_, '_> {
     }
 
     fn try_in_part(&mut self, candidate: &Candidate, search: &mut Search, seed: u64) {
-        let (before, plan) = (self.steps, Plan { seed, is_partial: true, ..Plan::default() });
-        let (_, uses) = self.run(candidate, plan, MAX_ALLOWANCE);
+        let (before, plan) = (self.steps, Plan { is_partial: true, ..Plan::default() });
+        let run = Run::new(plan, Recipe { seed, ..Recipe::default() });
+        let (_, uses) = self.run(candidate, run, MAX_ALLOWANCE);
         let is_certain = |&it: &ResourceId| uses.contains(&(Source::Resource(it), Use::Certain));
         search.formal.extend(search.open.iter().copied().filter(is_certain));
         search.partial_steps += self.steps - before;
     }
 
-    fn try_exactly(&mut self, candidate: &Candidate, search: &mut Search, seed: u64) {
-        let allowance = MAX_ALLOWANCE.min(FIRST_ALLOWANCE << (search.overruns / 3).min(8));
-        let plan = Plan { seed, given: varied(&search.leads, seed), ..Plan::default() };
-        let (base, _) = self.run(candidate, plan, allowance);
-        let news = base.covered.iter().filter(|(statement, _)| !search.covered.contains(statement));
-        let frontier = news.map(|(_, drawn)| *drawn).min();
-        // New code is rare, so it is worth several changes of the resource.
-        let attempts = if frontier.is_some() && base.progress == Progress::Ended { 4 } else { 1 };
-        let was_open = search.open.len();
+    fn try_exactly(&mut self, candidate: &Candidate, search: &mut Search, trial: u64) {
+        let allowance = MAX_ALLOWANCE.min(FIRST_ALLOWANCE << search.overruns.min(8));
+        let (base, _) = self.run(candidate, search.next_run(trial), allowance);
+        let news = search.leads.news(&base);
         search.open.retain(|&resource| {
+            // New code behind the resource is rare, so it is worth several changes of the resource.
+            let attempts = match base.met.get(&resource).filter(|_| base.shows_anything()) {
+                Some(met) if base.progress == Progress::Ended && news.last() >= Some(met) => 4,
+                Some(_) => 1,
+                None => 0,
+            };
             let tells = |attempt: u64| {
-                let given = base.draws.iter().copied().collect();
-                let plan = Plan {
-                    seed: seed + (attempt << 32),
-                    given,
-                    changed: Some(resource),
-                    is_partial: false,
-                };
                 if self.steps > MAX_TOTAL_STEPS {
                     return false;
                 }
-                let (changed, _) = self.run(candidate, plan, allowance);
+                let is_blank = (trial + attempt).is_multiple_of(2);
+                let plan = Plan { changed: Some(resource), is_blank, ..Plan::default() };
+                let recipe = Recipe {
+                    seed: base.drawer.recipe.seed + (attempt << 32),
+                    given: base.drawer.all_drawn(),
+                    is_exact: true,
+                    purposes: base.drawer.recipe.purposes.clone(),
+                };
+                let (changed, _) = self.run(candidate, Run::new(plan, recipe), allowance);
                 // No compiler merges two loops, so the choice between them stays though they agree.
                 changed.differs_from(&base)
                     || search.formal.contains(&resource) && changed.takes_other_loops_than(&base)
             };
-            !(base.met.contains(&resource) && base.shows_anything() && (0..attempts).any(tells))
+            !(0..attempts).any(tells)
         });
-        for resource in search.open.iter().filter(|it| base.met.contains(it) && base.is_whole()) {
+        for resource in search.open.iter().filter(|it| base.met.contains_key(it) && base.is_whole())
+        {
             *search.idle_runs.entry(*resource).or_default() += 1;
         }
-        match frontier {
-            // The leads to one resource would crowd out those to the others.
-            _ if search.open.len() < was_open => {
-                (search.leads, search.covered) = Default::default()
-            }
-            Some(_) if base.progress == Progress::OutOfSteps => search.overruns += 1,
-            Some(frontier) => {
-                search.last_news = (self.steps, seed);
-                search.covered.extend(base.covered.into_keys());
-                search.leads.push(Lead { draws: base.draws, frontier });
-            }
-            None => {}
+        let known_purposes = search.purposes.len();
+        for (site, purpose) in &base.drawer.learnt {
+            search.purposes.entry(*site).or_insert(*purpose);
+        }
+        let Some(frontier) = news.first() else { return };
+        if search.purposes.len() > known_purposes {
+            search.unfinished = Some(base.drawer.all_drawn());
+        } else if base.progress == Progress::OutOfSteps {
+            search.unfinished = (allowance < MAX_ALLOWANCE).then(|| base.drawer.all_drawn());
+            // A run that heeded no purposes may have been long for that reason alone.
+            search.overruns += u32::from(base.plan.is_impatient);
+        } else {
+            search.last_news = (self.steps, trial);
+            search.leads.add(base, *frontier);
         }
     }
 
@@ -166,12 +169,12 @@ impl Laboratory<'_, '_> {
     fn run(
         &mut self,
         candidate: &Candidate,
-        plan: Plan,
+        run: Run,
         allowance: usize,
     ) -> (Run, Vec<(Source, Use)>) {
         let mut flow = Flow::new(self.names, self.resources, false, self.cancel);
         let start = MAX_STEPS - allowance;
-        (flow.run, flow.steps) = (Some(Box::new(Run::new(plan))), start);
+        (flow.run, flow.steps) = (Some(Box::new(run)), start);
         flow.initialize_statics();
         flow.start(&candidate.declaration);
         let instance = flow.names.instantiate_function(candidate.function, &[], &[]);
@@ -189,20 +192,18 @@ impl Laboratory<'_, '_> {
     }
 }
 
-/// The inputs that a trial takes over from an earlier one. The rest are drawn afresh.
-fn varied(leads: &[Lead], seed: u64) -> FxHashMap<u64, u64> {
-    let random = |salt: u64| mix(mix(seed, salt), seed) as usize;
-    // The latest leads have gone deepest.
-    let age = if random(1) % 4 == 0 { random(2) } else { random(2).trailing_zeros() as usize };
-    let Some(lead) = leads.iter().rev().cycle().nth(age % 64).filter(|_| random(3) % 6 != 0) else {
-        return FxHashMap::default();
-    };
-    let prefix = lead.frontier + random(4) % (lead.draws.len() - lead.frontier + 1);
-    let is_kept = |(at, (identity, _)): &(usize, &(u64, u64))| match random(5) % 4 {
-        0 => random(*identity) % 8 != 0,
-        1 => *at < lead.frontier,
-        2 => *at < prefix,
-        _ => *at < prefix && random(*identity) % 32 != 0,
-    };
-    lead.draws.iter().enumerate().filter(is_kept).map(|(_, draw)| *draw).collect()
+impl Search {
+    fn next_run(&mut self, trial: u64) -> Run {
+        let dice = Dice(trial);
+        // A purpose may be wrong, or its code may need an unusual number too.
+        let heeds_purposes = self.unfinished.is_some() || dice.below(8, 8) != 0;
+        let recipe = Recipe {
+            // Numbers between 0 and 1 get furthest in geometry, so half of the seeds ask for those.
+            seed: trial << (2 * dice.below(2, 9)),
+            given: self.unfinished.take().unwrap_or_else(|| self.leads.vary(&self.open, dice)),
+            is_exact: false,
+            purposes: if heeds_purposes { self.purposes.clone() } else { Purposes::default() },
+        };
+        Run::new(Plan { is_impatient: heeds_purposes, ..Plan::default() }, recipe)
+    }
 }

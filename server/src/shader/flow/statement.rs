@@ -14,7 +14,6 @@ use crate::syntax::{self, BinaryOperator, Case, Expression, Qualifiers, Statemen
 impl Flow<'_, '_> {
     pub(super) fn execute(&mut self, statement: &Statement) {
         if self.frame.state.reached {
-            self.note_statement(statement);
             self.deeper(|this| this.run_statement(statement));
         }
     }
@@ -148,8 +147,9 @@ impl Flow<'_, '_> {
 
     /// Returns the state in which the case is entered, and goes on where it is not.
     fn enter_case(&mut self, selector: &Typed, label: &Expression) -> State {
-        let label = self.evaluate(label);
-        let differs = self.operate(BinaryOperator::NotEqual, selector, &label);
-        self.fork(differs.value.first())
+        let value = self.evaluate(label);
+        let differs = self.operate(BinaryOperator::NotEqual, selector, &value).value.first();
+        self.note_turning(label, differs);
+        self.fork(differs)
     }
 }

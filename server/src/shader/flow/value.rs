@@ -19,6 +19,7 @@ pub(super) struct ScalarValue {
     /// Equal for two results of the same computation, which DXC would find to be one.
     pub(super) identity: u64,
     /// Tells foldable results apart, which all have one identity although they may differ.
+    /// For a number of an experiment, it says which input has the largest part in it.
     pub(super) stamp: u32,
 }
 
@@ -120,6 +121,13 @@ impl ScalarValue {
     /// A result that may be a NaN or undefined, and so may erase even what is added to it.
     pub(super) fn poisoned(edge: Edge) -> Self {
         Self { edge: edge.weak().negated(), ..Self::POISON }
+    }
+
+    /// This number of an experiment, marked as coming from the largest operand that an input went into.
+    pub(super) fn made_from<const N: usize>(self, operands: [Self; N]) -> Self {
+        let sizes = operands.iter().filter(|it| it.stamp != 0);
+        let sizes = sizes.filter_map(|it| Some((it.as_constant()?.abs() as u64, it.stamp)));
+        Self { stamp: sizes.max().map_or(0, |(_, stamp)| stamp), ..self }
     }
 
     pub(super) fn is_poison(self) -> bool {

@@ -141,3 +141,54 @@ fn a_choice_between_two_loops_survives_though_they_do_the_same() {
         "if (yes[0]) return one(i, x); else return two(i, x);",
     );
 }
+
+/// The rules of form lose a number that is packed like this.
+#[track_caller]
+fn check_packed(statements: &str, packed: &str) {
+    check_body(
+        "StructuredBuffer<uint4> words;",
+        &format!("{statements} return f32tof16({packed}) >> 4 | i << 16;"),
+    );
+}
+
+#[test]
+fn words_that_hold_halves_are_drawn_so_that_they_erase_no_factor() {
+    check_packed(
+        "float k = 1;
+        for (int n = 0; n < 6; n++) {
+            uint4 w = words[n];
+            k *= f16tof32(w.x) * f16tof32(w.y >> 16) * f16tof32(w.z >> 16) * 8;
+        }",
+        "k * shown[0]",
+    );
+}
+
+#[test]
+fn the_bound_of_a_loop_stays_small_while_other_numbers_are_large() {
+    check_packed(
+        "uint bits = 0;
+        for (uint b = 0; b < 40; b++) {
+            uint4 w = words[b];
+            bits |= w.x;
+            for (uint n = 0; n < w.y; n++) x += 0.5;
+        }
+        if (countbits(bits) < 20) return 0;",
+        "shown[0] + x",
+    );
+}
+
+#[test]
+fn a_resource_of_zeros_shows_what_other_numbers_saturate() {
+    check_packed("float3 v = float3(yes[0], yes[1], yes[2]);", "min(dot(v, v) * 1e9, 1)");
+}
+
+#[test]
+fn one_narrow_guard_after_another_is_passed() {
+    let guard = |it| format!("if (length(points[{it}]) > 0.6) return 0;");
+    let unpack =
+        "uint y = shown[i]; return f16tof32((y & 511) << 4 | (y >> 9) << 15) * (y | y >> 3);";
+    check_body(
+        "StructuredBuffer<float4> points; Buffer<uint> shown;",
+        &(String::from_iter((0..6).map(guard)) + unpack),
+    );
+}
