@@ -81,7 +81,15 @@ impl Fixture {
         detail: Detail,
         work: impl FnOnce(Environment<'_>) -> Result<T, Cancelled> + Send,
     ) -> T {
-        let work = || work(Environment { files: self, cache, cancel: &Cancel::default(), detail });
+        let work = || {
+            work(Environment {
+                files: self,
+                cache,
+                cancel: &Cancel::default(),
+                detail,
+                uptake: None,
+            })
+        };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         std::thread::scope(|scope| {
             thread.spawn_scoped(scope, work).expect("a thread starts").join()

@@ -3,7 +3,7 @@
 //! Without a profile, nobody has said how the shader is compiled, so an absent flag proves nothing.
 
 use crate::options::{LikelyFlag, Options, Toolchain};
-use crate::preprocess::Preprocessed;
+use crate::preprocess::{Landmark, Preprocessed};
 use crate::shader::{Resource, Shader, Type};
 use crate::source::word;
 
@@ -50,6 +50,6 @@ impl LikelyFlags {
 /// Whether the text uses anything that only Vulkan has: a name in `vk::`, or an input attachment.
 fn mentions_vulkan(source: &Preprocessed, shader: &Shader) -> bool {
     let is_scope = |at: usize| source.tokens.get(at + 1).is_some_and(|it| it.symbol == word::SCOPE);
-    source.places_of(word::VK).any(is_scope)
+    source.tokens.places_of(Landmark::Vulkan).any(is_scope)
         || shader.resources.iter().any(|resource| resource.ty.kind.is_subpass())
 }

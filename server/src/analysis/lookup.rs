@@ -92,7 +92,7 @@ impl Unit {
         let place = |token: &Token| (token.file, token.range);
         let repeated = self.indices.repeated.get_or_init(|| {
             let mut places = Vec::with_capacity(self.source.tokens.len());
-            for token in &self.source.tokens {
+            for token in self.source.tokens.iter() {
                 if self.source.is_typed(token) {
                     places.push(place(token));
                 } else {

@@ -12,6 +12,7 @@ mod tests;
 mod unit;
 mod versions;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -24,7 +25,7 @@ use crate::binding::{Audience, Claim, first_overlaps};
 use crate::options::{Options, Profile, Stage};
 use crate::pipeline::ShaderInterface;
 use crate::preprocess::Preprocessed;
-pub(crate) use crate::shader::{Cache, Detail};
+pub(crate) use crate::shader::{Cache, Detail, Uptake};
 use crate::shader::{EntryId, Shader, stage_in_name};
 use crate::source::{Cancel, Cancelled, Files, Location, SourceFile, Token};
 
@@ -38,6 +39,8 @@ pub(crate) struct Environment<'a> {
     pub(crate) cache: &'a Cache,
     pub(crate) cancel: &'a Cancel,
     pub(crate) detail: Detail,
+    /// Gathers what every analysis in this environment takes from its files.
+    pub(crate) uptake: Option<&'a RefCell<Uptake>>,
 }
 
 impl Environment<'_> {
@@ -105,6 +108,7 @@ fn analyze_version(
             Some(Detail::Exact),
             environment.cache,
             environment.cancel,
+            environment.uptake,
         )?));
     }
     Ok(Analysis {

@@ -13,7 +13,7 @@ use crate::source::{Symbol, Token, Tokens, word};
 
 impl Unit {
     pub(super) fn push_block(&self, entry: EntryId, packing: Packing) -> Option<PushBlock> {
-        let (shader, tokens) = (&self.shader, &self.source.tokens[..]);
+        let (shader, tokens) = (&self.shader, self.source.tokens.whole());
         let mut globals = shader.globals.iter();
         let global =
             globals.find(|it| it.attribute(VulkanAttributeKind::PushConstant).is_some())?;

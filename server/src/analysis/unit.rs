@@ -54,6 +54,7 @@ impl Unit {
                 (role == FileRole::Shader).then_some(environment.detail),
                 environment.cache,
                 environment.cancel,
+                environment.uptake,
             )?,
         };
         shader.entries.retain(|entry| {

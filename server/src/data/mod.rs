@@ -21,7 +21,7 @@ pub(crate) use matching::{Likeness, MemberName, Pairs};
 pub(crate) use packing::{BufferKind, Packing, ROW};
 pub(crate) use rows::Row;
 
-use crate::source::{Location, Symbol, mix};
+use crate::source::{Location, Mover, Placed, Symbol, mix, placed};
 
 pub(crate) struct DataLayout {
     /// As its language spells it.
@@ -87,6 +87,23 @@ pub(crate) struct DataMember {
     pub(crate) stated: StatedOffset,
     /// It is the last member of a base.
     pub(crate) ends_base: bool,
+}
+
+placed!(DataLayout { form; type_name, size });
+placed!(DataMember { layout, site, declaration; name, offset, bits, key, stated, ends_base });
+
+impl Placed for Form {
+    fn moved(&self, mover: &mut Mover<'_>) -> Option<Self> {
+        Some(match *self {
+            Self::Array { ref element, length, stride } => {
+                Self::Array { element: element.moved(mover)?, length, stride }
+            }
+            Self::Record { ref members, is_whole } => {
+                Self::Record { members: members.moved(mover)?, is_whole }
+            }
+            Self::Vector(..) | Self::Matrix { .. } | Self::Opaque => self.clone(),
+        })
+    }
 }
 
 /// The offsets that are written on a member in HLSL.

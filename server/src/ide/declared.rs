@@ -193,7 +193,7 @@ impl<'a> View<'a> {
     /// The text of the file that these tokens come from, with the whole of each macro call.
     pub(super) fn extent(self, unit: &Unit, tokens: Tokens) -> Option<TextRange> {
         let source = &unit.source;
-        let places = source.tokens.get(tokens)?.iter();
+        let places = source.tokens.slice(tokens)?.iter();
         let places = places.map(|token| source.call(token).unwrap_or_else(|| source.site(token)));
         places
             .filter(|place| place.is_in(self.file))

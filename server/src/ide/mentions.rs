@@ -45,7 +45,7 @@ impl<'a> View<'a> {
     }
 
     fn named_by(self, unit: &'a Unit, typed: &Token) -> Option<Target<'a>> {
-        let (file, tokens) = (unit.source.file_number(self.file)?, &unit.source.tokens);
+        let (file, tokens) = (unit.source.file_number(self.file)?, unit.source.tokens.whole());
         let is_copy = |token: &Token| token.range == typed.range && token.file == file;
         let index = tokens.iter().position(is_copy).filter(|_| typed.is_name())?;
         let owner = owner_of_field(tokens, index);
@@ -87,7 +87,7 @@ impl<'a> View<'a> {
 
 /// Each token with this spelling that declares or means a global, with that global.
 pub(super) fn mentions(unit: &Unit, name: Symbol) -> Vec<(usize, &Global)> {
-    let tokens = &unit.source.tokens[..];
+    let tokens = unit.source.tokens.whole();
     let is_candidate = |global: &&Global| {
         tokens[global.name_token].symbol == name
             && !matches!(global.role, Role::Static | Role::Field)

@@ -101,7 +101,7 @@ fn uses(
     let found = mentions(unit, symbol_at(global.name_token)).into_iter();
     let found = found.filter(|(_, meant)| source.site_at(meant.name_token) == *declaration);
     let tokens = found.filter_map(|(token, _)| match field {
-        Some(field) => field_after(&source.tokens, token).filter(|it| it.symbol == field),
+        Some(field) => field_after(source.tokens.whole(), token).filter(|it| it.symbol == field),
         None => source.tokens.get(token),
     });
     tokens.map(|token| source.spelling(token).unwrap_or_else(|| source.site(token))).collect()

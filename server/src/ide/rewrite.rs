@@ -168,7 +168,7 @@ fn end_of_declarator(unit: &Unit, global: &Global) -> Option<Location> {
 
 /// The text that a declaration starts with, if an attribute before it would apply to it.
 pub(super) fn start_of_declaration(unit: &Unit, first: usize, name: usize) -> Option<Location> {
-    let (source, tokens) = (&unit.source, &unit.source.tokens);
+    let (source, tokens) = (&unit.source, unit.source.tokens.whole());
     let own = source.call(&tokens[first]).or_else(|| sole_spelling(unit, &tokens[first]))?;
     let holds_own = |call: &Location| call.is_in(&own.file) && call.range.contains_range(own.range);
     // The first token may be an argument of the macro call that makes the rest.

@@ -2,10 +2,12 @@
 //!
 //! Invariant: an answer may name a switch that changes nothing, which only costs an analysis.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::TextRange;
 
 use super::switches::{Switch, SwitchSet};
 use crate::analysis::Unit;
@@ -108,6 +110,8 @@ pub(super) struct Graph<'a> {
     pub(super) usual: Vec<bool>,
     /// For each branch, whether some permutation may read it.
     pub(super) possible: Vec<bool>,
+    /// Every name whose code some [`Reach`] has followed.
+    followed: RefCell<FxHashSet<Symbol>>,
 }
 
 impl<'a> Graph<'a> {
@@ -129,6 +133,7 @@ impl<'a> Graph<'a> {
             guards: vec![SwitchSet::default(); count],
             usual: Vec::new(),
             possible: vec![false; count],
+            followed: RefCell::default(),
         };
         for (index, item) in graph.items.iter().enumerate() {
             item.sketch
@@ -295,7 +300,28 @@ impl<'a> Graph<'a> {
                 }
             }
         }
+        self.followed.borrow_mut().extend(&reach.names);
         reach
+    }
+
+    /// The bodies in a file on which no answer so far rests, in order and without their braces.
+    pub(super) fn unfollowed_bodies(&self, file: &SourceFile) -> Vec<TextRange> {
+        let (tokens, followed) = (&file.lexed().tokens, self.followed.borrow());
+        let items = Vec::from_iter(file.sketch().items.iter().filter(|it| it.kind != Shape::Macro));
+        let mut end = 0;
+        let body = |(index, item): (usize, &&SketchItem)| {
+            // The branches of a conditional can make one item lie inside another.
+            let is_apart = end <= item.tokens.start
+                && items.get(index + 1).is_none_or(|next| item.tokens.end <= next.tokens.start);
+            end = item.tokens.end.max(end);
+            let is_followed = item.names.iter().any(|name| followed.contains(name));
+            let own = tokens.get(item.tokens.clone());
+            let own = own.filter(|_| item.kind == Shape::Function && is_apart && !is_followed)?;
+            let (last, rest) = own.split_last()?;
+            let open = rest.iter().find(|it| it.symbol == word::OPEN_BRACE)?;
+            Some(TextRange::new(open.range.end(), last.range.start()))
+        };
+        items.iter().enumerate().filter_map(body).collect()
     }
 }
 

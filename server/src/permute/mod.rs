@@ -60,6 +60,11 @@ pub(crate) fn findings(
     let mut search = Search::new(&subject, &graph, &switches);
     search.run()?;
     let mut findings = search.report()?;
+    if let Some(uptake) = environment.uptake {
+        let narrow =
+            |file: &Arc<_>| uptake.borrow_mut().narrow(file, &graph.unfollowed_bodies(file));
+        tree.files.iter().for_each(narrow);
+    }
     if search.is_cut_short || has_more {
         let message = format!(
             "this shader's switches pass the limit of {MAX_SWITCHES} switches or {MAX_CASES} permutations, so some are not checked; list its builds in `[[build]]`"

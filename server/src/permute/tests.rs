@@ -9,6 +9,7 @@ use crate::source::Cancel;
 
 fn with_usual<T>(fixture: &Fixture, work: impl FnOnce(&Analysis, Environment<'_>) -> T) -> T {
     let environment = Environment {
+        uptake: None,
         files: fixture,
         cache: &Cache::default(),
         cancel: &Cancel::default(),

@@ -8,6 +8,7 @@ mod descriptor;
 mod fit;
 mod interface;
 mod layout;
+mod moved;
 mod sets;
 
 pub(crate) use command::{Command, RootArgument};

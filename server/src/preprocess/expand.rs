@@ -130,7 +130,7 @@ impl Preprocessor<'_> {
         let Some(scanned) = self.next_raw() else { return false };
         self.spend(usize::from(self.work >= MAX_WORK), &scanned.token);
         let plain = self.scan(scanned);
-        self.output.tokens.extend(plain.map(|it| it.token));
+        self.output.tokens.latest.extend(plain.map(|it| it.token));
         true
     }
 
@@ -401,6 +401,7 @@ impl Preprocessor<'_> {
         let site = self.output.site(&name);
         let (text, kind) = match name.symbol {
             LINE => {
+                self.output.counts_lines = true;
                 let shift = self.cursors.last().map_or(0, |cursor| cursor.line_shift);
                 ((line_of(&site) + shift).to_string(), TokenKind::Number)
             }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::NameFilter;
 use crate::source::{Symbol, Token, Tokens};
 
 pub(super) struct Macro {
@@ -42,31 +43,17 @@ pub(super) struct Parameters {
     pub(super) variadic: bool,
 }
 
-/// Enough for few false hits among some thousand macros, and small enough to stay in the cache.
-const FILTER_WORDS: usize = 1024;
-
+#[derive(Default)]
 pub(super) struct Macros {
     definitions: FxHashMap<Symbol, Rc<Macro>>,
-    /// A bit for each name that was ever defined. Every token is looked up and few are macros.
-    filter: Box<[u64; FILTER_WORDS]>,
-}
-
-impl Default for Macros {
-    fn default() -> Self {
-        Self { definitions: FxHashMap::default(), filter: Box::new([0; FILTER_WORDS]) }
-    }
-}
-
-/// The word and the bit of the filter that stand for a name.
-fn place(name: Symbol) -> (usize, u64) {
-    ((name.bits() >> 6) as usize % FILTER_WORDS, 1 << (name.bits() % 64))
+    /// Each name that was ever defined. Every token is looked up and few are macros.
+    filter: NameFilter,
 }
 
 impl Macros {
     #[inline]
     pub(super) fn get(&self, name: Symbol) -> Option<&Rc<Macro>> {
-        let (word, bit) = place(name);
-        if self.filter[word] & bit == 0 { None } else { self.definitions.get(&name) }
+        if self.filter.may_have(name) { self.definitions.get(&name) } else { None }
     }
 
     #[inline]
@@ -75,16 +62,18 @@ impl Macros {
     }
 
     pub(super) fn insert(&mut self, definition: Rc<Macro>) {
-        let (word, bit) = place(definition.name.symbol);
-        self.filter[word] |= bit;
+        self.filter.insert(definition.name.symbol);
         self.definitions.insert(definition.name.symbol, definition);
     }
 
+    /// The name counts as once defined, since a passage does not say whether it defined it first.
     pub(super) fn remove(&mut self, name: Symbol) {
+        self.filter.insert(name);
         self.definitions.remove(&name);
     }
 
-    pub(super) fn into_names(self) -> FxHashSet<Symbol> {
-        self.definitions.into_keys().collect()
+    /// The names that are defined now, and those that ever were.
+    pub(super) fn into_names(self) -> (FxHashSet<Symbol>, NameFilter) {
+        (self.definitions.into_keys().collect(), self.filter)
     }
 }

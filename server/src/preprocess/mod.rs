@@ -7,6 +7,9 @@ mod condition;
 mod dialect;
 mod directives;
 mod expand;
+mod filter;
+mod landmark;
+mod list;
 mod macros;
 mod output;
 mod passage;
@@ -24,6 +27,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use condition::integer_literal;
+pub(crate) use filter::NameFilter;
+pub(crate) use landmark::Landmark;
+pub(crate) use list::TokenList;
 pub(crate) use output::Preprocessed;
 pub(crate) use passage::PassageCache;
 pub(crate) use problem::{Problem, ProblemKind};
@@ -54,7 +60,6 @@ pub(crate) fn preprocess(
     let definitions = predefined::definitions(options, profile);
     let mut preprocessor = read(root, &definitions, options, files, Some(passages), cancel);
     preprocessor.expand_signature_macro(profile);
-    preprocessor.output.add_initials();
     cancel.check()?;
     Ok(preprocessor.finish())
 }
@@ -100,7 +105,7 @@ fn read<'a>(
         halted: false,
     };
     // Growing a list of this size piece by piece takes longer than filling it.
-    preprocessor.output.tokens.reserve(USUAL_TOKENS);
+    preprocessor.output.tokens.latest.reserve(USUAL_TOKENS);
     // The root is the first file, whichever is read first.
     preprocessor.output.number(root);
     preprocessor.enter(definitions);
@@ -147,6 +152,8 @@ struct Cursor {
     directive: usize,
     /// How many conditionals were open when the file was entered.
     outer_conditionals: usize,
+    /// How many tokens had been put out when the file was entered.
+    earlier_tokens: usize,
     /// What `#line` adds to the number of a line.
     line_shift: i64,
 }
@@ -201,7 +208,7 @@ impl Preprocessor<'_> {
         };
         while let Some(pending) = self.pending.pop_if(is_plain) {
             match pending {
-                Pending::Token(scanned) => self.output.tokens.push(scanned.token),
+                Pending::Token(scanned) => self.output.tokens.latest.push(scanned.token),
                 Pending::EndOfMacro(definition) => definition.expanding.set(false),
                 Pending::Fence => {}
             }
@@ -223,7 +230,10 @@ impl Preprocessor<'_> {
         let text = text.get(..MAX_WORK.saturating_sub(self.work)).unwrap_or(text);
         let is_macro = |token: &Token| self.macros.contains(token.symbol);
         let plain = &text[..text.iter().position(is_macro).unwrap_or(text.len())];
-        self.output.tokens.extend(plain.iter().map(|token| Token { file: cursor.file, ..*token }));
+        self.output
+            .tokens
+            .latest
+            .extend(plain.iter().map(|token| Token { file: cursor.file, ..*token }));
         cursor.token += plain.len();
         self.work += plain.len();
     }
@@ -277,6 +287,7 @@ impl Preprocessor<'_> {
             end: file.lexed().tokens.len(),
             directive: 0,
             outer_conditionals,
+            earlier_tokens: self.output.tokens.len(),
             line_shift: 0,
         });
         self.includers.push(Arc::clone(file));
@@ -288,6 +299,8 @@ impl Preprocessor<'_> {
                 self.read_once.insert(cursor.file, Some(self.once_condition(&file)));
             }
             self.close_conditionals(cursor.outer_conditionals);
+            let has_text = self.output.tokens.len() > cursor.earlier_tokens;
+            self.output.readings[usize::from(cursor.file)] += u32::from(has_text);
         }
     }
 
@@ -330,12 +343,9 @@ impl Preprocessor<'_> {
     }
 
     fn finish(mut self) -> Preprocessed {
-        self.output.macros = self.macros.into_names();
+        (self.output.macros, self.output.ever_macros) = self.macros.into_names();
         self.output.join_doubts();
-        // What was reserved for a usual shader would be most of what a small one takes.
-        if self.output.tokens.len() < USUAL_TOKENS / 10 {
-            self.output.tokens.shrink_to_fit();
-        }
+        self.output.tokens.finish();
         self.output
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::version::VersionQuestions;
-use super::{Problem, ProblemKind, predefined};
+use super::{NameFilter, Problem, ProblemKind, TokenList, predefined};
 use crate::source::{
     Lexed, Location, SourceFile, Symbol, Token, TokenKind, Tokens, join_lines, word,
 };
@@ -22,7 +22,7 @@ const MAX_PROBLEMS: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct Preprocessed {
-    pub(crate) tokens: Vec<Token>,
+    pub(crate) tokens: TokenList,
     pub(crate) problems: Vec<Problem>,
     /// Each `#include` that was followed: its path as written, and the file.
     pub(crate) includes: Vec<(Location, Arc<SourceFile>)>,
@@ -44,23 +44,17 @@ pub(crate) struct Preprocessed {
     /// Output that a missing header could have changed. In the end, in order and apart.
     pub(super) doubts: Vec<Tokens>,
     pub(super) macros: FxHashSet<Symbol>,
+    pub(crate) ever_macros: NameFilter,
+    /// Whether `__LINE__` was expanded.
+    pub(crate) counts_lines: bool,
     pub(super) files: Vec<Arc<SourceFile>>,
+    /// How often each file has given tokens.
+    pub(super) readings: Vec<u32>,
     numbers: FxHashMap<Symbol, u16>,
     pub(super) expansions: Vec<Expansion>,
     pub(super) built: Vec<Built>,
-    /// The [`initial`] of each token. These are far quicker to search than the tokens.
-    pub(super) initials: Vec<u16>,
     /// The runs of tokens that other units may have too, each with a hash of its spellings and gaps.
     pub(crate) passages: Vec<(Tokens, u64)>,
-}
-
-/// Two bytes of a name's hash. Other tokens have 0, so that the commonest ones are never hit.
-fn initial(name: Symbol) -> u16 {
-    ((name.bits() >> 32) as u16).max(1)
-}
-
-pub(super) fn initial_of(token: &Token) -> u16 {
-    u16::from(token.is_name()) * initial(token.symbol)
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +76,7 @@ impl Preprocessed {
     pub(super) fn number(&mut self, file: &Arc<SourceFile>) -> u16 {
         *self.numbers.entry(Symbol::of(&file.path().to_string_lossy())).or_insert_with(|| {
             self.files.push(Arc::clone(file));
+            self.readings.push(0);
             (self.files.len() - 1) as u16
         })
     }
@@ -141,7 +136,7 @@ impl Preprocessed {
         let is_word =
             |character: char| character.is_alphanumeric() || matches!(character, '_' | ',');
         let mut text = String::new();
-        for token in self.tokens.get(tokens).unwrap_or_default() {
+        for token in self.tokens.slice(tokens).unwrap_or_default() {
             if token.kind != TokenKind::Punctuation && text.ends_with(is_word) {
                 text.push(' ');
             }
@@ -196,7 +191,7 @@ impl Preprocessed {
     }
 
     pub(crate) fn site_at(&self, index: usize) -> Location {
-        match self.tokens.get(index).or(self.tokens.last()) {
+        match self.tokens.get(index.min(self.tokens.len().saturating_sub(1))) {
             Some(token) => self.site(token),
             None => Location::new(self.root(), TextRange::default()),
         }
@@ -219,25 +214,6 @@ impl Preprocessed {
         } else {
             first
         }
-    }
-
-    /// Gives the tokens that lack one their initial.
-    pub(super) fn add_initials(&mut self) {
-        self.initials.extend(self.tokens[self.initials.len()..].iter().map(initial_of));
-    }
-
-    /// The tokens that are this name, in order.
-    pub(crate) fn places_of(&self, name: Symbol) -> impl Iterator<Item = usize> {
-        const RUN: usize = 256;
-        let runs = self.initials.chunks(RUN).zip((0..).step_by(RUN));
-        runs.filter(move |(run, _)| run.contains(&initial(name)))
-            .flat_map(|(run, start)| run.iter().zip(start..))
-            .filter(move |(own, at)| **own == initial(name) && self.tokens[*at].symbol == name)
-            .map(|(_, at)| at)
-    }
-
-    pub(crate) fn has_name(&self, name: Symbol) -> bool {
-        self.places_of(name).next().is_some()
     }
 
     pub(crate) fn root(&self) -> &Arc<SourceFile> {
@@ -320,6 +296,11 @@ impl Preprocessed {
         &self.files
     }
 
+    /// Whether the file of this number has given tokens only once.
+    pub(crate) fn is_read_once(&self, file: u16) -> bool {
+        self.readings.get(usize::from(file)) == Some(&1)
+    }
+
     /// Each branch that was read, as an index into [`Self::files`] and its first token there.
     pub(crate) fn entered_branches(&self) -> impl Iterator<Item = (usize, usize)> {
         self.entered.iter().map(|(file, token)| (usize::from(*file), *token))
@@ -332,7 +313,12 @@ impl Preprocessed {
 
     /// The same, by their indices in the file.
     pub(crate) fn inactive_ranges(&self) -> impl Iterator<Item = (&SourceFile, &Tokens)> {
-        self.inactive.iter().map(|(number, tokens)| (&*self.files[usize::from(*number)], tokens))
+        self.inactive_by_number().map(|(number, tokens)| (&*self.files[number], tokens))
+    }
+
+    /// The same, with an index into [`Self::files`].
+    pub(crate) fn inactive_by_number(&self) -> impl Iterator<Item = (usize, &Tokens)> {
+        self.inactive.iter().map(|(number, tokens)| (usize::from(*number), tokens))
     }
 }
 
@@ -354,8 +340,9 @@ impl Preprocessed {
             |names: &FxHashSet<Symbol>| std::collections::BTreeSet::from_iter(names.clone());
         let rest = (
             (&self.problems, &self.includes, &self.inactive, &self.entered, &self.doubts),
-            (&self.matrix_packing, &self.initials, sorted(&self.missed), sorted(&self.macros)),
-            (self.reads_stage, self.version_questions),
+            (&self.matrix_packing, sorted(&self.missed), sorted(&self.macros)),
+            (self.reads_stage, self.version_questions, self.counts_lines),
+            (&self.readings, &self.ever_macros),
         );
         self.tokens.iter().take(10_000).map(token).chain([format!("{rest:?}")]).collect()
     }

@@ -8,13 +8,16 @@
 use std::cell::Cell;
 use std::mem::take;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::directives::Conditional;
+use super::list::Run;
 use super::macros::{Definition, Macro};
-use super::output::{BUILT, Built, Expansion, initial_of};
+use super::output::{BUILT, Built, Expansion};
 use super::version::VersionQuestions;
 use super::{MAX_WORK, Preprocessor, USUAL_TOKENS};
 use crate::source::{Symbol, Table, Token, Tokens, mix};
@@ -39,8 +42,9 @@ struct Passage {
     plain: Box<[Symbol]>,
     before: Counts,
     file: u16,
-    tokens: Box<[Token]>,
-    initials: Box<[u16]>,
+    tokens: Arc<Run>,
+    /// The same as the last unit that numbered them differently has them, with a hash of how it does.
+    renumbered: Mutex<Option<(u64, Arc<Run>)>>,
     digest: u64,
     expansions: Box<[Expansion]>,
     built: Box<[Built]>,
@@ -218,12 +222,19 @@ impl Preprocessor<'_> {
             token
         };
         let (output, file) = (&mut self.output, files[usize::from(passage.file)]);
-        output.add_initials();
-        output.initials.extend_from_slice(&passage.initials);
-        match is_unmoved {
-            true => output.tokens.extend_from_slice(&passage.tokens),
-            false => output.tokens.extend(passage.tokens.iter().map(moved)),
-        }
+        output.tokens.append(if is_unmoved {
+            Arc::clone(&passage.tokens)
+        } else {
+            let numbers =
+                files.iter().map(|it| u32::from(*it)).chain([more_expansions, more_built]);
+            let numbering = numbers.map(u64::from).fold(0, mix);
+            let known = passage.renumbered.lock().clone().filter(|(known, _)| *known == numbering);
+            known.map(|(_, run)| run).unwrap_or_else(|| {
+                let run = Run::new(passage.tokens.tokens.iter().map(moved).collect());
+                *passage.renumbered.lock() = Some((numbering, Arc::clone(&run)));
+                run
+            })
+        });
         output.passages.push((now.tokens..output.tokens.len(), passage.digest));
         let expansions = passage.expansions.iter();
         output.expansions.extend(expansions.map(|it| Expansion { call: moved(&it.call), ..*it }));
@@ -266,8 +277,10 @@ impl Preprocessor<'_> {
         if is_spoilt || work < FEWEST_TOKENS || self.halted || self.may_be_wrong() {
             return;
         }
+        let run = Run::new(self.output.tokens.split_off(before.tokens));
+        self.output.tokens.append(Arc::clone(&run));
         let (output, touch) = (&self.output, |name| touched.get(name).copied().unwrap_or_default());
-        let tokens = &output.tokens[before.tokens..];
+        let tokens = &run.tokens;
         let names = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
         let plain = FxHashSet::from_iter(names).into_iter().filter(|it| !touched.contains_key(it));
         let as_asked = |(name, found): &(Symbol, Option<Rc<Macro>>)| {
@@ -285,8 +298,8 @@ impl Preprocessor<'_> {
             plain: plain.collect(),
             before,
             file: cursor.file,
-            tokens: tokens.into(),
-            initials: tokens.iter().map(initial_of).collect(),
+            tokens: Arc::clone(&run),
+            renumbered: Mutex::default(),
             digest: tokens.iter().fold(0, |all, it| mix(all, it.symbol.bits() ^ it.gap as u64)),
             expansions: output.expansions[before.expansions..].into(),
             built: output.built[before.built..].into(),
@@ -303,7 +316,7 @@ impl Preprocessor<'_> {
         self.output.passages.push((before.tokens..output.tokens.len(), passage.digest));
         let mut slots = (0..VARIANTS).map(|variant| mix(key, variant));
         let free = slots.find(|slot| !cache.passages.has(*slot));
-        let weight = passage.tokens.len().max(passage.asked.len()) / 2;
+        let weight = tokens.len().max(passage.asked.len()) / 2;
         // The first variants stay, since they are mostly those of the builds, and not of permutations.
         cache.passages.keep(free.unwrap_or(mix(key, VARIANTS - 1)), passage, weight, USUAL_TOKENS);
     }

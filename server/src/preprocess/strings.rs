@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use text_size::{TextRange, TextSize};
 
 use super::Preprocessed;
-use crate::source::{Gap, Location, Token, TokenKind, continuation};
+use crate::source::{Gap, Location, Token, TokenKind, continuation, placed};
 
 #[derive(Clone, Default)]
 pub(crate) struct JoinedText {
@@ -27,6 +27,10 @@ struct Run {
     /// It stands between quotes. A bare token may be a macro that registers are made from too.
     quoted: bool,
 }
+
+// The tokens of `undefined` are read only beside their unit, which is never moved.
+placed!(JoinedText { runs; text, by_place, undefined });
+placed!(Run { location; range, verbatim, quoted });
 
 impl JoinedText {
     /// Text that stands at `location` as it is, or that `location` merely stands for.

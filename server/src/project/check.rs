@@ -2,6 +2,7 @@
 //!
 //! Invariant: no panic leaves a [`Check`], and a file that was not checked never looks clean.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,13 +13,13 @@ use text_size::TextRange;
 
 use super::builds::{self, Build};
 use super::config::Config;
-use super::earlier::{Earlier, Since, carry_over, outdated};
+use super::earlier::{Earlier, Shifts, Since, carry_over, outdated};
 use super::files::Lease;
 use super::host::Traits;
 use super::includes::{Inputs, Resolver};
 use super::results::{Standing, VariantResult, sift};
 use super::{Checked, Project, Variant, describe, paths, suppress};
-use crate::analysis::{self, Analysis, Detail, Environment, FileRole, Footprint};
+use crate::analysis::{self, Analysis, Detail, Environment, FileRole, Footprint, Uptake};
 use crate::options::{self, Options, Profile};
 use crate::rules::{self, BUILD_FLAG, BUILD_UNREAD, Finding, Rule, SOURCE_LIMIT, SOURCE_SYNTAX};
 use crate::source::{Cancel, Cancelled, IncludeError, Location, SourceFile};
@@ -34,6 +35,8 @@ pub(crate) struct Check<'a> {
     config: Arc<Config>,
     root_lease: Lease,
     detail: Detail,
+    /// Set while results are made to outlast the edits that they can.
+    shifts: Option<Shifts>,
     /// `None` if the root was not read. The only result then says why.
     builds: Option<(Arc<SourceFile>, Vec<Build>)>,
     /// The faults of the configuration, project files and logs that concern the root.
@@ -72,6 +75,7 @@ impl Project {
             config: Arc::default(),
             root_lease: self.disk.leases.take(path),
             detail: Detail::Exact,
+            shifts: None,
             builds: None,
             damage: Vec::new(),
             results: Vec::new(),
@@ -91,7 +95,33 @@ impl Check<'_> {
     /// about a host say how certain a use is, so a shader that has one stays exact.
     pub(crate) fn for_findings(self) -> Self {
         let has_host = self.project.host().feeds(self.path);
-        Self { detail: if has_host { Detail::Exact } else { Detail::Rough }, ..self }
+        if has_host { self } else { self.roughly() }
+    }
+
+    /// For a result that an exact one follows before it is compared with the host.
+    pub(crate) fn roughly(self) -> Self {
+        Self { detail: Detail::Rough, ..self }
+    }
+
+    /// Brings a build that is due up to date, with an analysis only if it uses what has changed.
+    pub(crate) fn advance(&mut self, index: usize, cancel: &Cancel) -> Result<(), Cancelled> {
+        let shifts = self.shifts.get_or_insert_default();
+        if let Some(result) = self.results.get_mut(index).or(self.permutations.as_mut()) {
+            let kept =
+                survive(self.path.display(), || shifts.outlast(self.project, result)).flatten();
+            tracing::trace!(is_kept = kept.is_some(), "build");
+            if let Some(kept) = kept {
+                *result = kept;
+                return Ok(());
+            }
+        }
+        self.run(index, cancel).map(drop)
+    }
+
+    /// Unity's builds come from pragmas, which a header may have.
+    fn new_uptake(&self) -> Option<RefCell<Uptake>> {
+        let is_unity = self.builds().first().is_some_and(|it| it.options.unity_program.is_some());
+        (self.shifts.is_some() && !is_unity).then(RefCell::default)
     }
 
     /// Has the builds with a rough result run again, since hover says how certainly other shaders
@@ -139,7 +169,7 @@ impl Check<'_> {
                         {
                             held.clone()
                         }
-                        _ => outdated(project, old, &None),
+                        _ => outdated(project, old.zip(earlier.map(|it| &it.since)), &None),
                     }
                 });
                 self.builds = Some((root, builds));
@@ -185,8 +215,10 @@ impl Check<'_> {
         known: Option<&Analysis>,
         cancel: &Cancel,
     ) -> Result<(), Cancelled> {
+        let uptake = self.new_uptake();
         if let Some((builds, result)) = self.builds.as_ref().zip(self.permutations.as_mut()) {
-            let work = || self.project.check_permutations(builds, &self.config, known, cancel);
+            let work =
+                || self.project.check_permutations(builds, &self.config, known, uptake, cancel);
             *result = survive(self.path.display(), work)
                 .transpose()?
                 .unwrap_or_else(|| failure(self.path));
@@ -207,8 +239,14 @@ impl Check<'_> {
         let (path, config, build) = (self.path, &self.config, &builds[index]);
         let _span = tracing::debug_span!("check", path = %path.display()).entered();
         let files = Resolver::new(self.project, root, config.include_map(), build);
-        let environment =
-            Environment { files: &files, cache: &self.project.cache, cancel, detail: self.detail };
+        let (cache, uptake) = (&*self.project.cache, self.new_uptake());
+        let environment = Environment {
+            files: &files,
+            cache,
+            cancel,
+            detail: self.detail,
+            uptake: uptake.as_ref(),
+        };
         let outcome = survive(path.display(), || {
             #[cfg(test)]
             super::tripwire("analysis", path);
@@ -233,6 +271,7 @@ impl Check<'_> {
             inputs: share(Arc::new(files.into_inputs()), &mut self.inputs),
             footprint: share(Arc::clone(&result.footprint), &mut self.footprints),
             declarations: analysis.iter().flat_map(|it| self.project.declarations.of(it)).collect(),
+            uptake: uptake.filter(|_| analysis.is_some()).map(|it| Arc::new(it.into_inner())),
             ..result
         };
         Ok(analysis)

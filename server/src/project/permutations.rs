@@ -1,5 +1,6 @@
 //! The work on a shader that comes after its builds: their permutations, and comparing Unity's passes.
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use super::config::Config;
 use super::includes::Resolver;
 use super::results::{VariantResult, sift};
 use super::{Project, Variant};
-use crate::analysis::{Analysis, Detail, Environment, FileRole, analyze};
+use crate::analysis::{Analysis, Detail, Environment, FileRole, Uptake, analyze};
 use crate::options::Options;
 use crate::permute;
 use crate::rules::{MaterialBlocks, confirm};
@@ -28,14 +29,20 @@ impl Project {
         (root, builds): &(Arc<SourceFile>, Vec<Build>),
         config: &Config,
         known: Option<&Analysis>,
+        uptake: Option<RefCell<Uptake>>,
         cancel: &Cancel,
     ) -> Result<VariantResult, Cancelled> {
         let (mut findings, mut blocks, mut inputs) =
             (Vec::new(), MaterialBlocks::default(), Vec::new());
         for (index, build) in builds.iter().enumerate().filter(|(_, it)| it.has_permutations()) {
             let files = Resolver::new(self, root, config.include_map(), build);
-            let environment =
-                Environment { files: &files, cache: &self.cache, cancel, detail: Detail::Rough };
+            let environment = Environment {
+                files: &files,
+                cache: &self.cache,
+                cancel,
+                detail: Detail::Rough,
+                uptake: uptake.as_ref(),
+            };
             let fresh;
             let usual = match known.filter(|_| index + 1 == builds.len()) {
                 Some(known) => known,
@@ -57,7 +64,13 @@ impl Project {
             inputs.push(files.into_inputs());
         }
         let inputs = Arc::new(inputs.into_iter().collect());
-        Ok(VariantResult { findings: sift(findings, config), inputs, ..VariantResult::default() })
+        let uptake = uptake.map(|it| Arc::new(it.into_inner()));
+        Ok(VariantResult {
+            findings: sift(findings, config),
+            inputs,
+            uptake,
+            ..VariantResult::default()
+        })
     }
 
     /// The permutation of a shown build that reads the text at `place`, and its switches in words.
@@ -100,6 +113,7 @@ impl Project {
             cache: &self.cache,
             cancel: &Cancel::default(),
             detail: Detail::Exact,
+            uptake: None,
         })
         .ok()
     }

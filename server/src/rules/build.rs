@@ -125,7 +125,7 @@ fn check_entry(context: &mut Context<'_>, start: Location, is_read: bool) {
         (None, Some(problem), profile) => {
             let name = options.entry.as_deref().and_then(|name| name.rsplit("::").next());
             let is_absent = name.is_some_and(|name| !mentions(&unit.source, Symbol::of(name)));
-            let is_shader = unit.source.tokens.windows(2).any(|pair| {
+            let is_shader = unit.source.tokens.whole().windows(2).any(|pair| {
                 starts_entry_point(pair) || is_system_value(pair, &unit.source.text(&pair[1]))
             });
             context

@@ -109,6 +109,14 @@ impl Finding {
         }
     }
 
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Location> {
+        let others = self.related.iter().map(|it| &it.location);
+        [&self.location]
+            .into_iter()
+            .chain(others)
+            .chain(self.remedies.iter().map(|it| &it.location))
+    }
+
     /// Keys sort by place.
     pub(crate) fn key(&self) -> Key<'_> {
         let Self { rule, location, subject, message, .. } = self;

@@ -4,6 +4,7 @@ use super::{Context, Severity};
 use crate::binding::Class;
 use crate::data::ROW;
 use crate::options::Toolchain;
+use crate::preprocess::Landmark;
 use crate::shader::{Global, GlobalId, Register, Role, Shader, Type, WrittenSlot};
 use crate::source::word;
 
@@ -51,9 +52,11 @@ pub(super) fn check(context: &mut Context<'_>) {
         .map(|annotation| annotation.tokens.start)
         .collect();
     let follows_colon = |at: &usize| *at > 0 && unit.source.tokens[at - 1].symbol == word::COLON;
-    for token in unit.source.places_of(word::REGISTER).filter(follows_colon).filter(|token| {
-        !on_globals.contains(token) && unit.is_complete && !unit.shader.entries.is_empty()
-    }) {
+    for token in
+        unit.source.tokens.places_of(Landmark::Register).filter(follows_colon).filter(|token| {
+            !on_globals.contains(token) && unit.is_complete && !unit.shader.entries.is_empty()
+        })
+    {
         context.report(
             &REGISTER_IGNORED,
             token,

@@ -188,6 +188,6 @@ fn check_names(context: &mut Context<'_>, global: &Global) {
 /// The first name among these tokens, as the macro that may be missing.
 fn missing_define(context: &Context<'_>, tokens: Tokens) -> Option<SharedCause> {
     let source = &context.unit.source;
-    let mut part = source.tokens.get(tokens)?.iter().take_while(|it| it.symbol != word::COLON);
+    let mut part = source.tokens.slice(tokens)?.iter().take_while(|it| it.symbol != word::COLON);
     Some(SharedCause::Define(source.text(part.find(|token| token.is_name())?).into_owned()))
 }

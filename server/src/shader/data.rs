@@ -196,8 +196,8 @@ impl<'a> Builder<'a> {
         let ends = |it: &Token| {
             matches!(it.symbol, word::SEMICOLON | word::OPEN_BRACE | word::CLOSE_BRACE)
         };
-        let before = tokens.get(..name)?.iter().rev().take(MAX_DECLARATION).position(ends);
-        let after = tokens[name..].iter().take(MAX_DECLARATION).position(ends)?;
+        let before = tokens.before(name).take(MAX_DECLARATION).position(ends);
+        let after = tokens.from(name).take(MAX_DECLARATION).position(ends)?;
         Some(name - before.or((name <= MAX_DECLARATION).then_some(name))?..name + after + 1)
     }
 

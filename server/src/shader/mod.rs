@@ -16,6 +16,7 @@ mod resource;
 mod resource_type;
 mod subobject;
 mod types;
+mod uptake;
 
 pub(crate) use elements::Elements;
 pub(crate) use entry::{EntryDeclaration, stage_in_name};
@@ -27,6 +28,9 @@ pub(crate) use resource::{Member, Origin, Resource};
 pub(crate) use resource_type::{Coherence, Flavor, Kind, ResourceType};
 pub(crate) use subobject::{Subobject, SubobjectKind};
 pub(crate) use types::{Length, Normalized, Numeric, Type, Types};
+pub(crate) use uptake::Uptake;
+
+use std::cell::RefCell;
 
 use typed_index_collections::TiVec;
 
@@ -74,6 +78,7 @@ impl Shader {
         detail: Option<Detail>,
         cache: &Cache,
         cancel: &Cancel,
+        uptake: Option<&RefCell<Uptake>>,
     ) -> Result<Self, Cancelled> {
         let outline = Outline::new(source, &cache.parsed);
         let mut names = Names::new(&outline, options);
@@ -90,9 +95,14 @@ impl Shader {
         }
         cancel.check()?;
         let detail = detail.unwrap_or(Detail::Exact);
+        let functions = Vec::from_iter(candidates.iter().map(|it| it.function));
         let entries =
             flow::trace(&mut names, &resources, candidates, detail, &cache.traced, cancel);
         cancel.check()?;
+        if let Some(uptake) = uptake {
+            let is_rough = entries.iter().all(|entry| entry.usage.is_rough);
+            uptake.borrow_mut().add(&mut names, &functions, is_rough);
+        }
         let is_effect = names.is_for_fxc() && !passes(source).is_empty();
         let local_registers =
             if names.is_for_fxc() { outline.local_registers() } else { Vec::new() };

@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
     }
 
     fn peek(&self) -> Option<&'a Token> {
-        self.source.tokens.get(self.rest.clone())?.first()
+        self.source.tokens.slice(self.rest.clone())?.first()
     }
 
     fn eat(&mut self, symbol: Symbol) -> bool {

@@ -55,13 +55,19 @@ impl<T> Table<T> {
     }
 
     /// The value weighs as much as the parse of so many `tokens`.
-    pub(crate) fn keep(&self, key: u64, value: T, tokens: usize, unit_length: usize) -> Arc<T> {
+    pub(crate) fn keep(
+        &self,
+        key: u64,
+        value: impl Into<Arc<T>>,
+        tokens: usize,
+        unit_length: usize,
+    ) -> Arc<T> {
         if self.added.fetch_add(tokens, Relaxed)
             > SWEEP_TOKENS.max(self.kept.load(Relaxed)).max(2 * unit_length)
         {
             self.sweep();
         }
-        let value = Arc::new(value);
+        let value = value.into();
         let wanted = AtomicBool::new(false);
         self.entries.insert(key, Entry { value: Arc::clone(&value), tokens, wanted });
         value

@@ -92,8 +92,8 @@ mod tests {
     ) -> (Lowered<Statements>, Lowered<Statements>) {
         let analysis = Fixture::parse(text).analyze();
         let source = &analysis.units[0].source;
-        let in_runs = BodyParser { source, runs }.block(&source.tokens, 0);
-        (in_runs, lower_body::block(source, &source.tokens))
+        let in_runs = BodyParser { source, runs }.block(source.tokens.whole(), 0);
+        (in_runs, lower_body::block(source, source.tokens.whole()))
     }
 
     #[test]

@@ -21,6 +21,10 @@ const STATIC_ASSERT: Symbol = Symbol::of("_Static_assert");
 pub(crate) struct Item {
     pub(crate) tokens: Tokens,
     pub(crate) kind: ItemKind,
+    /// The spelling of the one name that it declares, where its kind points to one.
+    pub(crate) name: Option<Symbol>,
+    /// How far its `{` is from its start, if it ends with a function's body or a struct's members.
+    pub(crate) brace: Option<u32>,
     /// The punctuation that it lacks at its end.
     pub(super) ending: &'static str,
 }
@@ -157,6 +161,7 @@ struct Header {
     has_value: bool,
     /// It declares more than one name, or one in another scope.
     complex: bool,
+    brace: Option<usize>,
 }
 
 impl Cutter<'_> {
@@ -170,7 +175,7 @@ impl Cutter<'_> {
 
     fn push(&mut self, tokens: Tokens, kind: ItemKind, ending: &'static str) -> usize {
         let end = tokens.end;
-        self.items.push(Item { tokens, kind, ending });
+        self.items.push(Item { tokens, kind, name: None, brace: None, ending });
         end
     }
 
@@ -209,6 +214,7 @@ impl Cutter<'_> {
                         header.is_function = true;
                     }
                     if token.symbol == word::OPEN_BRACE {
+                        header.brace = Some(at);
                         if header.is_function
                             || matches!(header.keyword, Some(word::CBUFFER | word::TBUFFER))
                         {
@@ -350,7 +356,16 @@ impl Cutter<'_> {
             Some(word::STRUCT | word::CLASS) if header.names == 1 => ItemKind::Named { name },
             _ => ItemKind::Other,
         };
-        self.push(tokens, kind, "")
+        let is_named = kind != ItemKind::Other;
+        let brace = header.brace.filter(|_| is_named && !header.has_value);
+        self.items.push(Item {
+            name: is_named.then(|| self.tokens[name].symbol),
+            brace: brace.map(|it| (it - tokens.start) as u32),
+            tokens: tokens.clone(),
+            kind,
+            ending: "",
+        });
+        tokens.end
     }
 
     fn unfinished(&mut self, tokens: Tokens, header: &Header) -> usize {

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::brackets::Brackets;
-use crate::preprocess::Preprocessed;
+use crate::preprocess::{Landmark, Preprocessed};
 use crate::source::{Symbol, Token, Tokens, word};
 
 /// How far a `<` is followed in search of its `>`, which keeps a run of them from taking for ever.
@@ -41,12 +41,12 @@ pub(crate) struct PassShader {
 
 /// The passes of a unit, in order, each with the shaders that it compiles or names by a variable.
 pub(crate) fn passes(source: &Preprocessed) -> Vec<Pass> {
-    if !source.has_name(COMPILE) && !source.has_name(COMPILE_SHADER) {
+    if !source.tokens.has(Landmark::Compile) {
         return Vec::new();
     }
     let mut reader = Reader {
         source,
-        brackets: Brackets::pair(&source.tokens),
+        brackets: Brackets::pair(source.tokens.whole()),
         variables: FxHashMap::default(),
         passes: Vec::new(),
         work: 0,
@@ -59,8 +59,8 @@ pub(crate) fn passes(source: &Preprocessed) -> Vec<Pass> {
 pub(super) fn technique_body(source: &Preprocessed, start: usize) -> Option<usize> {
     let is_keyword =
         matches!(source.tokens.get(start)?.symbol, TECHNIQUE_10 | TECHNIQUE_11 | GROUP);
-    body_after_name(&source.tokens, start)
-        .filter(|_| is_keyword || source.text_at(start).eq_ignore_ascii_case("technique"))
+    let is_technique = is_keyword || source.text_at(start).eq_ignore_ascii_case("technique");
+    is_technique.then(|| body_after_name(source.tokens.whole(), start))?
 }
 
 /// The `{` of `keyword name <annotations> {`, where the name and the annotations may be left out.
@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     fn read_unit(&mut self) {
-        let tokens = &self.source.tokens;
+        let tokens = self.source.tokens.whole();
         let mut at = 0;
         while let Some(token) = tokens.get(at) {
             at = if let Some(body) = technique_body(self.source, at) {
@@ -123,7 +123,7 @@ impl Reader<'_> {
 
     /// Reads from the first name of a declaration to its `;`, and returns the index of that.
     fn read_variables(&mut self, start: usize) -> usize {
-        let (tokens, mut name, mut at) = (&self.source.tokens, start, start);
+        let (tokens, mut name, mut at) = (self.source.tokens.whole(), start, start);
         while let Some(token) = tokens.get(at) {
             if matches!(token.symbol, word::COMMA | word::SEMICOLON) {
                 self.variables.insert(tokens[name].symbol, name..at);
@@ -142,7 +142,8 @@ impl Reader<'_> {
         let mut at = body.start;
         while at < body.end {
             let is_pass = self.source.text_at(at).eq_ignore_ascii_case("pass");
-            let Some(open) = body_after_name(&self.source.tokens, at).filter(|_| is_pass) else {
+            let Some(open) = body_after_name(self.source.tokens.whole(), at).filter(|_| is_pass)
+            else {
                 at += 1;
                 continue;
             };
@@ -170,7 +171,7 @@ impl Reader<'_> {
     }
 
     fn compilation(&self, keyword: usize) -> Option<PassShader> {
-        let tokens = &self.source.tokens;
+        let tokens = self.source.tokens.whole();
         let (profile, mut entry) = match tokens[keyword].symbol {
             COMPILE => (keyword + 1, keyword + 2),
             COMPILE_SHADER => (keyword + 2, keyword + 4),

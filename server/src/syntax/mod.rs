@@ -11,6 +11,7 @@ mod cache;
 mod cut;
 mod declaration;
 mod effect;
+mod facts;
 mod lower_body;
 mod lower_declarations;
 mod numeric;
@@ -32,6 +33,7 @@ pub(crate) use declaration::{
     Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
 pub(crate) use effect::{PassShader, passes};
+pub(crate) use facts::Extent;
 pub(crate) use lower_body::Unparsed;
 pub(crate) use numeric::{Literal, Scalar, Shape, builtin_numeric};
 pub(crate) use outline::Outline;

@@ -9,9 +9,10 @@ use super::brackets::MAX_DEPTH;
 use super::cache::ParseCache;
 use super::cut::{Damage, Item, ItemKind, MAX_ITEMS};
 use super::declaration::Declaration;
+use super::facts::{Extent, Facts};
 use super::lower_body::{self, Lowered, MAX_NESTING, Unparsed};
 use super::lower_declarations::{self, MAX_DECLARATION_TOKENS, Parsed};
-use super::piece::{Facts, Piece, pieces};
+use super::piece::{Piece, pieces};
 use crate::preprocess::{Preprocessed, Problem, ProblemKind};
 use crate::source::{Location, Symbol, Table, Token, Tokens, word};
 
@@ -160,13 +161,22 @@ impl<'a> Outline<'a> {
     }
 
     /// A hash of an item's tokens, without what its registers say.
-    pub(crate) fn digest(&self, item: usize) -> u64 {
-        self.facts(item).digest(&self.source.tokens[self.items[item].tokens.clone()])
+    pub(crate) fn digest(&self, item: usize, extent: Extent) -> u64 {
+        self.facts(item).digest(self.tokens_of(item), extent)
     }
 
     /// The names among an item's tokens, each once.
-    pub(crate) fn names_in(&self, item: usize) -> &[Symbol] {
-        self.facts(item).names(&self.source.tokens[self.items[item].tokens.clone()])
+    pub(crate) fn names_in(&self, item: usize, extent: Extent) -> &[Symbol] {
+        self.facts(item).names(self.tokens_of(item), extent)
+    }
+
+    /// What [`Extent::Heads`] leaves out, counted from the item's first token.
+    pub(crate) fn bodies_in(&self, item: usize) -> &[Tokens] {
+        self.facts(item).bodies(self.tokens_of(item))
+    }
+
+    fn tokens_of(&self, item: usize) -> &'a [Token] {
+        &self.source.tokens[self.items[item].tokens.clone()]
     }
 
     fn facts(&self, item: usize) -> &Facts {

@@ -3,52 +3,17 @@
 //! Invariant: the items are those that cutting the whole unit would give. A piece stands alone only
 //! if it ends between two items and has no damage, and the last piece has all the damage.
 
-use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 use super::cut::{Damage, Item, MAX_ITEMS, cut};
-use super::lower_declarations::Parsed;
+use super::facts::Facts;
 use crate::preprocess::Preprocessed;
-use crate::source::{Symbol, Table, Token, mix, word};
+use crate::source::{Table, mix};
 
 /// The items of a run of tokens. Indices count from its start.
 pub(super) struct Piece {
     pub(super) items: Vec<(Item, Facts)>,
     pub(super) damage: Vec<Damage>,
-}
-
-/// What is worked out about an item when it is first asked for.
-#[derive(Default)]
-pub(super) struct Facts {
-    pub(super) parsed: OnceLock<Arc<Parsed>>,
-    digest: OnceLock<u64>,
-    names: OnceLock<Box<[Symbol]>>,
-}
-
-impl Facts {
-    pub(super) fn digest(&self, tokens: &[Token]) -> u64 {
-        *self.digest.get_or_init(|| {
-            let (mut hash, mut in_register) = (0, false);
-            for token in tokens {
-                in_register = token.symbol == word::REGISTER
-                    || in_register && token.symbol != word::CLOSE_PAREN;
-                if !in_register {
-                    hash = mix(hash, token.symbol.bits());
-                }
-            }
-            hash
-        })
-    }
-
-    pub(super) fn names(&self, tokens: &[Token]) -> &[Symbol] {
-        self.names.get_or_init(|| {
-            let mut seen =
-                FxHashSet::with_capacity_and_hasher(tokens.len() / 4, Default::default());
-            let names = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
-            names.filter(|name| seen.insert(*name)).collect()
-        })
-    }
 }
 
 /// Each piece, with its first token.

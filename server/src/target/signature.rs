@@ -11,7 +11,7 @@ use crate::options::{Options, Profile, RootSignatureVersion, Stage, Toolchain};
 use crate::preprocess::{JoinedText, Preprocessed, Problem, ProblemKind};
 use crate::rootsig::{RootSignature, Scope};
 use crate::shader::{EntryId, Shader, SubobjectKind};
-use crate::source::{Location, Symbol, Token, TokenKind, Tokens};
+use crate::source::{Location, Symbol, Token, TokenKind, Tokens, placed};
 
 pub(crate) struct Signature {
     pub(crate) text: JoinedText,
@@ -28,6 +28,8 @@ pub(crate) struct Signature {
     /// An attribute that `-rootsig-define` replaces. DXC parses it but does not validate it.
     pub(crate) is_replaced: bool,
 }
+
+placed!(Signature { text, site; fingerprint, parsed, origin, name, sure, is_replaced });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SignatureOrigin {

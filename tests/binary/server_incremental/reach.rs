@@ -1,11 +1,16 @@
 //! An edit redoes only what depends on it. The log names each build that is analysed.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Client, Tree};
 
-/// The lines of the log about builds, from when `name` is changed to `text` until `rule` is shown.
-fn builds_run(files: &[(&str, &str)], [name, text]: [&str; 2], rule: &str) -> Vec<String> {
+/// The lines of the log about builds, from when `name` is changed to `text` until a finding shows
+/// that `is_awaited`.
+fn builds_run(
+    files: &[(&str, &str)],
+    [name, text]: [&str; 2],
+    is_awaited: impl Fn(&Value) -> bool,
+) -> Vec<String> {
     let tree = Tree::new(files);
     let mut server = tree.command(&["server"]);
     server.env("HLSL_BINDINGS_LOG", "hlsl_bindings=debug");
@@ -14,11 +19,11 @@ fn builds_run(files: &[(&str, &str)], [name, text]: [&str; 2], rule: &str) -> Ve
     client.wait_for_index(1);
     client.open("marker.hlsl", "float4 main() : SV_Target { return 0; }");
     client.map("marker.hlsl");
-    assert!(client.shown().all(|(_, it)| it["code"] != rule));
+    assert!(client.shown().all(|(_, it)| !is_awaited(it)));
     tree.write(name, text);
     let changes = json!([{ "uri": tree.uri(name), "type": 2 }]);
     client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
-    client.wait_until(rule, |client| client.shown().any(|(_, it)| it["code"] == rule));
+    client.wait_until(text, |client| client.shown().any(|(_, it)| is_awaited(it)));
     client.close_stdin();
     let log = client.wait_for_exit().1;
     let builds = log.lines().filter(|line| line.contains("entry_points="));
@@ -39,9 +44,46 @@ fn an_edit_of_a_header_runs_only_the_builds_that_include_it() {
         ),
         ("fog.hlsli", "Texture2D fog : register(t0);"),
     ];
-    let builds =
-        builds_run(&files, ["fog.hlsli", "Texture2D fog : register(x0);"], "register-syntax");
+    let builds = builds_run(&files, ["fog.hlsli", "Texture2D fog : register(x0);"], |it| {
+        it["code"] == "register-syntax"
+    });
     assert!(!builds.is_empty() && builds.iter().all(|it| it.contains("FOG=1")), "{builds:#?}");
+}
+
+#[test]
+fn an_edit_of_a_header_runs_only_the_builds_that_use_what_changed() {
+    let header = "#define TWICE(x) (2 * (x))
+        float onlyA() { return 1; }
+        float unused() { float y = 2; return TWICE(y + y + 7); }
+        struct Idle { float method() { return 3; } };
+        #if 0
+        float off = 4;
+        #endif
+        // remark
+        Texture2D fog; Texture2D lut;";
+    let shader =
+        |sum| format!("#include \"all.hlsli\"\nfloat4 main() : SV_Target {{ return {sum}; }}");
+    let (a, b) = (shader("lut.Load(0) + onlyA()"), shader("fog.Load(0) + lut.Load(0)"));
+    for (old, new, expected) in [
+        ("= 2", "= sin(\n5)", ""),
+        ("return 3", "return 3 +\n6", ""),
+        ("= 4", "= 4 +\n4", ""),
+        ("remark", "two\n// remarks", ""),
+        ("return 1", "return 1 +\n1", "a"),
+        ("= 2", "= TWICE(\n2)", "ab"),
+        ("+ 7", "+ 7 +\n8", "ab"),
+        ("float y", "precise\nfloat y", "ab"),
+        ("unused()", "unused(\nint x)", "ab"),
+        ("y = 2;", "y = 2; } void other() {\n", "ab"),
+    ] {
+        // The two give `lut` different registers, which only a comparison of both results shows.
+        let is_moved =
+            |it: &Value| it["code"] == "register-unstable" && it["range"]["start"]["line"] == 9;
+        let files = [("a.hlsl", &*a), ("b.hlsl", &b), ("all.hlsli", header)];
+        let builds = builds_run(&files, ["all.hlsli", &header.replace(old, new)], is_moved);
+        let was_run = |it: &char| builds.iter().any(|line| line.contains(&format!("{it}.hlsl")));
+        assert_eq!(String::from_iter("ab".chars().filter(was_run)), expected, "{new}");
+    }
 }
 
 #[test]
@@ -60,10 +102,8 @@ fn an_edit_of_the_host_analyses_no_shader() {
     let shader =
         "cbuffer C : register(b0) { float4 tint; } float4 main() : SV_Target { return tint; }";
     let edited = host.replace("View(0)", "View(1)");
-    let builds = builds_run(
-        &[("a.hlsl", shader), ("app.cpp", host)],
-        ["app.cpp", &edited],
-        "rootsig-unbound",
-    );
+    let builds = builds_run(&[("a.hlsl", shader), ("app.cpp", host)], ["app.cpp", &edited], |it| {
+        it["code"] == "rootsig-unbound"
+    });
     assert_eq!(builds, [""; 0]);
 }

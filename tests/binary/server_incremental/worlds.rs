@@ -49,7 +49,7 @@ pub const PROGRAM: World = World {
         "exclude = ['app.h', 'other.cpp']\nrules.rootsig-unbound = 'hint'",
         "[[build]]\nfiles = ['lit.hlsl']\nargs = ['-T', 'ps_6_0', '-E', 'shade', '-DSLOT=t{0,3}']",
     ],
-    caches: &["data flow", "host code", "host data"],
+    caches: &["data flow", "host code", "host data", "build"],
     rules: &["rootsig-unbound", "layout-offset", "register-overlap"],
 };
 
@@ -66,7 +66,7 @@ pub const LIBRARY: World = World {
         "args = ['-DFOG=1']",
         "[[shader]]\nfiles = ['one.hlsl']\nargs = ['-spirv']",
     ],
-    caches: &["data flow", "function", "header"],
+    caches: &["data flow", "function", "caller", "header", "build"],
     rules: &["register-overlap", "register-shared", "index-nonuniform"],
 };
 
@@ -96,11 +96,20 @@ const BASE: Form = Form::Fixed(&[
     // A header is kept only if it is long enough.
     &["static const float WEIGHTS[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, \
        1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 };\n"],
-    &["float weight() { return WEIGHTS[1]; }\n", "float weight() { return WEIGHTS[0]; }\n"],
+    &[
+        "float weight() { return WEIGHTS[1]; }\n",
+        "float weight() { return WEIGHTS[0]; }\n",
+        "float weight() { return WEIGHTS[2 - 1]; }\n",
+    ],
+    &[
+        "float spare() { return 1; }\n",
+        "float spare() { return 1 + 1; } // not called\n",
+        "float spare() { precise float one = 1; return one; }\n",
+    ],
     &["#if FOG\n", "#if SCALE\n", "#if 1\n"],
     &["float4 shadow() { return depth.Load(0) * weight(); }\n"],
     &["#else\n"],
-    &["float4 shadow() { return 1; }\n"],
+    &["float4 shadow() { return 1; }\n", "float4 shadow() { return depth.Load(1); }\n"],
     &["#endif\n"],
     &[
         "uint page(uint at) { return at; }\n",
@@ -158,7 +167,7 @@ const LIT: Form = Form::Fixed(&[
 const FRAME: Form = Form::Fixed(&[
     &["cbuffer Frame : register(b0) {\n", "cbuffer Frame : register(b1) {\n"],
     &["    float2 size;\n", "    float4 size;\n"],
-    &["    float4 tint;\n"],
+    &["    float4 tint;\n", "    /* moved */ float4 tint;\n", "  float4 tint; // moved\n"],
     &["};\n"],
 ]);
 

@@ -123,7 +123,7 @@ impl Code {
             some => SourceFile::new("<compiler>", PREDEFINED.to_owned() + &some),
         };
         let mut source = preprocess_host(file, &definitions, files, cancel)?;
-        let tokens = std::mem::take(&mut source.tokens);
+        let tokens = std::mem::take(&mut source.tokens).into_vec();
         let mut code =
             Self { source, tokens, ends: Vec::new(), annotations: Annotations::default() };
         code.drop_annotations();

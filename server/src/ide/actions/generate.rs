@@ -136,7 +136,7 @@ impl<'a> View<'a> {
         let is_unused = |name: &String| {
             let symbol = Symbol::of(name);
             let own = self.file.lexed().tokens.iter();
-            let mut tokens = own.chain(self.units().flat_map(|unit| &unit.source.tokens));
+            let mut tokens = own.chain(self.units().flat_map(|unit| unit.source.tokens.iter()));
             tokens.all(|token| token.symbol != symbol)
                 && !self.units().any(|unit| unit.source.is_macro(symbol))
         };

@@ -60,7 +60,7 @@ impl Job {
         match &self.goal {
             Goal::Show(wanted, detail) => {
                 if *detail == Detail::Rough {
-                    check = check.for_findings();
+                    check = check.roughly();
                 }
                 let build = check.nearest_build(wanted);
                 let mut analysis = check.run(build, cancel)?;
@@ -71,7 +71,7 @@ impl Job {
             Goal::Advance { first, turn } => {
                 let start = Instant::now();
                 for build in check.due_builds(first) {
-                    check.run(build, cancel)?;
+                    check.advance(build, cancel)?;
                     if start.elapsed() >= *turn {
                         break;
                     }

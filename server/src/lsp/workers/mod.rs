@@ -241,6 +241,10 @@ pub(super) fn bring_up_to_date(
             }
             return None;
         };
+        // What is said of a host tells how certain a use is, and is about to be said again.
+        let is_compared =
+            state.results.is_party_across(path) && state.project.host().feeds(&context.root);
+        let detail = if is_compared { Detail::Exact } else { detail };
         let Some(analysis) = state.recent.get(&context, detail) else {
             needs_comparison = analyze_now(state, &context, detail);
             continue;

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::Spot;
 use crate::analysis::{Analysis, Unit};
 use crate::shader::ResourceId;
-use crate::source::Location;
+use crate::source::{Location, Mover, Placed, placed};
 
 /// A build's declarations, in one list for each file.
 pub(in crate::project) type Declarations = Vec<Arc<[Declaration]>>;
@@ -25,6 +25,8 @@ pub(crate) struct Declaration {
     /// `None` where only an entry point decides it, or it is unknown.
     pub(crate) spot: Option<Spot>,
 }
+
+placed!(Declaration { site; name, type_name, spot });
 
 #[derive(Default)]
 pub(in crate::project) struct DeclarationPool(Mutex<FxHashMap<u64, Weak<[Declaration]>>>);
@@ -58,6 +60,21 @@ impl DeclarationPool {
             by_file.entry(declaration.site.file.path().as_os_str()).or_default().push(declaration);
         }
         by_file.into_values().map(|list| self.share(&list)).collect()
+    }
+
+    pub(in crate::project) fn moved(
+        &self,
+        all: &Declarations,
+        mover: &mut Mover<'_>,
+    ) -> Option<Declarations> {
+        let moved = |list: &Arc<[Declaration]>| {
+            if list.first().is_none_or(|it| !mover.concerns(&it.site)) {
+                return Some(Arc::clone(list));
+            }
+            let list = list.iter().map(|it| it.moved(mover)).collect::<Option<Vec<_>>>()?;
+            Some(self.share(&Vec::from_iter(&list)))
+        };
+        all.iter().map(moved).collect()
     }
 
     fn share(&self, list: &[&Declaration]) -> Arc<[Declaration]> {

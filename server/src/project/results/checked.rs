@@ -1,11 +1,12 @@
 //! What is kept of a root file once it has been checked.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{FileRole, Footprint};
+use crate::analysis::{FileRole, Footprint, Uptake};
 use crate::ide::OtherBuild;
 use crate::pipeline::ShaderInterface;
 use crate::project::atlas::Declarations;
@@ -57,6 +58,10 @@ pub(crate) struct VariantResult {
     /// The analysis panicked, and the only finding says so.
     pub(in crate::project) failed: bool,
     pub(in crate::project) standing: Standing,
+    /// Only the server keeps it, and only while nothing but included files has changed.
+    pub(in crate::project) uptake: Option<Arc<Uptake>>,
+    /// The included files that have changed since it was current.
+    pub(in crate::project) edited: BTreeSet<PathBuf>,
 }
 
 /// Whether a build has been run since the last change to what it reads.

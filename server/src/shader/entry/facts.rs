@@ -247,8 +247,10 @@ impl Facts {
             && self.stage_by_attributes(names).is_none()
             && !self.semantics(names).outputs.iter().any(is_decisive);
         let clip_planes = self.arguments_of(names, "clipplanes").first().map(|first| {
-            let length = names.source.tokens[first.start..]
-                .iter()
+            let length = names
+                .source
+                .tokens
+                .from(first.start)
                 .position(|token| token.symbol == word::CLOSE_PAREN);
             first.start..first.start + length.unwrap_or(0)
         });

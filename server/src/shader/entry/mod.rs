@@ -15,7 +15,7 @@ use self::outputs::PixelOutputs;
 use super::GlobalId;
 use super::names::{Entity, FILE_SCOPE, FunctionId, Names};
 use crate::options::{Linkage, Profile, ShaderModel, Stage};
-use crate::preprocess::{Preprocessed, ProblemKind};
+use crate::preprocess::{Landmark, Preprocessed, ProblemKind};
 use crate::source::{Symbol, Tokens, word};
 use crate::syntax::{ItemKind, Qualifiers};
 
@@ -230,11 +230,10 @@ fn inferred(names: &mut Names<'_>) -> Vec<Candidate> {
 }
 
 /// A function that is called is a helper, whatever its semantics.
-fn drop_called(names: &Names<'_>, functions: &mut Vec<(Facts, Stage)>) {
+fn drop_called(names: &mut Names<'_>, functions: &mut Vec<(Facts, Stage)>) {
     let tokens = &names.source.tokens;
     // A technique names its shaders as if it called them.
-    if functions.iter().all(|(facts, _)| facts.name == "main") || names.source.has_name(word::PASS)
-    {
+    if functions.iter().all(|(facts, _)| facts.name == "main") || tokens.has(Landmark::Pass) {
         return;
     }
     // A name that is called stands before a parenthesis more often than it is declared.
@@ -243,8 +242,12 @@ fn drop_called(names: &Names<'_>, functions: &mut Vec<(Facts, Stage)>) {
         *calls.entry(Symbol::of(&facts.name)).or_default() -=
             names.declarations_of(facts.function).len() as isize;
     }
-    for pair in tokens.windows(2).filter(|pair| pair[1].symbol == word::OPEN_PAREN) {
-        calls.entry(pair[0].symbol).and_modify(|count| *count += 1);
-    }
+    names.sought.extend(calls.keys());
+    tokens.iter().reduce(|name, next| {
+        if next.symbol == word::OPEN_PAREN {
+            calls.entry(name.symbol).and_modify(|count| *count += 1);
+        }
+        next
+    });
     functions.retain(|(facts, _)| calls[&Symbol::of(&facts.name)] <= 0);
 }

@@ -227,7 +227,10 @@ impl Flow<'_, '_> {
     /// The identity of a group-shared variable once the other threads have written to it.
     pub(super) fn shared_identity(&self, id: VariableId) -> u64 {
         match self.run.as_ref().filter(|run| !run.plan.is_partial) {
-            Some(run) => mix(id.number(), run.shared.get(&id).copied().unwrap_or_default()),
+            Some(run) => mix(
+                self.names.variable(id).identity(),
+                run.shared.get(&id).copied().unwrap_or_default(),
+            ),
             None => self.steps as u64,
         }
     }

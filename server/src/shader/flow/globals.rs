@@ -62,7 +62,8 @@ impl Flow<'_, '_> {
         // An initialiser that mentions its own variable must find some value.
         self.initial.insert(id, Value::FOLDABLE);
         let variable = self.names.variable(id);
-        let (ty, scope, identity) = (variable.ty, variable.scope, Salt::Variable.mix(id.number()));
+        let (ty, scope, identity) =
+            (variable.ty, variable.scope, Salt::Variable.mix(variable.identity()));
         let value = match (variable.storage, variable.value.clone()) {
             (Storage::Bound(global), _) => self.bound_value(global, identity),
             (Storage::GroupShared, _) => {

@@ -3,7 +3,7 @@
 use super::graph::{Edge, Origin};
 use super::value::{Typed, Value};
 use super::{Flow, Source, Use};
-use crate::preprocess::Preprocessed;
+use crate::preprocess::{Landmark, Preprocessed};
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, mix};
 use crate::syntax::{Expression, Path, Walk};
@@ -50,8 +50,9 @@ pub(crate) struct HeapAccess {
 
 /// The tokens that name a heap, in order.
 pub(super) fn heap_tokens(source: &Preprocessed) -> Vec<usize> {
-    let names = [Heap::Resources, Heap::Samplers].map(|heap| Symbol::of(heap.name()));
-    let mut tokens = Vec::from_iter(names.into_iter().flat_map(|name| source.places_of(name)));
+    let names = [Landmark::ResourceHeap, Landmark::SamplerHeap];
+    let mut tokens =
+        Vec::from_iter(names.into_iter().flat_map(|name| source.tokens.places_of(name)));
     tokens.sort_unstable();
     tokens
 }

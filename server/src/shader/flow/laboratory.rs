@@ -66,9 +66,6 @@ impl Laboratory<'_, '_> {
     /// Settles how certain the use of each contested resource is.
     pub(super) fn settle(&mut self, candidate: &Candidate, usage: &mut Usage) {
         let contested = &self.names.options.contested;
-        if contested.is_empty() {
-            return;
-        }
         let mut doubted = usage.resources();
         doubted.retain(|&id| {
             usage.is_open_to_experiment(id)

@@ -19,6 +19,7 @@ use crate::shader::entry::Candidate;
 use crate::shader::names::Names;
 use crate::shader::{Resource, ResourceId};
 use crate::source::{Symbol, mix};
+use crate::syntax::Extent;
 
 /// Enough for every build and permutation of an engine, which an edit of its main header all reach.
 const CAPACITY: usize = 2048;
@@ -89,7 +90,6 @@ impl Key {
             [options.native_16_bit_types, options.row_major, options.backward_compatible],
             [strict, flattens, options.keeps_variables(), options.unity_program.is_some()],
             super::has_descriptor_arrays(names, resources),
-            &options.contested,
         );
         let digest = |text: String| Symbol::of(&text).bits();
         let flags = digest(format!("{flags:?}"));
@@ -98,6 +98,12 @@ impl Key {
             subject: digest(format!("{:?}", (names.source.root(), entries, flags))),
             build: digest(format!("{:?}", (&options.defines, &options.switched, options.profile))),
         })
+    }
+
+    /// For the run after experiments on these resources.
+    pub(super) fn contesting(self, resources: &[String]) -> Self {
+        let names = resources.iter().map(|it| Symbol::of(it).bits());
+        Self { subject: names.fold(self.subject, mix), ..self }
     }
 }
 
@@ -113,10 +119,11 @@ impl FlowCache {
         &self,
         key: Key,
         detail: Detail,
-        names: &Names<'_>,
+        names: &mut Names<'_>,
         resources: &TiSlice<ResourceId, Resource>,
     ) -> Option<Vec<Usage>> {
         let memo = self.find(key, detail, names)?;
+        names.count_as_looked_up(&memo.looked_up);
         let now = numbers(resources);
         let has_heaps = memo.usages.iter().any(|usage| !usage.heap_accesses.is_empty());
         let tokens =
@@ -184,7 +191,7 @@ fn fingerprint(names: &Names<'_>, looked_up: &FxHashSet<Symbol>) -> u64 {
     names
         .items_declaring(looked_up)
         .into_iter()
-        .fold(0, |hash, item| mix(hash, names.outline.digest(item)))
+        .fold(0, |hash, item| mix(hash, names.outline.digest(item, Extent::Whole)))
 }
 
 /// While the fingerprint is the same, these tokens may move but keep their number and order.

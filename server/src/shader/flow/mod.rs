@@ -77,7 +77,7 @@ use self::laboratory::{BRIEF_STEPS, Laboratory};
 use self::paths::Paths;
 use self::routine::Routine;
 use self::state::{Frame, Statics};
-use self::summary::{Summarizer, Summary};
+use self::summary::{Call, Summarizer};
 use self::uniformity::Trail;
 use self::usage::Source;
 use self::value::{Typed, Value};
@@ -87,9 +87,9 @@ use super::types::Type;
 use super::{Entry, EntryDeclaration, Resource};
 use crate::data::Reads;
 use crate::options::Stage;
-use crate::preprocess::ProblemKind;
+use crate::preprocess::{Landmark, ProblemKind};
 use crate::shader::ResourceId;
-use crate::source::{Cancel, word};
+use crate::source::Cancel;
 use crate::syntax::BinaryOperator;
 
 /// Operations on values and the graph that one unit may take.
@@ -148,7 +148,7 @@ struct Flow<'p, 'a> {
     routines: FxHashMap<InstanceId, Arc<Routine>>,
     /// Set while calls go by their summaries, and the summaries that this flow has called.
     summarizer: Option<Box<Summarizer>>,
-    called: Vec<Arc<Summary>>,
+    called: Vec<Call>,
     /// Whether `x * 0` may keep `x`.
     strict: bool,
     /// Set while the code is run on made-up numbers.
@@ -157,6 +157,8 @@ struct Flow<'p, 'a> {
     depth: usize,
     deepest: usize,
 }
+
+type Work<'w> = &'w dyn Fn(&mut Names<'_>) -> Vec<Usage>;
 
 pub(super) fn trace(
     names: &mut Names<'_>,
@@ -171,21 +173,43 @@ pub(super) fn trace(
     }
     let strict = has_strict_floats(names);
     let key = memo::Key::of(names, resources, &candidates, strict);
-    let recalled = key.and_then(|key| cache.recall(key, detail, names, resources));
-    tracing::trace!(is_kept = recalled.is_some(), "data flow");
-    let usages = recalled.unwrap_or_else(|| {
-        let may_be_rough = detail == Detail::Rough && suits_summaries(names, &candidates);
-        let summarizer = key.filter(|_| may_be_rough).and_then(|key| {
-            Summarizer::new(Arc::clone(&cache.summaries), names, resources, key.flags)
-        });
-        let mut run = |summarizer| run(names, resources, &candidates, strict, summarizer, cancel);
-        let usages = summarizer.and_then(|it| run(Some(it))).or_else(|| run(None));
-        let usages = usages.unwrap_or_default();
-        if let Some(key) = key.filter(|_| !names.outline.has_problems() && cancel.check().is_ok()) {
-            cache.remember(key, names, resources, &usages);
+    let remembered = |names: &mut Names<'_>, key: Option<memo::Key>, detail, work: Work<'_>| {
+        let recalled = key.and_then(|key| cache.recall(key, detail, names, resources));
+        tracing::trace!(is_kept = recalled.is_some(), "data flow");
+        recalled.unwrap_or_else(|| {
+            let usages = work(names);
+            if let Some(key) =
+                key.filter(|_| !names.outline.has_problems() && cancel.check().is_ok())
+            {
+                cache.remember(key, names, resources, &usages);
+            }
+            usages
+        })
+    };
+    let by_form = |names: &mut Names<'_>, detail| {
+        remembered(names, key, detail, &|names| {
+            let may_be_rough = detail == Detail::Rough && suits_summaries(names, &candidates);
+            let summarizer = key.filter(|_| may_be_rough).and_then(|key| {
+                Summarizer::new(Arc::clone(&cache.summaries), names, resources, key.flags)
+            });
+            let mut run =
+                |summarizer| run(names, resources, &candidates, strict, summarizer, cancel);
+            summarizer.and_then(|it| run(Some(it))).or_else(|| run(None)).unwrap_or_default()
+        })
+    };
+    let usages = match &names.options.contested[..] {
+        [] => by_form(names, detail),
+        contested => {
+            remembered(names, key.map(|it| it.contesting(contested)), Detail::Exact, &|names| {
+                let mut usages = by_form(names, Detail::Exact);
+                let mut laboratory = Laboratory { names, resources, cancel, steps: 0 };
+                for (candidate, usage) in candidates.iter().zip(&mut usages) {
+                    laboratory.settle(candidate, usage);
+                }
+                usages
+            })
         }
-        usages
-    });
+    };
     candidates
         .into_iter()
         .zip(usages)
@@ -203,7 +227,7 @@ fn has_strict_floats(names: &Names<'_>) -> bool {
         source.tokens.iter().any(|token| source.text(token).eq_ignore_ascii_case(semantic))
     };
     options.strict_floats
-        || source.has_name(word::PRECISE)
+        || source.tokens.has(Landmark::Precise)
         || options.toolchain.vulkan().is_none() && options.precise_outputs.iter().any(is_written)
 }
 
@@ -212,7 +236,6 @@ fn suits_summaries(names: &Names<'_>, candidates: &[Candidate]) -> bool {
     let options = names.options;
     !names.is_for_fxc()
         && !options.backward_compatible
-        && options.contested.is_empty()
         && candidates.iter().all(|it| it.declaration.stage != Stage::Export)
         && (options.toolchain.vulkan().is_none() || heaps::heap_tokens(names.source).is_empty())
 }
@@ -253,10 +276,6 @@ fn run(
     }
     let reads = Arc::new(reads);
     usages.iter_mut().for_each(|usage| usage.members = Arc::clone(&reads));
-    let mut laboratory = Laboratory { names, resources, cancel, steps: 0 };
-    for (candidate, usage) in candidates.iter().zip(&mut usages) {
-        laboratory.settle(candidate, usage);
-    }
     Some(usages)
 }
 

@@ -10,13 +10,12 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Flow;
-use crate::shader::names::{InstanceId, Names};
+use super::summary::Summarizer;
+use crate::shader::names::{Heading, InstanceId, Meaning, Names};
 use crate::source::{Symbol, word};
 use crate::syntax::{Statement, Unparsed};
 
 pub(super) struct Routine {
-    /// Stands for its text and all that it names. Zero where no summaries are made.
-    pub(super) digest: u64,
     pub(super) name: Symbol,
     pub(super) body: Arc<Result<Statement, Unparsed>>,
     pub(super) start: Start,
@@ -32,8 +31,8 @@ pub(super) struct Routine {
 #[derive(Clone, Copy)]
 pub(super) enum Start {
     Token(usize),
-    /// So many tokens into the item that has this digest.
-    InItem(u64, usize),
+    /// Wherever a unit has this function, for a run on summaries.
+    Shared(Meaning, Heading),
 }
 
 /// The routines that some summary still holds.
@@ -46,14 +45,13 @@ pub(super) struct Routines {
 }
 
 impl Routine {
-    fn new(names: &mut Names<'_>, id: InstanceId, digest: u64, start: Start) -> Option<Self> {
+    fn new(names: &mut Names<'_>, id: InstanceId, start: Start) -> Option<Self> {
         let (body, instance) = (names.body(id)?, names.instance(id));
         let parts = names.declarations_of(instance.function);
         let (function, base) = parts.into_iter().find(|(it, _)| it.body.is_some())?;
         let parameters = instance.parameters.iter();
         let fields = |ty| Vec::from_iter(names.types.fields(ty).iter().map(|it| it.name));
         Some(Self {
-            digest,
             name: names.source.tokens.get(base + function.name_token)?.symbol,
             body,
             start,
@@ -63,6 +61,15 @@ impl Routine {
                 .collect(),
             fields: instance.owner.map(fields),
         })
+    }
+
+    /// `None` where no summaries are made.
+    pub(super) fn keys(&self) -> Option<(Meaning, Heading)> {
+        if let Start::Shared(meaning, heading) = self.start {
+            Some((meaning, heading))
+        } else {
+            None
+        }
     }
 
     /// Tells the routines of one run apart.
@@ -100,16 +107,19 @@ impl Flow<'_, '_> {
         let first_token = self.names.instance(id).body.as_ref()?.start;
         let routine = match &mut self.summarizer {
             Some(summarizer) => {
-                let Some((digest, (item, offset))) =
-                    summarizer.meanings.of_instance(self.names, id)
-                else {
+                let Summarizer { meanings, cache, .. } = &mut **summarizer;
+                let shared = meanings.of_instance(self.names, id).and_then(|meaning| {
+                    cache.routines.share(meaning.digest, || {
+                        let heading = meanings.heading(self.names, id)?;
+                        Routine::new(self.names, id, Start::Shared(meaning, heading))
+                    })
+                });
+                shared.or_else(|| {
                     self.give_up();
-                    return None;
-                };
-                let make = || Routine::new(self.names, id, digest, Start::InItem(item, offset));
-                summarizer.cache.routines.share(digest, make)?
+                    None
+                })?
             }
-            None => Arc::new(Routine::new(self.names, id, 0, Start::Token(first_token))?),
+            None => Arc::new(Routine::new(self.names, id, Start::Token(first_token))?),
         };
         self.routines.insert(id, Arc::clone(&routine));
         Some(routine)

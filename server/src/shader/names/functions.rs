@@ -164,6 +164,17 @@ impl<'a> Names<'a> {
         all.filter(|id| self.is_namespace(self.home(*id))).collect()
     }
 
+    /// The function of an item whose body starts at this token.
+    pub(super) fn function_at(&mut self, item: usize, body: usize) -> Option<FunctionId> {
+        if let Some(name) = self.outline.items[item].name {
+            self.own(self.item_scopes[item], name);
+        }
+        (0..self.functions.len() as u32).map(FunctionId).rfind(|id| {
+            let (function, site) = self.definition(*id);
+            function.body.as_ref().is_some_and(|it| site.base + it.start == body)
+        })
+    }
+
     pub(in crate::shader) fn instance(&self, id: InstanceId) -> &Instance {
         &self.instances[id.0 as usize]
     }

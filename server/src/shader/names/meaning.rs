@@ -2,6 +2,9 @@
 //!
 //! Invariant: two functions with one digest do the same with the same arguments. Names are followed
 //! by their spelling alone, so a digest may rest on more than the function needs, but never on less.
+//!
+//! Each digest comes in two [`Extent`]s. With the same heads, a body makes the same calls for as long
+//! as they give the same results.
 
 use std::hash::BuildHasher;
 
@@ -11,8 +14,8 @@ use smallvec::SmallVec;
 use super::{Argument, InstanceId, Names, ScopeId};
 use crate::shader::ResourceType;
 use crate::shader::types::Type;
-use crate::source::{Symbol, mix, word};
-use crate::syntax::ItemKind;
+use crate::source::{Symbol, digest, mix, word};
+use crate::syntax::{Extent, ItemKind};
 
 /// How long a chain of items that name each other may be.
 const MAX_CHAIN: usize = 4096;
@@ -23,6 +26,13 @@ pub(in crate::shader) struct Meanings {
     declarers: FxHashMap<Symbol, Declarers>,
     /// For each item, the namespaces around it and the `using` directives before it.
     surroundings: Vec<u64>,
+    /// One for each [`Extent`].
+    layers: [Layer; 2],
+    links: usize,
+}
+
+#[derive(Default)]
+struct Layer {
     progress: Vec<Progress>,
     /// The items whose cycle is not closed yet, each with the digest of what is known of it.
     open: Vec<(usize, u64)>,
@@ -30,7 +40,27 @@ pub(in crate::shader) struct Meanings {
     types: FxHashMap<Type, u64>,
     /// What every function rests on.
     common: u64,
-    links: usize,
+}
+
+/// What a function is known by in any unit.
+#[derive(Clone, Copy)]
+pub(in crate::shader) struct Meaning {
+    /// Stands for its text and all that it may name.
+    pub(in crate::shader) digest: u64,
+    /// The digest of its item, and how far its body is from that item's start.
+    pub(in crate::shader) item: u64,
+    pub(in crate::shader) offset: usize,
+    /// What it rests on beside its item. `None` if a template's argument may bring code of its own.
+    common: Option<u64>,
+}
+
+/// What a function is known by while other bodies are edited.
+#[derive(Clone, Copy)]
+pub(in crate::shader) struct Heading {
+    /// Stands for its own body and the heads of all that it may name.
+    pub(in crate::shader) digest: u64,
+    /// The digest of its item's heads, and its place among that item's bodies. `None` for a template.
+    place: Option<(u64, usize)>,
 }
 
 #[derive(Default)]
@@ -67,8 +97,8 @@ impl Meanings {
                 list.extend((list.last() != Some(&(index as u32))).then_some(index as u32));
             };
             match item.kind {
-                ItemKind::Function { name } | ItemKind::Named { name } => {
-                    declare(names.source.tokens[name].symbol)
+                ItemKind::Function { .. } | ItemKind::Named { .. } => {
+                    item.name.into_iter().for_each(&mut declare)
                 }
                 ItemKind::NamespaceStart(name) => {
                     namespaces.push(mix(innermost, name.map_or(0, Symbol::bits)))
@@ -81,123 +111,188 @@ impl Meanings {
             }
         }
         names.looked_up.reserve(items.len());
-        let mut meanings = Self {
-            declarers,
-            surroundings,
-            progress: vec![Progress::Unseen; items.len()],
-            open: Vec::new(),
-            items: FxHashMap::default(),
-            types: FxHashMap::default(),
-            common: flags,
-            links: 0,
-        };
-        for item in names.pervasive.clone() {
-            meanings.common = mix(meanings.common, meanings.of_item(names, item)?);
+        let layer = || Layer { progress: vec![Progress::Unseen; items.len()], ..Layer::default() };
+        let mut meanings = Self { declarers, surroundings, layers: [layer(), layer()], links: 0 };
+        for extent in [Extent::Whole, Extent::Heads] {
+            let mut common = mix(flags, extent as u64);
+            for item in names.pervasive.clone() {
+                common = mix(common, meanings.of_item(names, item, extent)?);
+            }
+            meanings.layers[extent as usize].common = common;
         }
         Some(meanings)
     }
 
-    /// The digest of a function that has a body, and where that body starts: the digest of its item,
-    /// and the distance from there.
+    /// Also `None` for a function with no body.
     pub(in crate::shader) fn of_instance(
         &mut self,
         names: &mut Names<'_>,
         id: InstanceId,
-    ) -> Option<(u64, (u64, usize))> {
+    ) -> Option<Meaning> {
         let instance = names.instance(id);
-        let (scope, start) = (instance.scope, instance.body.as_ref()?.start);
-        let (item, offset) = self.place_of(names, start)?;
-        let arguments = self.of_arguments(names, scope)?;
-        Some((mix(mix(mix(self.common, item), offset as u64), arguments), (item, offset)))
+        let (scope, (item, offset)) =
+            (instance.scope, names.place_of(instance.body.as_ref()?.start)?);
+        let item = self.of_item(names, item, Extent::Whole)?;
+        let arguments = self.of_arguments(names, scope, Extent::Whole)?;
+        let common = self.layers[Extent::Whole as usize].common;
+        let is_plain =
+            |it: &Argument| matches!(it, Argument::Value(_) | Argument::Type(Type::Numeric(_)));
+        Some(Meaning {
+            digest: [item, offset as u64, arguments].into_iter().fold(common, mix),
+            item,
+            offset,
+            common: names.arguments_around(scope).iter().all(is_plain).then_some(common),
+        })
     }
 
-    /// The first token of the item that has this digest.
+    pub(in crate::shader) fn heading(
+        &mut self,
+        names: &mut Names<'_>,
+        id: InstanceId,
+    ) -> Option<Heading> {
+        let (scope, body) = (names.instance(id).scope, names.instance(id).body.clone()?);
+        let ((item, offset), tokens) = (names.place_of(body.start)?, &names.source.tokens[body]);
+        let heads = self.of_item(names, item, Extent::Heads)?;
+        let position = names.outline.bodies_in(item).binary_search_by_key(&offset, |it| it.start);
+        let arguments = self.of_arguments(names, scope, Extent::Heads)?;
+        let own = [heads, names.distance_in_heads(item, offset), arguments, digest(tokens)];
+        let mut digest = own.into_iter().fold(self.layers[Extent::Heads as usize].common, mix);
+        let named = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
+        for other in self.named_by(names, item, named)? {
+            digest = mix(
+                mix(digest, u64::from(other < item)),
+                self.of_item(names, other, Extent::Heads)?,
+            );
+        }
+        let is_template = !names.arguments_around(scope).is_empty();
+        Some(Heading {
+            digest,
+            place: position.ok().filter(|_| !is_template).map(|it| (heads, it)),
+        })
+    }
+
+    /// The function that stands where this one did, if the heading of a caller has led to its item.
+    pub(in crate::shader) fn successor(
+        &self,
+        names: &mut Names<'_>,
+        heading: Heading,
+    ) -> Option<InstanceId> {
+        let (heads, position) = heading.place?;
+        let item = *self.layers[Extent::Heads as usize].items.get(&heads)?;
+        let offset = names.outline.bodies_in(item).get(position)?.start;
+        let function = names.function_at(item, names.outline.items[item].tokens.start + offset)?;
+        Some(names.instantiate_function(function, &[], &[]))
+    }
+
+    /// Whether the unit has the function as it was, if a caller has led to it.
+    pub(in crate::shader) fn is_current(&self, meaning: Meaning) -> bool {
+        let layer = &self.layers[Extent::Whole as usize];
+        meaning.common == Some(layer.common) && layer.items.contains_key(&meaning.item)
+    }
+
+    /// The first token of the item that has this digest, if a function has led to it.
     pub(in crate::shader) fn start_of(&self, names: &Names<'_>, item: u64) -> Option<usize> {
-        Some(names.outline.items[*self.items.get(&item)?].tokens.start)
+        Some(
+            names.outline.items[*self.layers[Extent::Whole as usize].items.get(&item)?]
+                .tokens
+                .start,
+        )
     }
 
-    fn place_of(&mut self, names: &mut Names<'_>, token: usize) -> Option<(u64, usize)> {
-        let item = names.outline.items.partition_point(|it| it.tokens.end <= token);
-        let offset = token.checked_sub(names.outline.items.get(item)?.tokens.start)?;
-        Some((self.of_item(names, item)?, offset))
-    }
-
-    /// The arguments of the templates around a scope.
-    fn of_arguments(&mut self, names: &mut Names<'_>, scope: ScopeId) -> Option<u64> {
-        let all = names.enclosing(scope).flat_map(|it| names.arguments_bound_in(it)).copied();
-        Vec::from_iter(all).into_iter().try_fold(0, |digest, argument| match argument {
-            Argument::Type(ty) => Some(mix(digest, self.of_type(names, ty)?)),
+    fn of_arguments(
+        &mut self,
+        names: &mut Names<'_>,
+        scope: ScopeId,
+        extent: Extent,
+    ) -> Option<u64> {
+        names.arguments_around(scope).into_iter().try_fold(0, |digest, argument| match argument {
+            Argument::Type(ty) => Some(mix(digest, self.of_type(names, ty, extent)?)),
             Argument::Value(value) => Some(mix(digest, value as u64)),
         })
     }
 
-    fn of_type(&mut self, names: &mut Names<'_>, ty: Type) -> Option<u64> {
-        if let Some(known) = self.types.get(&ty) {
+    fn of_type(&mut self, names: &mut Names<'_>, ty: Type, extent: Extent) -> Option<u64> {
+        if let Some(known) = self.layers[extent as usize].types.get(&ty) {
             return Some(*known);
         }
         let digest = if let Some((element, length)) = names.types.array(ty) {
-            mix(self.of_type(names, element)?, FxBuildHasher.hash_one(length))
+            mix(self.of_type(names, element, extent)?, FxBuildHasher.hash_one(length))
         } else if let Some(resource) = names.types.resource(ty) {
             let bare = ResourceType { element: Type::Void, ..resource };
-            mix(FxBuildHasher.hash_one(bare), self.of_type(names, resource.element)?)
+            mix(FxBuildHasher.hash_one(bare), self.of_type(names, resource.element, extent)?)
         } else if let Some((tokens, scope)) = names.record_tokens(ty).zip(names.record_scope(ty)) {
-            let (item, offset) = match tokens.is_empty() {
-                true => (Symbol::of(&names.types.name(ty)).bits(), 0),
-                false => self.place_of(names, tokens.start)?,
+            let place = match names.place_of(tokens.start).filter(|_| !tokens.is_empty()) {
+                Some((item, offset)) => {
+                    mix(self.of_item(names, item, extent)?, names.distance_in_heads(item, offset))
+                }
+                None => Symbol::of(&names.types.name(ty)).bits(),
             };
-            mix(mix(item, offset as u64), self.of_arguments(names, scope)?)
+            mix(place, self.of_arguments(names, scope, extent)?)
         } else {
             FxBuildHasher.hash_one(ty)
         };
-        self.types.insert(ty, digest);
+        self.layers[extent as usize].types.insert(ty, digest);
         Some(digest)
     }
 
-    fn of_item(&mut self, names: &mut Names<'_>, item: usize) -> Option<u64> {
-        self.visit(names, item, 0)?;
-        if let Progress::Done(digest) = self.progress[item] { Some(digest) } else { None }
+    fn of_item(&mut self, names: &mut Names<'_>, item: usize, extent: Extent) -> Option<u64> {
+        self.visit(names, item, extent, 0)?;
+        let progress = self.layers[extent as usize].progress[item];
+        if let Progress::Done(digest) = progress { Some(digest) } else { None }
     }
 
     /// Tarjan's search: the items of a cycle all rest on the whole cycle.
-    fn visit(&mut self, names: &mut Names<'_>, item: usize, depth: usize) -> Option<()> {
-        if !matches!(self.progress[item], Progress::Unseen) {
+    fn visit(
+        &mut self,
+        names: &mut Names<'_>,
+        item: usize,
+        extent: Extent,
+        depth: usize,
+    ) -> Option<()> {
+        let (outline, layer) = (names.outline, &mut self.layers[extent as usize]);
+        if !matches!(layer.progress[item], Progress::Unseen) {
             return Some(());
         }
-        let place = Some(self.open.len()).filter(|_| depth < MAX_CHAIN)?;
-        self.open.push((item, 0));
-        self.progress[item] = Progress::Open(place);
+        let place = Some(layer.open.len()).filter(|_| depth < MAX_CHAIN)?;
+        layer.open.push((item, 0));
+        layer.progress[item] = Progress::Open(place);
         let (mut digest, mut lowest) =
-            (mix(names.outline.digest(item), self.surroundings[item]), place);
-        for other in self.named_by(names, item)? {
-            self.visit(names, other, depth + 1)?;
+            (mix(outline.digest(item, extent), self.surroundings[item]), place);
+        for other in self.named_by(names, item, outline.names_in(item, extent).iter().copied())? {
+            self.visit(names, other, extent, depth + 1)?;
             digest = mix(digest, u64::from(other < item));
-            match self.progress[other] {
+            match self.layers[extent as usize].progress[other] {
                 Progress::Done(done) => digest = mix(digest, done),
                 Progress::Open(own) => lowest = lowest.min(own),
                 Progress::Unseen => return None,
             }
         }
-        (self.open[place].1, self.progress[item]) = (digest, Progress::Open(lowest));
+        let layer = &mut self.layers[extent as usize];
+        (layer.open[place].1, layer.progress[item]) = (digest, Progress::Open(lowest));
         if lowest == place {
-            let mut cycle = self.open.split_off(place);
-            cycle.sort_unstable();
-            let whole = cycle.iter().fold(0, |all, (_, own)| mix(all, *own));
-            for (position, (member, _)) in cycle.into_iter().enumerate() {
+            layer.open[place..].sort_unstable();
+            let whole = layer.open[place..].iter().fold(0, |all, (_, own)| mix(all, *own));
+            for (position, (member, _)) in layer.open.drain(place..).enumerate() {
                 let digest = mix(whole, position as u64);
-                self.progress[member] = Progress::Done(digest);
-                self.items.insert(digest, member);
+                layer.progress[member] = Progress::Done(digest);
+                layer.items.insert(digest, member);
             }
         }
         Some(())
     }
 
-    /// The other items that an item's names may stand for. Those names count as looked up.
-    fn named_by(&mut self, names: &mut Names<'_>, item: usize) -> Option<Vec<usize>> {
-        let mut named = Vec::new();
-        for name in names.outline.names_in(item) {
-            let Declarers { items, is_named } = self.declarers.entry(*name).or_default();
+    /// The other items that names in an item may stand for. Those names count as looked up.
+    fn named_by(
+        &mut self,
+        names: &mut Names<'_>,
+        item: usize,
+        written: impl Iterator<Item = Symbol>,
+    ) -> Option<SmallVec<[usize; 16]>> {
+        let mut named = SmallVec::new();
+        for name in written {
+            let Declarers { items, is_named } = self.declarers.entry(name).or_default();
             if !std::mem::replace(is_named, true) {
-                names.looked_up.insert(*name);
+                names.looked_up.insert(name);
             }
             self.links = Some(self.links + items.len()).filter(|it| *it <= MAX_LINKS)?;
             let counts = |other: &usize| *other < item || *other > item && names.acts_early(*other);
@@ -208,6 +303,23 @@ impl Meanings {
 }
 
 impl Names<'_> {
+    /// The item that holds a token, and the token's distance from its start.
+    fn place_of(&self, token: usize) -> Option<(usize, usize)> {
+        let item = self.outline.items.partition_point(|it| it.tokens.end <= token);
+        Some((item, token.checked_sub(self.outline.items.get(item)?.tokens.start)?))
+    }
+
+    /// Such a distance without the bodies that end before it, so that edits of those keep it.
+    fn distance_in_heads(&self, item: usize, distance: usize) -> u64 {
+        let earlier = self.outline.bodies_in(item).iter().take_while(|it| it.end <= distance);
+        (distance - earlier.map(|it| it.len() - 1).sum::<usize>()) as u64
+    }
+
+    /// The arguments of the templates around a scope.
+    fn arguments_around(&self, scope: ScopeId) -> Vec<Argument> {
+        self.enclosing(scope).flat_map(|it| self.arguments_bound_in(it)).copied().collect()
+    }
+
     /// Whether an item can matter to those before it: as the definition of what they have seen
     /// declared, as an overload that an argument leads to, or as a specialisation.
     fn acts_early(&self, item: usize) -> bool {
@@ -215,7 +327,7 @@ impl Names<'_> {
             ItemKind::Function { .. } => true,
             _ => {
                 self.outline
-                    .names_in(item)
+                    .names_in(item, Extent::Heads)
                     .iter()
                     .any(|it| matches!(*it, word::STRUCT | word::CLASS))
                     || self.with_functions.binary_search(&item).is_ok()

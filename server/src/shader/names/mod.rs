@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
 
 pub(super) use functions::{FunctionId, Instance, InstanceId, Parameter};
-pub(super) use meaning::Meanings;
+pub(super) use meaning::{Heading, Meaning, Meanings};
 pub(super) use overloads::Call;
 pub(super) use scopes::{FILE_SCOPE, ScopeId};
 
@@ -33,7 +33,7 @@ use super::types::{Type, Types};
 use crate::options::Options;
 use crate::preprocess::{Preprocessed, ProblemKind};
 use crate::shader::GlobalId;
-use crate::source::{Symbol, Token, Tokens, word};
+use crate::source::{Symbol, Token, Tokens, mix, word};
 use crate::syntax::{ItemKind, Literal, Outline};
 
 /// How deeply one declaration may wait for another.
@@ -60,12 +60,6 @@ const WRITERS: [Symbol; 15] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct VariableId(u32);
-
-impl VariableId {
-    pub(super) fn number(self) -> u64 {
-        self.0.into()
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Entity {
@@ -99,6 +93,14 @@ pub(super) struct Variable {
     pub(super) scope: ScopeId,
     /// Its components, once they have been asked for as constants.
     constant: Option<Option<Vec<Literal>>>,
+}
+
+impl Variable {
+    /// Unlike its number, this does not depend on what was looked up before it.
+    pub(super) fn identity(&self) -> u64 {
+        let (scope, name) = self.scope.key(self.name);
+        mix(scope.into(), name.bits())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,6 +157,8 @@ pub(super) struct Names<'a> {
     depth: usize,
     /// Every name that anything has asked for.
     looked_up: FxHashSet<Symbol>,
+    /// The names whose every mention has counted, even in code that nothing reaches.
+    pub(super) sought: Vec<Symbol>,
     /// The items that were declared without being asked for, by each name that they declare.
     /// `None` lists those that matter whatever is looked up.
     declared_by: Vec<(Option<Symbol>, usize)>,
@@ -191,6 +195,7 @@ impl<'a> Names<'a> {
             records: Vec::new(),
             depth: 0,
             looked_up: FxHashSet::default(),
+            sought: Vec::new(),
             declared_by: Vec::new(),
             declaring: None,
             with_functions: Vec::new(),
@@ -207,9 +212,9 @@ impl<'a> Names<'a> {
                 ItemKind::Named { .. } if !names.can_wait(scope, item.tokens.clone()) => {
                     names.declare_now(index)
                 }
-                ItemKind::Function { name } | ItemKind::Named { name } => {
+                ItemKind::Function { .. } | ItemKind::Named { .. } => {
                     names.waiting_before[index] =
-                        names.waiting.insert(scope.key(outline.source.tokens[name].symbol), index);
+                        item.name.and_then(|name| names.waiting.insert(scope.key(name), index));
                 }
                 ItemKind::Other => names.declare_now(index),
             }
@@ -279,15 +284,28 @@ impl<'a> Names<'a> {
         &self.looked_up
     }
 
+    pub(super) fn count_as_looked_up(&mut self, names: &FxHashSet<Symbol>) {
+        self.looked_up.extend(names);
+    }
+
+    /// The braces of each function and struct that has waited in vain to be looked up.
+    pub(super) fn unnamed_code(&self) -> Vec<Tokens> {
+        let unnamed = self.outline.items.iter().enumerate().filter_map(|(index, item)| {
+            let is_waiting = !self.looked_up.contains(&item.name?)
+                && self.declared_by.binary_search_by_key(&index, |(_, it)| *it).is_err();
+            // A struct ends with a `;`.
+            let end = item.tokens.end - usize::from(matches!(item.kind, ItemKind::Named { .. }));
+            Some(item.tokens.start + item.brace? as usize..end).filter(|_| is_waiting)
+        });
+        unnamed.collect()
+    }
+
     /// The items that decide what these names mean, in order.
     pub(super) fn items_declaring(&self, wanted: &FxHashSet<Symbol>) -> Vec<usize> {
         let is_wanted = |name: &Symbol| wanted.contains(name);
         let by_cut = self.outline.items.iter().enumerate().filter(|(_, item)| match item.kind {
-            ItemKind::Function { name } | ItemKind::Named { name } => {
-                is_wanted(&self.source.tokens[name].symbol)
-            }
             ItemKind::NamespaceStart(_) | ItemKind::NamespaceEnd => true,
-            ItemKind::Other => false,
+            _ => item.name.as_ref().is_some_and(is_wanted),
         });
         let by_parse =
             self.declared_by.iter().filter(|(name, _)| name.as_ref().is_none_or(is_wanted));

@@ -1,10 +1,12 @@
 //! Reduces a function's graph to the arguments and resources that each of its results leads to.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use typed_index_collections::TiSlice;
 
 use crate::shader::flow::Source;
-use crate::shader::flow::graph::{Edge, Graph, Kind};
+use crate::shader::flow::graph::{Edge, Graph};
 use crate::shader::flow::value::ScalarValue;
 use crate::shader::{Resource, ResourceId};
 use crate::source::Symbol;
@@ -17,6 +19,7 @@ const MAX_BASES: usize = 64;
 /// A position among the sets of one [`Dependences`].
 pub(super) type SetId = usize;
 
+#[derive(PartialEq)]
 pub(super) struct Dependences {
     leaves: Vec<Source<Symbol>>,
     /// Each is an earlier set, and some more leaves. Results mostly build on each other, so a call
@@ -33,7 +36,12 @@ struct Reach {
 }
 
 impl Reach {
-    fn of(graph: &mut Graph, roots: &[Edge], leaves: &mut Vec<Source>) -> Option<Self> {
+    /// Also returns the leaves, in an order that does not depend on the code.
+    fn of(
+        graph: &mut Graph,
+        roots: &[Edge],
+        resources: &TiSlice<ResourceId, Resource>,
+    ) -> Option<(Self, Vec<Source<Symbol>>)> {
         let (mut rows, mut open) = (vec![0; graph.len()], roots.to_vec());
         let mut nodes = vec![Edge::NONE];
         while let Some(edge) = open.pop() {
@@ -44,21 +52,25 @@ impl Reach {
         }
         nodes.sort_unstable_by_key(|edge| edge.node());
         nodes.iter().enumerate().for_each(|(row, edge)| rows[edge.node()] = row as u32);
-        leaves.extend(nodes.iter().filter_map(|edge| graph.as_source(*edge)));
+        let name = |id: ResourceId| Some(Symbol::of(&resources[id].name));
+        let leaf =
+            |(row, edge): (usize, &Edge)| Some((row, graph.as_source(*edge)?.with_resource(name)?));
+        let mut leaves = Vec::from_iter(nodes.iter().enumerate().filter_map(leaf));
+        leaves.sort_by_key(|(_, leaf)| match leaf {
+            Source::Argument(index) => (*index, 0),
+            other => (u32::MAX, FxBuildHasher.hash_one(other)),
+        });
         let words = leaves.len().div_ceil(64).max(1);
         let mut bits = vec![0_u64; Some(nodes.len() * words).filter(|it| *it <= MAX_WORDS)?];
+        for (leaf, (row, _)) in leaves.iter().enumerate() {
+            bits[row * words + leaf / 64] |= 1 << (leaf % 64);
+        }
         // Only a loop's node leads to later ones, so there is a pass for each level of loops.
         let mut is_due = true;
         while std::mem::take(&mut is_due) {
-            let mut leaf = 0;
             let (mut has_loop, mut has_grown) = (false, false);
             for (row, edge) in nodes.iter().enumerate().skip(1) {
-                let node = graph.node(*edge);
-                if let Kind::Source(_) = node.kind {
-                    bits[row * words + leaf / 64] |= 1 << (leaf % 64);
-                    leaf += 1;
-                }
-                let [left, right] = node.operands.map(|it| rows[it.node()] as usize);
+                let [left, right] = graph.node(*edge).operands.map(|it| rows[it.node()] as usize);
                 has_loop |= left.max(right) > row;
                 for word in 0..words {
                     let more = bits[left * words + word] | bits[right * words + word];
@@ -70,7 +82,7 @@ impl Reach {
             is_due = has_loop && has_grown;
             Some(()).filter(|()| graph.work <= crate::shader::flow::MAX_STEPS)?;
         }
-        Some(Self { words, bits, rows })
+        Some((Self { words, bits, rows }, leaves.into_iter().map(|(_, leaf)| leaf).collect()))
     }
 
     fn row(&self, edge: Edge) -> &[u64] {
@@ -85,8 +97,7 @@ impl Dependences {
         roots: &[Edge],
         resources: &TiSlice<ResourceId, Resource>,
     ) -> Option<(Self, Vec<SetId>)> {
-        let mut leaves = Vec::new();
-        let reach = Reach::of(graph, roots, &mut leaves)?;
+        let (reach, leaves) = Reach::of(graph, roots, resources)?;
         let mut distinct = Vec::from_iter(roots.iter().map(|root| reach.row(*root)));
         let size = |set: &[u64]| set.iter().map(|word| word.count_ones()).sum::<u32>();
         distinct.sort_by_cached_key(|set| (size(set), *set));
@@ -106,8 +117,6 @@ impl Dependences {
         };
         let sets = distinct.iter().enumerate().map(with_base).collect();
         let ids = FxHashMap::from_iter(distinct.iter().copied().zip(0..));
-        let name = |id: ResourceId| Some(Symbol::of(&resources[id].name));
-        let leaves = leaves.into_iter().map(|it| it.with_resource(name)).collect::<Option<_>>()?;
         let of_roots = roots.iter().map(|root| ids.get(reach.row(*root)).copied());
         Some((Self { leaves, sets }, of_roots.collect::<Option<_>>()?))
     }

@@ -7,6 +7,7 @@
 //! Invariant: a summary depends on its key alone. Where that cannot be promised, the run gives up.
 
 mod dependence;
+mod renew;
 mod shape;
 
 use std::mem::take;
@@ -16,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiSlice;
 
 use self::dependence::{Dependences, SetId};
-use self::shape::{Change, Given, Inputs, StandIns};
+use self::renew::Renewal;
+use self::shape::{Change, Given, Inputs, Shape, StandIns};
 use super::call::Outcome;
 use super::routine::{Routine, Routines};
 use super::uniformity::{Outcomes, Trail};
@@ -29,15 +31,51 @@ use crate::source::{Symbol, Table, mix};
 
 #[derive(Default)]
 pub(super) struct SummaryCache {
+    /// Under both of their keys.
     summaries: Table<Summary>,
     pub(super) routines: Routines,
     pub(super) spreads: Outcomes,
+    /// The name of each function that was run.
+    #[cfg(test)]
+    pub(super) runs: parking_lot::Mutex<Vec<Symbol>>,
 }
 
 /// What one function does with arguments of one shape. Resources and statics are known by name.
 pub(super) struct Summary {
-    key: u64,
+    keys: Keys,
     routine: Arc<Routine>,
+    /// Shared with the summaries that it was renewed from.
+    own: Arc<OwnWork>,
+    /// Without its callees'.
+    trail: Option<Trail>,
+    /// In the order in which they are first made.
+    calls: Vec<Call>,
+    /// How many levels deep it goes, so that the limit does not depend on what is kept.
+    depth: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Keys {
+    /// For the function with all that it may name.
+    whole: u64,
+    /// For its own body. This finds the latest summary of that body, whatever its callees did then.
+    by_heading: u64,
+}
+
+/// What running the body found.
+struct OwnWork {
+    /// Of `this`, the parameters, and then the statics that were written before the call.
+    shape: Shape,
+    statics: Vec<Symbol>,
+    behaviour: Behaviour,
+    /// These two leave out its callees'.
+    reads: Reads,
+    depth: usize,
+}
+
+/// All that a caller sees of a call.
+#[derive(PartialEq)]
+struct Behaviour {
     dependences: Dependences,
     result: Change<SetId>,
     /// For `this`, each parameter, and each static that was written before the call.
@@ -46,12 +84,38 @@ pub(super) struct Summary {
     statics: Vec<(Symbol, Change<SetId>)>,
     /// What its side effects depend on, if it has any.
     effect: Option<SetId>,
-    /// How many levels deep it goes, so that the limit does not depend on what is kept.
+}
+
+pub(super) struct Call {
+    callee: Arc<Summary>,
+    /// How many levels below the start of its caller it is made, at most.
     depth: usize,
-    /// These two leave out its callees'.
-    reads: Reads,
-    trail: Option<Trail>,
-    callees: Vec<Arc<Summary>>,
+}
+
+/// What a function is called with. `given` has `this`, and then a value for each parameter.
+#[derive(Clone, Copy)]
+struct Passed<'v> {
+    given: &'v [Value],
+    statics: &'v [(VariableId, Value)],
+}
+
+impl Passed<'_> {
+    fn values(&self) -> impl Iterator<Item = &Value> {
+        self.given.iter().chain(self.statics.iter().map(|(_, value)| value))
+    }
+}
+
+impl Summary {
+    fn new(
+        keys: Keys,
+        routine: Arc<Routine>,
+        own: Arc<OwnWork>,
+        trail: Option<Trail>,
+        calls: Vec<Call>,
+    ) -> Self {
+        let depth = calls.iter().map(|it| it.depth + it.callee.depth).fold(own.depth, usize::max);
+        Self { keys, routine, own, trail, calls, depth }
+    }
 }
 
 /// What the flows of one unit share while they run on summaries.
@@ -96,31 +160,50 @@ impl Flow<'_, '_> {
         })
     }
 
-    fn try_summary(&mut self, id: InstanceId, given: &[Value]) -> Option<Outcome> {
-        let (routine, statics) = (self.routine(id)?, self.frame.state.statics.clone());
-        let mut inputs = Inputs::default();
-        given.iter().for_each(|value| inputs.add(self.resources, value));
-        let mut key = routine.digest;
-        for (variable, value) in &statics {
-            key = mix(key, self.name_of_static(*variable)?.bits());
-            inputs.add(self.resources, value);
+    /// The summary for a call, whether it is kept, renewed or made.
+    fn summary_for(
+        &mut self,
+        id: InstanceId,
+        passed: Passed<'_>,
+    ) -> Option<(Arc<Summary>, Inputs)> {
+        let (routine, mut inputs) = (self.routine(id)?, Inputs::default());
+        passed.values().for_each(|value| inputs.add(self.resources, value));
+        let mut shape = inputs.digest;
+        for (variable, _) in passed.statics {
+            shape = mix(shape, self.name_of_static(*variable)?.bits());
         }
         self.steps += inputs.scalars.len() / 2;
-        let key = mix(key, inputs.digest);
-        let known = self.summarizer.as_ref()?.cache.summaries.find(key);
+        let (meaning, heading) = routine.keys()?;
+        let keys =
+            Keys { whole: mix(meaning.digest, shape), by_heading: mix(heading.digest, shape) };
+        let known = self.summarizer.as_ref()?.cache.summaries.find(keys.whole);
         tracing::trace!(is_kept = known.is_some(), "function");
         let summary = match known {
             Some(known) => known,
             None => {
-                let summary = self.summarize(id, key, routine, given)?;
-                let weight = summary.routine.length / 2 + summary.dependences.len() / 8;
-                let summaries = &self.summarizer.as_ref()?.cache.summaries;
-                summaries.keep(key, summary, weight, self.names.source.tokens.len())
+                let summary = match self.renew(id, keys, &routine)? {
+                    Renewal::Done(renewed) => renewed,
+                    Renewal::MustRun => self.summarize(id, keys, routine, passed)?,
+                };
+                let weight =
+                    summary.routine.length / 2 + summary.own.behaviour.dependences.len() / 8;
+                let (summaries, unit) =
+                    (&self.summarizer.as_ref()?.cache.summaries, self.names.source.tokens.len());
+                summaries.keep(
+                    keys.by_heading,
+                    summaries.keep(keys.whole, summary, weight, unit),
+                    0,
+                    unit,
+                )
             }
         };
+        (self.depth + summary.depth <= MAX_DEPTH).then_some((summary, inputs))
+    }
 
-        self.deepest =
-            Some(self.deepest.max(self.depth + summary.depth)).filter(|it| *it <= MAX_DEPTH)?;
+    fn try_summary(&mut self, id: InstanceId, given: &[Value]) -> Option<Outcome> {
+        let statics = self.frame.state.statics.clone();
+        let (callee, inputs) = self.summary_for(id, Passed { given, statics: &statics })?;
+        let summary = &callee.own.behaviour;
         let resources = &self.summarizer.as_ref()?.resources;
         let sets = summary.dependences.edges(&mut self.graph, &inputs.scalars, resources)?;
         summary.effect.iter().for_each(|set| self.effect(sets[*set]));
@@ -131,9 +214,7 @@ impl Flow<'_, '_> {
             self.set_static(*variable, value);
         }
         for (name, change) in &summary.statics {
-            let Entity::Variable(variable) = self.names.member(FILE_SCOPE, *name)? else {
-                return None;
-            };
+            let variable = self.static_named(*name)?;
             let old = self.global_value(variable);
             let value = self.changed(&old, change, &terms)?;
             self.set_static(variable, value);
@@ -147,31 +228,40 @@ impl Flow<'_, '_> {
                 outcome.put_out(slot, value, &self.names.instance(id).parameters);
             }
         }
-        self.called.push(summary);
+        self.called.push(Call { callee, depth: self.depth });
         Some(outcome)
     }
 
     /// `None` unless the name alone says which variable is meant.
     fn name_of_static(&mut self, id: VariableId) -> Option<Symbol> {
         let name = self.names.variable(id).name;
-        matches!(self.names.member(FILE_SCOPE, name)?, Entity::Variable(it) if it == id)
-            .then_some(name)
+        (self.static_named(name)? == id).then_some(name)
+    }
+
+    fn static_named(&mut self, name: Symbol) -> Option<VariableId> {
+        if let Entity::Variable(id) = self.names.member(FILE_SCOPE, name)? {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     /// Runs the function in a flow of its own.
     fn summarize(
         &mut self,
         id: InstanceId,
-        key: u64,
+        keys: Keys,
         routine: Arc<Routine>,
-        given: &[Value],
+        passed: Passed<'_>,
     ) -> Option<Summary> {
+        #[cfg(test)]
+        self.summarizer.as_ref()?.cache.runs.lock().push(routine.name);
         let mut inner = Flow::new(self.names, self.resources, self.strict, self.cancel);
         (inner.depth, inner.trail) = (self.depth, self.trail.as_ref().map(|_| Trail::default()));
         inner.deepest = self.depth;
         inner.use_summaries(self.summarizer.take());
         (inner.routines, inner.running) = (take(&mut self.routines), take(&mut self.running));
-        let summary = inner.run_on_inputs(id, key, routine, given, &self.frame.state.statics);
+        let summary = inner.run_on_inputs(id, keys, routine, passed);
         let steps = inner.steps + inner.graph.work;
         (self.routines, self.running) = (inner.routines, inner.running);
         self.summarizer = inner.summarizer;
@@ -183,14 +273,13 @@ impl Flow<'_, '_> {
     fn run_on_inputs(
         &mut self,
         id: InstanceId,
-        key: u64,
+        keys: Keys,
         routine: Arc<Routine>,
-        given: &[Value],
-        statics: &[(VariableId, Value)],
+        passed @ Passed { given, statics }: Passed<'_>,
     ) -> Option<Summary> {
-        let mut made = StandIns::default();
-        let values = given.iter().chain(statics.iter().map(|(_, value)| value));
-        let before = Vec::from_iter(values.map(|value| self.stand_in(value, &mut made)));
+        let (mut made, mut shape) = (StandIns::default(), Shape::default());
+        passed.values().for_each(|value| shape.add(self.resources, value));
+        let before = Vec::from_iter(passed.values().map(|value| self.stand_in(value, &mut made)));
         let variables = statics.iter().map(|(variable, _)| *variable);
         self.frame.state.statics = variables.zip(before[given.len()..].iter().cloned()).collect();
         let outcome = self.run_function(id, before[..given.len()].to_vec());
@@ -223,12 +312,7 @@ impl Flow<'_, '_> {
         all.for_each(|change| change.list(&mut roots));
         let (dependences, sets) = Dependences::of(&mut self.graph, &roots, self.resources)?;
         let mut sets = sets.into_iter();
-        let mut callees = take(&mut self.called);
-        callees.sort_unstable_by_key(|it| it.key);
-        callees.dedup_by_key(|it| it.key);
-        Some(Summary {
-            key,
-            routine,
+        let behaviour = Behaviour {
             dependences,
             effect: effect.and_then(|_| sets.next()),
             result: result.with(&mut sets)?,
@@ -237,11 +321,29 @@ impl Flow<'_, '_> {
                 .iter()
                 .map(|(name, it)| Some((*name, it.with(&mut sets)?)))
                 .collect::<Option<_>>()?,
-            depth: self.deepest - self.depth,
+        };
+        let own = OwnWork {
+            shape,
+            statics: statics.iter().map(|(it, _)| self.names.variable(*it).name).collect(),
+            behaviour,
             reads: take(&mut self.reads),
-            trail: self.trail.take(),
-            callees,
-        })
+            depth: self.deepest - self.depth,
+        };
+        let calls = self.take_calls();
+        Some(Summary::new(keys, routine, Arc::new(own), self.trail.take(), calls))
+    }
+
+    /// The calls that this flow has made, each once.
+    fn take_calls(&mut self) -> Vec<Call> {
+        let (mut calls, mut positions) = (Vec::<Call>::new(), FxHashMap::default());
+        for Call { callee, depth } in take(&mut self.called) {
+            let (depth, next) = (depth - self.depth, calls.len());
+            match calls.get_mut(*positions.entry(callee.keys.whole).or_insert(next)) {
+                Some(first) => first.depth = first.depth.max(depth),
+                None => calls.push(Call { callee, depth }),
+            }
+        }
+        calls
     }
 
     /// Whether the flow has met nothing that summaries leave out: an initialiser with a side effect,
@@ -259,18 +361,20 @@ impl Flow<'_, '_> {
     /// Adds what was read and followed in the summaries that this flow has called.
     pub(super) fn absorb_summaries(&mut self) {
         let Some(cache) = self.summarizer.as_ref().map(|it| &it.cache) else { return };
-        let (mut open, mut seen) = (take(&mut self.called), FxHashSet::default());
-        while let Some(summary) = open.pop() {
-            if !seen.insert(summary.key) {
+        let (called, mut seen) = (take(&mut self.called), FxHashSet::default());
+        let mut open = Vec::from_iter(&called);
+        while let Some(Call { callee: summary, .. }) = open.pop() {
+            if !seen.insert(summary.keys.whole) {
                 continue;
             }
             // A summary that only its caller's has asked for is still wanted.
-            cache.summaries.find(summary.key);
-            self.reads.extend(&summary.reads);
+            cache.summaries.find(summary.keys.whole);
+            cache.summaries.find(summary.keys.by_heading);
+            self.reads.extend(&summary.own.reads);
             if let Some((all, own)) = self.trail.as_mut().zip(summary.trail.as_ref()) {
-                all.absorb(own, &summary.routine, summary.key);
+                all.absorb(own, &summary.routine, summary.keys.whole);
             }
-            open.extend(summary.callees.iter().cloned());
+            open.extend(&summary.calls);
         }
     }
 }

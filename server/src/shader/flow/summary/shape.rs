@@ -14,9 +14,10 @@ use crate::shader::{Resource, ResourceId};
 use crate::source::{Symbol, mix};
 
 /// All that decides, beside its dependences, what a number or a handle makes used.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Nature {
-    Constant(f64),
+    /// The bits of its value.
+    Constant(u64),
     Varying,
     Foldable,
     Poison,
@@ -28,7 +29,7 @@ pub(super) enum Nature {
 impl Nature {
     fn of(scalar: ScalarValue, resources: &TiSlice<ResourceId, Resource>) -> Self {
         match scalar.known {
-            Known::Constant(value) => Self::Constant(value),
+            Known::Constant(value) => Self::Constant(value.to_bits()),
             Known::Varying(_) => Self::Varying,
             Known::Foldable if scalar.is_poison() => Self::Poison,
             Known::Foldable => Self::Foldable,
@@ -47,31 +48,62 @@ pub(super) struct Inputs {
     pub(super) scalars: Vec<ScalarValue>,
 }
 
+/// The marks for the kinds of [`Value`] that have parts. The lower ones are for a number or a handle.
+const PARTS: u8 = 12;
+const EVERY: u8 = 13;
+const HAS_DETAIL: u8 = 16;
+
+/// Calls `visit` with a mark and a detail for the value and each of its parts, and with each scalar.
+fn describe(
+    resources: &TiSlice<ResourceId, Resource>,
+    value: &Value,
+    visit: &mut impl FnMut(u8, u64, Option<ScalarValue>),
+) {
+    match value {
+        Value::Whole(scalar) => {
+            let (kind, detail) = match Nature::of(*scalar, resources) {
+                Nature::Constant(bits) => (0, bits),
+                Nature::Varying => (1, 0),
+                Nature::Foldable => (2, 0),
+                Nature::Poison => (3, 0),
+                Nature::Undefined => (4, 0),
+                Nature::Counted(name) => (5, name.bits()),
+            };
+            visit(2 * kind + u8::from(may_depend(*scalar)), detail, Some(*scalar));
+        }
+        Value::Parts(parts) => {
+            visit(PARTS, parts.len() as u64, None);
+            parts.iter().for_each(|part| describe(resources, part, visit));
+        }
+        Value::Every(element) => {
+            visit(EVERY, 0, None);
+            describe(resources, element, visit);
+        }
+    }
+}
+
 impl Inputs {
     pub(super) fn add(&mut self, resources: &TiSlice<ResourceId, Resource>, value: &Value) {
-        match value {
-            Value::Whole(scalar) => {
-                let (kind, detail) = match Nature::of(*scalar, resources) {
-                    Nature::Constant(value) => (0, value.to_bits()),
-                    Nature::Varying => (1, 0),
-                    Nature::Foldable => (2, 0),
-                    Nature::Poison => (3, 0),
-                    Nature::Undefined => (4, 0),
-                    Nature::Counted(name) => (5, name.bits()),
-                };
-                let kind = 2 * kind + u64::from(may_depend(*scalar));
-                self.digest = mix(self.digest.wrapping_add(kind), detail);
-                self.scalars.push(*scalar);
-            }
-            Value::Parts(parts) => {
-                self.digest = mix(self.digest.wrapping_add(12), parts.len() as u64);
-                parts.iter().for_each(|part| self.add(resources, part));
-            }
-            Value::Every(element) => {
-                self.digest = mix(self.digest.wrapping_add(13), 0);
-                self.add(resources, element);
-            }
-        }
+        describe(resources, value, &mut |mark, detail, scalar| {
+            self.digest = mix(self.digest.wrapping_add(mark.into()), detail);
+            self.scalars.extend(scalar);
+        });
+    }
+}
+
+/// All that [`Inputs::digest`] stands for, so that a call can be made again without its caller.
+#[derive(Default)]
+pub(super) struct Shape {
+    marks: Vec<u8>,
+    details: Vec<u64>,
+}
+
+impl Shape {
+    pub(super) fn add(&mut self, resources: &TiSlice<ResourceId, Resource>, value: &Value) {
+        describe(resources, value, &mut |mark, detail, _| {
+            self.marks.push(if detail == 0 { mark } else { mark | HAS_DETAIL });
+            self.details.extend((detail != 0).then_some(detail));
+        });
     }
 }
 
@@ -93,6 +125,7 @@ fn may_depend(scalar: ScalarValue) -> bool {
 }
 
 /// How a value comes out of a function. `D` says what a number depends on.
+#[derive(PartialEq)]
 pub(super) enum Change<D> {
     /// As it went in. The caller keeps its very value, so that a branch around the call leaves no mark.
     None,
@@ -153,11 +186,48 @@ impl Flow<'_, '_> {
         })
     }
 
+    /// Values that have this shape.
+    pub(super) fn values_of(&mut self, shape: &Shape) -> Option<Vec<Value>> {
+        let mut details = shape.details.iter().copied();
+        let with_detail = |mark: &u8| {
+            let detail = (mark & HAS_DETAIL != 0).then(|| details.next()).flatten();
+            (mark & !HAS_DETAIL, detail.unwrap_or(0))
+        };
+        let (mut marks, mut values) = (shape.marks.iter().map(with_detail).peekable(), Vec::new());
+        while marks.peek().is_some() {
+            values.push(self.value_by(&mut marks)?);
+        }
+        Some(values)
+    }
+
+    fn value_by(&mut self, marks: &mut impl Iterator<Item = (u8, u64)>) -> Option<Value> {
+        let (mark, detail) = marks.next()?;
+        let nature = match mark / 2 {
+            _ if mark == PARTS => {
+                return (0..detail)
+                    .map(|_| self.value_by(marks))
+                    .collect::<Option<_>>()
+                    .map(Value::Parts);
+            }
+            _ if mark == EVERY => return Some(Value::Every(Rc::new(self.value_by(marks)?))),
+            0 => Nature::Constant(detail),
+            1 => Nature::Varying,
+            2 => Nature::Foldable,
+            3 => Nature::Poison,
+            4 => Nature::Undefined,
+            _ => Nature::Counted(Symbol::from_bits(detail)),
+        };
+        let edge = if mark % 2 == 0 { Edge::NONE } else { self.graph.source(Source::Argument(0)) };
+        self.scalar_of(nature, edge).map(Value::Whole)
+    }
+
     fn scalar_of(&mut self, nature: Nature, edge: Edge) -> Option<ScalarValue> {
         self.steps += 1;
         let identity = Salt::Summary.mix(self.steps as u64);
         Some(match nature {
-            Nature::Constant(value) => ScalarValue { edge, ..ScalarValue::constant(value) },
+            Nature::Constant(bits) => {
+                ScalarValue { edge, ..ScalarValue::constant(f64::from_bits(bits)) }
+            }
             Nature::Varying => self.graph.fresh(Origin::Load, edge, identity),
             Nature::Foldable => self.stamped(ScalarValue::foldable(edge)),
             Nature::Poison => self.stamped(ScalarValue::poisoned(edge)),

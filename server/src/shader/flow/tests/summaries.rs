@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Cache, Detail, FileRole, analyze};
 use crate::fixture::Fixture;
+use crate::source::Symbol;
 
 fn run(fixture: &Fixture, cache: &Cache, detail: Detail) -> Analysis {
     fixture
@@ -65,6 +66,7 @@ fn an_edit_reaches_every_function_that_rests_on_it() {
         "float g(); F { return g(); } float g() { return @; }",
         "float g(float v = @) { return v; } F { return g(); }",
         "static const float K = @; F { return K; }",
+        "float h() { return @; } static const float K = h(); F { return K; }",
         "struct S { float m() { return @; } }; S make() { S s; return s; } F { return make().m(); }",
         "struct S { float m(); }; F { S s; return s.m(); } float S::m() { return @; }",
         "struct S { float operator+(float v) { return @; } }; F { S s; return s + x; }",
@@ -101,6 +103,55 @@ fn an_edit_reaches_every_function_that_rests_on_it() {
         ),
         ["WaveReadLaneFirst(i)", "i"],
     );
+}
+
+/// As [`check_edit`], but the shader may use the same. `run` names the functions that the edit runs.
+#[track_caller]
+fn check_runs(code: &str, versions: [&str; 2], expected: &[&str]) {
+    let cache = Cache::default();
+    for version in versions {
+        cache.traced.summaries.runs.lock().clear();
+        let fixture = Fixture::parse(&format!(
+            "Buffer<float> a : register(t0); Buffer<float> b : register(t1);
+            Buffer<float> all[] : register(t2);
+            {}
+            float main(uint i : SV_PrimitiveID) : SV_Target {{ return top(i); }}",
+            code.replace('@', version)
+        ));
+        let exact = run(&fixture, &Cache::default(), Detail::Exact);
+        assert_eq!(gist(&run(&fixture, &cache, Detail::Rough)), gist(&exact), "{version}");
+    }
+    let expected = Vec::from_iter(expected.iter().map(|it| Symbol::of(it)));
+    assert_eq!(*cache.traced.summaries.runs.lock(), expected, "{code}");
+}
+
+#[test]
+fn callers_are_run_again_only_while_a_summary_changes() {
+    let chain = "float leaf(uint i) { return @; }
+        float near(uint i) { return leaf(i) + a[i] + b[i]; }
+        float top(uint i) { return near(i); }";
+    check_runs(chain, ["a[i]", "a[i] * sin(2.0 + i)"], &["leaf"]);
+    check_runs(chain, ["a[i]", "b[i]"], &["leaf", "near"]);
+    check_runs(chain, ["a[i]", "all[1][i]"], &["leaf", "near", "top"]);
+
+    let with_methods = "static float kept;
+        struct S { float v[2]; float edited(uint i) { return v[0] * @ + kept; } float other() { return v[1]; } };
+        template<class T> T twice(T t) { return t + t; }
+        float idle(S s) { return twice(s.other()); }
+        float top(uint i) { S s = { a[0], 3 }; kept = b[0]; return idle(s) + s.edited(i); }";
+    check_runs(with_methods, ["2", "(3 + 4)"], &["edited"]);
+
+    let with_template = "template<class T> T leaf(T t) { return t * @; }
+        float near(uint i) { return leaf(a[i]); } float top(uint i) { return near(i); }";
+    check_runs(with_template, ["2", "3"], &["near", "leaf"]);
+}
+
+#[test]
+fn an_index_is_followed_through_callers_that_are_not_run_again() {
+    let code = "uint leaf(uint i) { return @; }
+        float near(uint i) { return all[leaf(i)][0]; } float top(uint i) { return near(i); }";
+    check_runs(code, ["NonUniformResourceIndex(i + 1)", "i + 1"], &["leaf"]);
+    check_runs(code, ["i + 1", "NonUniformResourceIndex(i + 1)"], &["leaf"]);
 }
 
 #[test]
@@ -202,7 +253,11 @@ fn what_is_kept_never_shows_in_a_result() {
         let mut functions = Vec::from_iter((0..FUNCTIONS).map(|it| function(&mut random, it)));
         for _ in 0..8 {
             let edited = random.usize(..FUNCTIONS);
-            functions[edited] = function(&mut random, edited);
+            // Half of the edits mostly leave the summary as it is.
+            functions[edited] = match random.bool() {
+                true => function(&mut random, edited),
+                false => functions[edited].replacen("return ", "return 2 * ", 1),
+            };
             let fixture = Fixture::parse(&format!(
                 "{resources} Buffer<float> all[] : register(t24); RWBuffer<float> written : register(u0);
                 struct S {{ float p; float2 q; }}; static float kept;\n{}

@@ -82,8 +82,7 @@ impl Walker<'_, '_> {
         let ends = |it: &&Token| {
             matches!(it.symbol, word::SEMICOLON | word::OPEN_BRACE | word::OPEN_PAREN | word::COMMA)
         };
-        let mut qualifiers =
-            source.tokens.get(..name).unwrap_or_default().iter().rev().take_while(|it| !ends(it));
+        let mut qualifiers = source.tokens.before(name).take_while(|it| !ends(it));
         let is_flat = qualifiers.any(|it| it.symbol == NO_INTERPOLATION);
         let Some(numeric) = element.as_numeric() else {
             let mut listed = BTreeMap::new();

@@ -25,7 +25,7 @@ use super::routine::{Routine, Start};
 use super::{Flow, MAX_DEPTH};
 use crate::preprocess::Preprocessed;
 use crate::shader::entry::Candidate;
-use crate::shader::names::Names;
+use crate::shader::names::{Meaning, Names};
 use crate::source::{Symbol, Table, Tokens, mix, word};
 use crate::syntax::Expression;
 
@@ -117,7 +117,7 @@ impl Flow<'_, '_> {
         }
         let start = |routine: &Routine| match routine.start {
             Start::Token(token) => Some(token),
-            Start::InItem(item, offset) => {
+            Start::Shared(Meaning { item, offset, .. }, _) => {
                 Some(self.summarizer.as_ref()?.meanings.start_of(self.names, item)? + offset)
             }
         };

@@ -59,11 +59,11 @@ fn starts(
     for (at, token) in tokens.iter().enumerate().filter(|(_, it)| it.is_name()) {
         let Some(bodies) = by_name.get(&token.symbol) else { continue };
         let ends_head = |it: &Token| matches!(it.symbol, word::OPEN_BRACE | word::SEMICOLON);
-        let Some(head) = tokens[at..].iter().take(MAX_HEAD).position(ends_head) else { continue };
+        let Some(head) = tokens.from(at).take(MAX_HEAD).position(ends_head) else { continue };
         for body in bodies {
-            let text = tokens.get(at + head..at + head + body.length).unwrap_or_default();
-            if text.last().is_some_and(|it| it.symbol == word::CLOSE_BRACE)
-                && digest(text) == body.digest
+            let text = at + head..at + head + body.length;
+            if tokens.get(text.end - 1).is_some_and(|it| it.symbol == word::CLOSE_BRACE)
+                && digest(&tokens[text]) == body.digest
             {
                 found.entry(*body).or_default().push(at + head);
             }
@@ -80,7 +80,10 @@ impl Site {
         indices: impl Iterator<Item = (&'r Routine, Option<usize>, *const Expression)>,
     ) -> Vec<Option<Self>> {
         let site = |(routine, start, index): (_, Option<usize>, _)| {
-            Some((Self::of(routine, source.tokens.get(start?..)?, index)?, start?))
+            Some((
+                Self::of(routine, source.tokens.slice(start?..start? + routine.length)?, index)?,
+                start?,
+            ))
         };
         let mut sites = Vec::from_iter(indices.map(site));
         let starts = starts(source, sites.iter().flatten().map(|(site, _)| site.body));
@@ -94,8 +97,8 @@ impl Site {
     }
 
     /// Counts the array's name in the parsed body, and takes the same mention in its text.
-    fn of(routine: &Routine, from_body: &[Token], index: *const Expression) -> Option<Self> {
-        let (tokens, mut all) = (from_body.get(..routine.length)?, Vec::new());
+    fn of(routine: &Routine, tokens: &[Token], index: *const Expression) -> Option<Self> {
+        let mut all = Vec::new();
         (*routine.body).as_ref().ok()?.walk(&mut |expression| {
             if let Expression::Index(pair) = expression {
                 all.push(&**pair);

@@ -99,6 +99,27 @@ impl Trail {
         callees.extend(own.calls.values().flatten().map(|it| it.address()));
     }
 
+    /// The trail of one summary, for the routines that have taken the place of its own and its callees'.
+    pub(in crate::shader::flow) fn for_successors(
+        &self,
+        own: &Routine,
+        callees: &FxHashMap<usize, Arc<Routine>>,
+    ) -> Self {
+        let own = own.address();
+        let callee = |old: &Arc<Routine>| Arc::clone(callees.get(&old.address()).unwrap_or(old));
+        let calls = self.calls.iter();
+        let calls =
+            calls.map(|(((_, at), name), it)| (((own, *at), *name), it.as_ref().map(callee)));
+        Self {
+            calls: calls.collect(),
+            indices: self.indices.iter().map(|(_, at)| (own, *at)).collect(),
+            fields: self.fields.iter().map(|(_, name)| (own, *name)).collect(),
+            statics: self.statics.iter().map(|(_, name)| (own, *name)).collect(),
+            conditions: self.conditions.iter().map(|((_, at), it)| ((own, *at), *it)).collect(),
+            absorbed: FxHashMap::default(),
+        }
+    }
+
     fn add_call(&mut self, call: (Code, Symbol), callee: &Callee) {
         let address = |it: &Callee| it.as_deref().map(Routine::address);
         let known = self.calls.entry(call).or_insert_with(|| callee.clone());

@@ -1,0 +1,197 @@
+//! What some analyses took from the files that they read, so that an edit of the rest need not
+//! repeat them.
+//!
+//! A stretch of text is *idle* if it is switched off, or is the inside of a function or struct that
+//! nothing leads to. Even there a *loud* name matters: a macro, or one that is sought everywhere.
+//!
+//! Invariant: if [`Uptake::after`] accepts a shift, the analyses would give the same but for places.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::TextRange;
+
+use super::VulkanAttributeKind;
+use super::names::{FunctionId, Meanings, Names};
+use super::resource_type::is_old_sampling;
+use crate::preprocess::{Landmark, NameFilter, Preprocessed};
+use crate::source::{Shift, SourceFile, Symbol, Token, Tokens, closes_code, opens_code, word};
+
+/// How many tokens on each side of a change may form something with it, as in `name (` or `vk ::`.
+const CONTEXT: usize = 2;
+/// Brackets that are open at once, well below the limit at which a unit is given up.
+const MAX_OPEN_BRACKETS: usize = 64;
+
+#[derive(Clone, Default)]
+pub(crate) struct Uptake {
+    files: Vec<Taken>,
+    loud: NameFilter,
+    /// Some text depends on the numbers of its lines.
+    counts_lines: bool,
+}
+
+#[derive(Clone)]
+struct Taken {
+    file: Arc<SourceFile>,
+    /// In order and apart.
+    idle: Arc<[TextRange]>,
+}
+
+impl Uptake {
+    /// `is_rough` says whether the entry points were run on summaries.
+    pub(super) fn add(&mut self, names: &mut Names<'_>, entries: &[FunctionId], is_rough: bool) {
+        let unnamed = unnamed_code(names, entries, is_rough);
+        let source = names.source;
+        self.counts_lines |= source.counts_lines;
+        self.loud.extend(&source.ever_macros);
+        let pushed = names
+            .globals
+            .iter()
+            .filter(|it| it.attribute(VulkanAttributeKind::PushConstant).is_some());
+        let pushed = pushed.map(|it| Symbol::of(&it.name));
+        names.sought.iter().copied().chain(pushed).for_each(|name| self.loud.insert(name));
+        let mut idle = unnamed.map(|it| idle_by_file(source, &it)).unwrap_or_default();
+        for (file, number) in source.files().iter().zip(0..) {
+            self.narrow(file, &apart(idle.remove(&number).unwrap_or_default(), file));
+        }
+    }
+
+    fn position(&self, path: &Path) -> Option<usize> {
+        self.files.iter().position(|it| it.file.path().as_os_str() == path.as_os_str())
+    }
+
+    /// The text that was read under this path.
+    pub(crate) fn text_of(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.position(path).map(|it| &self.files[it].file)
+    }
+
+    /// Leaves only that idle in the file which also lies in these ranges. They are in order and apart.
+    pub(crate) fn narrow(&mut self, file: &Arc<SourceFile>, ranges: &[TextRange]) {
+        let Some(taken) = self.position(file.path()).map(|it| &mut self.files[it]) else {
+            return self.files.push(Taken { file: Arc::clone(file), idle: ranges.into() });
+        };
+        if *taken.idle != *ranges {
+            let common = taken.idle.iter().flat_map(|own| {
+                let later = &ranges[ranges.partition_point(|it| it.end() < own.start())..];
+                later.iter().map_while(|it| it.intersect(*own))
+            });
+            taken.idle = common.collect();
+        }
+    }
+
+    /// What the same analyses take from the new text, if the shift changes nothing for them.
+    pub(crate) fn after(&self, shift: &Shift) -> Option<Self> {
+        let position = self.position(shift.files[0].path()).filter(|_| !self.counts_lines)?;
+        let idle = &self.files[position].idle;
+        if shift.replaced.iter().any(|it| !it.is_empty()) {
+            let around = idle.iter().find(|it| it.contains_range(shift.span()))?;
+            let tokens = &shift.files[0].lexed().tokens;
+            let first = tokens.partition_point(|it| it.range.start() < around.start());
+            let is_quiet =
+                |side: usize| self.is_quiet(&shift.files[side], first, &shift.replaced[side]);
+            Some(()).filter(|()| is_quiet(0) && is_quiet(1))?;
+        }
+        let mut after = self.clone();
+        after.files[position] = Taken {
+            file: Arc::clone(&shift.files[1]),
+            idle: idle.iter().filter_map(|it| shift.range(*it)).collect(),
+        };
+        Some(after)
+    }
+
+    /// Whether these tokens mean nothing outside the idle stretch that starts at `first`.
+    fn is_quiet(&self, file: &SourceFile, first: usize, replaced: &Tokens) -> bool {
+        let tokens = &file.lexed().tokens;
+        let is_loud = |token: &Token| {
+            let (name, text) = (token.symbol, &file.text()[token.range]);
+            token.is_name()
+                && (self.loud.may_have(name)
+                    || Landmark::of(name).is_some()
+                    || name == word::BINDING
+                    || is_old_sampling(name)
+                    || opens_code(text)
+                    || closes_code(text))
+        };
+        // The token before each open bracket, which may be a macro whose arguments then change.
+        let mut callees = Vec::new();
+        for (at, token) in tokens.iter().enumerate().take(replaced.end).skip(first.max(1)) {
+            let is_replaced = at >= replaced.start;
+            if at == replaced.start && callees.iter().copied().any(is_loud) {
+                return false;
+            }
+            match token.symbol {
+                word::OPEN_BRACE | word::CLOSE_BRACE if is_replaced => return false,
+                _ if callees.len() > MAX_OPEN_BRACKETS => return false,
+                word::OPEN_PAREN | word::OPEN_BRACKET => callees.push(&tokens[at - 1]),
+                word::CLOSE_PAREN | word::CLOSE_BRACKET => _ = callees.pop(),
+                _ => {}
+            }
+        }
+        let near = replaced.start.saturating_sub(CONTEXT)..tokens.len().min(replaced.end + CONTEXT);
+        !tokens[near].iter().chain(callees).any(is_loud)
+    }
+}
+
+/// The braces of the items that nothing leads to. `None` where any text may count: in what a rule
+/// says of a unit that is damaged or has no entry point, and in a search for precise outputs.
+fn unnamed_code(
+    names: &mut Names<'_>,
+    entries: &[FunctionId],
+    is_rough: bool,
+) -> Option<Vec<Tokens>> {
+    let is_whole = names.source.problems.is_empty() && !names.outline.has_problems();
+    Some(())
+        .filter(|()| is_whole && !entries.is_empty() && names.options.precise_outputs.is_empty())?;
+    // An exact run does not look up the names in dead code, but the search for push constants does.
+    if !is_rough {
+        let mut meanings = Meanings::new(names, 0)?;
+        for function in entries {
+            let instance = names.instantiate_function(*function, &[], &[]);
+            meanings.of_instance(names, instance)?;
+        }
+    }
+    Some(names.unnamed_code())
+}
+
+/// The idle ranges of each file of a unit, by the file's number.
+fn idle_by_file(source: &Preprocessed, unnamed: &[Tokens]) -> FxHashMap<usize, Vec<TextRange>> {
+    let mut idle = FxHashMap::<_, Vec<_>>::default();
+    let mut add = |file: usize, [open, close]: [&Token; 2]| {
+        let (start, end) = (open.range.end(), close.range.start());
+        idle.entry(file).or_default().extend((start <= end).then(|| TextRange::new(start, end)));
+    };
+    for braces in unnamed {
+        let ends @ [open, close] = [braces.start, braces.end - 1].map(|at| &source.tokens[at]);
+        let is_plain = ends.iter().all(|it| source.is_typed(it)) && open.file == close.file;
+        if is_plain && source.is_read_once(open.file) {
+            add(open.file.into(), ends);
+        }
+    }
+    let entered = FxHashSet::from_iter(source.entered_branches());
+    for (file, branch) in source.inactive_by_number() {
+        let tokens = &source.files()[file].lexed().tokens;
+        let ends = tokens[..branch.start].last().zip(tokens.get(branch.end));
+        if let Some(ends) = ends.filter(|_| !entered.contains(&(file, branch.start))) {
+            add(file, ends.into());
+        }
+    }
+    idle
+}
+
+/// Joins the ranges that overlap, and drops those with a register, which others must keep clear of.
+fn apart(mut ranges: Vec<TextRange>, file: &SourceFile) -> Vec<TextRange> {
+    let lexed = file.lexed();
+    let start_of = |token: &usize| lexed.tokens[*token].range.start();
+    ranges.retain(|range| {
+        let next = lexed.placements.partition_point(|it| start_of(it) < range.start());
+        lexed.placements.get(next).is_none_or(|it| start_of(it) >= range.end())
+    });
+    ranges.sort_unstable_by_key(|it| it.start());
+    ranges.dedup_by(|later, earlier| {
+        let overlaps = later.start() <= earlier.end();
+        *earlier = if overlaps { earlier.cover(*later) } else { *earlier };
+        overlaps
+    });
+    ranges
+}
