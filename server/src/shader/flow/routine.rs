@@ -28,7 +28,6 @@ pub(super) struct Routine {
 }
 
 /// Where a body starts.
-#[derive(Clone, Copy)]
 pub(super) enum Start {
     Token(usize),
     /// Wherever a unit has this function, for a run on summaries.
@@ -64,9 +63,9 @@ impl Routine {
     }
 
     /// `None` where no summaries are made.
-    pub(super) fn keys(&self) -> Option<(Meaning, Heading)> {
-        if let Start::Shared(meaning, heading) = self.start {
-            Some((meaning, heading))
+    pub(super) fn keys(&self) -> Option<(&Meaning, Heading)> {
+        if let Start::Shared(meaning, heading) = &self.start {
+            Some((meaning, *heading))
         } else {
             None
         }

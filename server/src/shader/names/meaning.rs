@@ -8,7 +8,7 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Argument, InstanceId, Names, ScopeId};
@@ -43,15 +43,15 @@ struct Layer {
 }
 
 /// What a function is known by in any unit.
-#[derive(Clone, Copy)]
 pub(in crate::shader) struct Meaning {
     /// Stands for its text and all that it may name.
     pub(in crate::shader) digest: u64,
     /// The digest of its item, and how far its body is from that item's start.
     pub(in crate::shader) item: u64,
     pub(in crate::shader) offset: usize,
-    /// What it rests on beside its item. `None` if a template's argument may bring code of its own.
-    common: Option<u64>,
+    /// What else it rests on: [`Layer::common`], and the items of the structs in its template's arguments.
+    common: u64,
+    records: SmallVec<[u64; 2]>,
 }
 
 /// What a function is known by while other bodies are edited.
@@ -135,13 +135,26 @@ impl Meanings {
         let item = self.of_item(names, item, Extent::Whole)?;
         let arguments = self.of_arguments(names, scope, Extent::Whole)?;
         let common = self.layers[Extent::Whole as usize].common;
-        let is_plain =
-            |it: &Argument| matches!(it, Argument::Value(_) | Argument::Type(Type::Numeric(_)));
+        let (mut records, mut open) = (SmallVec::new(), names.arguments_around(scope));
+        let mut seen = FxHashSet::default();
+        while let Some(argument) = open.pop() {
+            let Argument::Type(ty) = argument else { continue };
+            let element = names.types.array(ty).map(|(element, _)| element);
+            let element = element.or(names.types.resource(ty).map(|it| it.element));
+            open.extend(element.map(Argument::Type));
+            if let Some((scope, item)) = names.record_scope(ty).zip(names.item_of_record(ty))
+                && seen.insert(ty)
+            {
+                records.push(self.of_item(names, item.0, Extent::Whole)?);
+                open.extend(names.arguments_around(scope));
+            }
+        }
         Some(Meaning {
             digest: [item, offset as u64, arguments].into_iter().fold(common, mix),
             item,
             offset,
-            common: names.arguments_around(scope).iter().all(is_plain).then_some(common),
+            common,
+            records,
         })
     }
 
@@ -185,9 +198,10 @@ impl Meanings {
     }
 
     /// Whether the unit has the function as it was, if a caller has led to it.
-    pub(in crate::shader) fn is_current(&self, meaning: Meaning) -> bool {
+    pub(in crate::shader) fn is_current(&self, meaning: &Meaning) -> bool {
         let layer = &self.layers[Extent::Whole as usize];
-        meaning.common == Some(layer.common) && layer.items.contains_key(&meaning.item)
+        let mut items = meaning.records.iter().chain([&meaning.item]);
+        meaning.common == layer.common && items.all(|it| layer.items.contains_key(it))
     }
 
     /// The first token of the item that has this digest, if a function has led to it.
@@ -220,8 +234,8 @@ impl Meanings {
         } else if let Some(resource) = names.types.resource(ty) {
             let bare = ResourceType { element: Type::Void, ..resource };
             mix(FxBuildHasher.hash_one(bare), self.of_type(names, resource.element, extent)?)
-        } else if let Some((tokens, scope)) = names.record_tokens(ty).zip(names.record_scope(ty)) {
-            let place = match names.place_of(tokens.start).filter(|_| !tokens.is_empty()) {
+        } else if let Some(scope) = names.record_scope(ty) {
+            let place = match names.item_of_record(ty) {
                 Some((item, offset)) => {
                     mix(self.of_item(names, item, extent)?, names.distance_in_heads(item, offset))
                 }
@@ -307,6 +321,11 @@ impl Names<'_> {
     fn place_of(&self, token: usize) -> Option<(usize, usize)> {
         let item = self.outline.items.partition_point(|it| it.tokens.end <= token);
         Some((item, token.checked_sub(self.outline.items.get(item)?.tokens.start)?))
+    }
+
+    /// The same for a struct that is defined.
+    fn item_of_record(&self, ty: Type) -> Option<(usize, usize)> {
+        self.place_of(self.record_tokens(ty).filter(|it| !it.is_empty())?.start)
     }
 
     /// Such a distance without the bodies that end before it, so that edits of those keep it.
