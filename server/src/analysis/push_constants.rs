@@ -13,10 +13,11 @@ use crate::source::{Symbol, Token, Tokens, word};
 
 impl Unit {
     pub(super) fn push_block(&self, entry: EntryId, packing: Packing) -> Option<PushBlock> {
-        let (shader, tokens) = (&self.shader, self.source.tokens.whole());
+        let shader = &self.shader;
         let mut globals = shader.globals.iter();
         let global =
             globals.find(|it| it.attribute(VulkanAttributeKind::PushConstant).is_some())?;
+        let tokens = self.source.tokens.whole();
         let entry = tokens.get(shader.entries[entry].declaration.name_token)?.symbol;
         let read = mentioned_members(tokens, entry, tokens.get(global.name_token)?.symbol);
         if read.is_empty() {
@@ -74,21 +75,24 @@ fn mentioned_members(tokens: &[Token], entry: Symbol, variable: Symbol) -> FxHas
 /// The parameters and the body of each function outside structs and namespaces, by its name.
 fn functions(tokens: &[Token]) -> FxHashMap<Symbol, Vec<Tokens>> {
     let mut functions = FxHashMap::<_, Vec<_>>::default();
-    let (mut depth, mut name) = (0_usize, None);
+    // Only braces count inside braces, so that a half-typed body hides no later function.
+    let (mut braces, mut brackets, mut name) = (0_usize, 0_usize, None::<usize>);
     for (index, token) in tokens.iter().enumerate() {
         match token.symbol {
-            word::OPEN_PAREN if depth == 0 => (depth, name) = (1, name.or(index.checked_sub(1))),
-            word::OPEN_PAREN | word::OPEN_BRACKET | word::OPEN_BRACE => depth += 1,
-            word::CLOSE_BRACE if depth == 1 => {
-                depth = 0;
-                if let Some(name) = name.take() {
+            word::OPEN_BRACE => braces += 1,
+            word::CLOSE_BRACE => {
+                braces = braces.saturating_sub(1);
+                if let Some(name) = name.take_if(|_| braces + brackets == 0) {
                     functions.entry(tokens[name].symbol).or_default().push(name + 1..index + 1);
                 }
             }
-            word::CLOSE_PAREN | word::CLOSE_BRACKET | word::CLOSE_BRACE => {
-                depth = depth.saturating_sub(1);
+            _ if braces > 0 => {}
+            word::OPEN_PAREN if brackets == 0 => {
+                (brackets, name) = (1, name.or(index.checked_sub(1)))
             }
-            word::SEMICOLON if depth == 0 => name = None,
+            word::OPEN_PAREN | word::OPEN_BRACKET => brackets += 1,
+            word::CLOSE_PAREN | word::CLOSE_BRACKET => brackets = brackets.saturating_sub(1),
+            word::SEMICOLON => (brackets, name) = (0, None),
             _ => {}
         }
     }

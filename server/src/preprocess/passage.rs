@@ -43,7 +43,7 @@ struct Passage {
     before: Counts,
     file: u16,
     tokens: Arc<Run>,
-    /// The same as the last unit that numbered them differently has them, with a hash of how it does.
+    /// The latest copy for a unit that numbers files or macro calls differently, and a hash of its numbers.
     renumbered: Mutex<Option<(u64, Arc<Run>)>>,
     digest: u64,
     expansions: Box<[Expansion]>,

@@ -118,7 +118,7 @@ impl Check<'_> {
         self.run(index, cancel).map(drop)
     }
 
-    /// Unity's builds come from pragmas, which a header may have.
+    /// `None` unless results are to outlast edits. Unity's cannot, since a header's pragmas make builds.
     fn new_uptake(&self) -> Option<RefCell<Uptake>> {
         let is_unity = self.builds().first().is_some_and(|it| it.options.unity_program.is_some());
         (self.shifts.is_some() && !is_unity).then(RefCell::default)

@@ -38,7 +38,7 @@ impl Since {
         }
     }
 
-    /// Notes on a result that is outdated by this what it would take to bring it up to date.
+    /// Notes the changes on an outdated result, for [`Shifts::outlast`].
     fn mark(&self, result: &mut VariantResult) {
         match self {
             Self::Nothing => {}

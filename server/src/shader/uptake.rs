@@ -20,8 +20,8 @@ use crate::source::{Shift, SourceFile, Symbol, Token, Tokens, closes_code, opens
 
 /// How many tokens on each side of a change may form something with it, as in `name (` or `vk ::`.
 const CONTEXT: usize = 2;
-/// Brackets that are open at once, well below the limit at which a unit is given up.
-const MAX_OPEN_BRACKETS: usize = 64;
+/// Well below the depth at which a unit is given up.
+const MAX_PARENTHESES: usize = 64;
 
 #[derive(Clone, Default)]
 pub(crate) struct Uptake {
@@ -66,7 +66,7 @@ impl Uptake {
         self.position(path).map(|it| &self.files[it].file)
     }
 
-    /// Leaves only that idle in the file which also lies in these ranges. They are in order and apart.
+    /// Says that no text of the file is idle outside these ranges, which are in order and apart.
     pub(crate) fn narrow(&mut self, file: &Arc<SourceFile>, ranges: &[TextRange]) {
         let Some(taken) = self.position(file.path()).map(|it| &mut self.files[it]) else {
             return self.files.push(Taken { file: Arc::clone(file), idle: ranges.into() });
@@ -85,12 +85,8 @@ impl Uptake {
         let position = self.position(shift.files[0].path()).filter(|_| !self.counts_lines)?;
         let idle = &self.files[position].idle;
         if shift.replaced.iter().any(|it| !it.is_empty()) {
-            let around = idle.iter().find(|it| it.contains_range(shift.span()))?;
-            let tokens = &shift.files[0].lexed().tokens;
-            let first = tokens.partition_point(|it| it.range.start() < around.start());
-            let is_quiet =
-                |side: usize| self.is_quiet(&shift.files[side], first, &shift.replaced[side]);
-            Some(()).filter(|()| is_quiet(0) && is_quiet(1))?;
+            let is_idle = idle.iter().any(|it| it.contains_range(shift.span()));
+            Some(()).filter(|()| is_idle && self.is_quiet(shift, 0) && self.is_quiet(shift, 1))?;
         }
         let mut after = self.clone();
         after.files[position] = Taken {
@@ -100,8 +96,9 @@ impl Uptake {
         Some(after)
     }
 
-    /// Whether these tokens mean nothing outside the idle stretch that starts at `first`.
-    fn is_quiet(&self, file: &SourceFile, first: usize, replaced: &Tokens) -> bool {
+    /// Whether the replaced tokens of the old or the new text mean nothing outside an idle stretch.
+    fn is_quiet(&self, shift: &Shift, side: usize) -> bool {
+        let (file, replaced) = (&shift.files[side], shift.replaced[side].clone());
         let tokens = &file.lexed().tokens;
         let is_loud = |token: &Token| {
             let (name, text) = (token.symbol, &file.text()[token.range]);
@@ -113,23 +110,15 @@ impl Uptake {
                     || opens_code(text)
                     || closes_code(text))
         };
-        // The token before each open bracket, which may be a macro whose arguments then change.
-        let mut callees = Vec::new();
-        for (at, token) in tokens.iter().enumerate().take(replaced.end).skip(first.max(1)) {
-            let is_replaced = at >= replaced.start;
-            if at == replaced.start && callees.iter().copied().any(is_loud) {
-                return false;
-            }
-            match token.symbol {
-                word::OPEN_BRACE | word::CLOSE_BRACE if is_replaced => return false,
-                _ if callees.len() > MAX_OPEN_BRACKETS => return false,
-                word::OPEN_PAREN | word::OPEN_BRACKET => callees.push(&tokens[at - 1]),
-                word::CLOSE_PAREN | word::CLOSE_BRACKET => _ = callees.pop(),
-                _ => {}
-            }
-        }
         let near = replaced.start.saturating_sub(CONTEXT)..tokens.len().min(replaced.end + CONTEXT);
-        !tokens[near].iter().chain(callees).any(is_loud)
+        let opens = tokens[near.clone()].windows(2).filter(|it| it[1].symbol == word::OPEN_PAREN);
+        let mut callees = shift.callees.iter().chain(opens.map(|it| &it[0]));
+        let is_brace = |it: &Token| matches!(it.symbol, word::OPEN_BRACE | word::CLOSE_BRACE);
+        callees.clone().count() <= MAX_PARENTHESES
+            // What a macro's call gives may be the name of another macro.
+            && !callees.any(|it| it.symbol == word::CLOSE_PAREN || is_loud(it))
+            && !tokens[replaced].iter().any(is_brace)
+            && !tokens[near].iter().any(is_loud)
     }
 }
 

@@ -8,13 +8,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
-use super::{Location, SourceFile, Token, Tokens};
+use super::{Location, SourceFile, Token, Tokens, word};
 
 pub(crate) struct Shift {
     /// The old text and the new one.
     pub(crate) files: [Arc<SourceFile>; 2],
     /// The tokens of each that the other lacks.
     pub(crate) replaced: [Tokens; 2],
+    /// The token before each parenthesis that is open where those start, outermost first.
+    pub(crate) callees: Vec<Token>,
     /// The bytes of each between the tokens that both have.
     spans: [TextRange; 2],
 }
@@ -52,10 +54,19 @@ impl Shift {
             let span = TextRange::new(start, end.unwrap_or(TextSize::of(file.text())));
             is_plain.then_some((replaced, span))
         };
+        let mut callees = Vec::new();
+        for pair in before[..first].windows(2) {
+            match pair[1].symbol {
+                word::OPEN_PAREN => callees.push(pair[0]),
+                word::CLOSE_PAREN => _ = callees.pop(),
+                _ => {}
+            }
+        }
         let (before, after) = (side(old)?, side(new)?);
         Some(Self {
             files: [old, new].map(Arc::clone),
             replaced: [before.0, after.0],
+            callees,
             spans: [before.1, after.1],
         })
     }

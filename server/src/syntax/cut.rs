@@ -5,6 +5,7 @@
 
 use super::brackets::{Brackets, MAX_DEPTH};
 use super::effect;
+use super::entry::stands_out;
 use super::path::{Qualifiers, template_arguments_end};
 use crate::preprocess::Preprocessed;
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, word};
@@ -25,6 +26,8 @@ pub(crate) struct Item {
     pub(crate) name: Option<Symbol>,
     /// How far its `{` is from its start, if it ends with a function's body or a struct's members.
     pub(crate) brace: Option<u32>,
+    /// It is a function that [`stands_out`].
+    pub(crate) stands_out: bool,
     /// The punctuation that it lacks at its end.
     pub(super) ending: &'static str,
 }
@@ -73,6 +76,7 @@ pub(super) fn cut(source: &Preprocessed, range: Tokens) -> (Vec<Item>, Vec<Damag
     let brackets = Brackets::pair(tokens);
     let tokens = &tokens[..brackets.too_deep.unwrap_or(tokens.len())];
     let mut cutter = Cutter {
+        source,
         tokens,
         items: Vec::new(),
         damage: Vec::from_iter(brackets.too_deep.map(Damage::TooDeep)),
@@ -141,6 +145,7 @@ fn is_keyword(symbol: Symbol) -> bool {
 }
 
 struct Cutter<'a> {
+    source: &'a Preprocessed,
     tokens: &'a [Token],
     brackets: Brackets,
     items: Vec<Item>,
@@ -175,7 +180,7 @@ impl Cutter<'_> {
 
     fn push(&mut self, tokens: Tokens, kind: ItemKind, ending: &'static str) -> usize {
         let end = tokens.end;
-        self.items.push(Item { tokens, kind, name: None, brace: None, ending });
+        self.items.push(Item { tokens, kind, name: None, brace: None, stands_out: false, ending });
         end
     }
 
@@ -360,6 +365,8 @@ impl Cutter<'_> {
         let brace = header.brace.filter(|_| is_named && !header.has_value);
         self.items.push(Item {
             name: is_named.then(|| self.tokens[name].symbol),
+            stands_out: matches!(kind, ItemKind::Function { .. })
+                && stands_out(self.source, &self.tokens[tokens.start], &self.tokens[name]),
             brace: brace.map(|it| (it - tokens.start) as u32),
             tokens: tokens.clone(),
             kind,

@@ -11,6 +11,7 @@ mod cache;
 mod cut;
 mod declaration;
 mod effect;
+mod entry;
 mod facts;
 mod lower_body;
 mod lower_declarations;
@@ -27,12 +28,13 @@ pub(crate) use body::{
     BinaryOperator, Case, Expression, Local, Loop, Statement, Swizzle, UnaryOperator,
 };
 pub(crate) use cache::ParseCache;
-pub(crate) use cut::ItemKind;
+pub(crate) use cut::{Item, ItemKind};
 pub(crate) use declaration::{
     Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
     Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
 pub(crate) use effect::{PassShader, passes};
+pub(crate) use entry::{has_entry_name, stands_out};
 pub(crate) use facts::Extent;
 pub(crate) use lower_body::Unparsed;
 pub(crate) use numeric::{Literal, Scalar, Shape, builtin_numeric};

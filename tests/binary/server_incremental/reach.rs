@@ -53,7 +53,9 @@ fn an_edit_of_a_header_runs_only_the_builds_that_include_it() {
 #[test]
 fn an_edit_of_a_header_runs_only_the_builds_that_use_what_changed() {
     let header = "#define TWICE(x) (2 * (x))
+        #define SAME(x) x
         float onlyA() { return 1; }
+        SAME(float wrapped() { return 5 + 5 + 9 + 5; }) float picked() { return SAME(SAME)(6 + 6 + 0 + 6); }
         float unused() { float y = 2; return TWICE(y + y + 7); }
         struct Idle { float method() { return 3; } };
         #if 0
@@ -72,13 +74,15 @@ fn an_edit_of_a_header_runs_only_the_builds_that_use_what_changed() {
         ("return 1", "return 1 +\n1", "a"),
         ("= 2", "= TWICE(\n2)", "ab"),
         ("+ 7", "+ 7 +\n8", "ab"),
+        ("+ 9", "+ 9 +\n9", "ab"),
+        ("+ 0", "+ 0 +\n0", "ab"),
         ("float y", "precise\nfloat y", "ab"),
         ("unused()", "unused(\nint x)", "ab"),
         ("y = 2;", "y = 2; } void other() {\n", "ab"),
     ] {
         // The two give `lut` different registers, which only a comparison of both results shows.
         let is_moved =
-            |it: &Value| it["code"] == "register-unstable" && it["range"]["start"]["line"] == 9;
+            |it: &Value| it["code"] == "register-unstable" && it["range"]["start"]["line"] == 11;
         let files = [("a.hlsl", &*a), ("b.hlsl", &b), ("all.hlsli", header)];
         let builds = builds_run(&files, ["all.hlsli", &header.replace(old, new)], is_moved);
         let was_run = |it: &char| builds.iter().any(|line| line.contains(&format!("{it}.hlsl")));

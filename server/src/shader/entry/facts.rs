@@ -6,7 +6,7 @@ use crate::options::Stage;
 use crate::shader::names::{FunctionId, Names};
 use crate::shader::types::Type;
 use crate::source::{Symbol, Tokens, word};
-use crate::syntax::{self, Annotation, Qualifiers};
+use crate::syntax::{self, Annotation, Qualifiers, has_entry_name};
 
 /// The stage that a name such as `VSMain`, `blur_ps` or `sky.frag` suggests.
 pub(crate) fn stage_in_name(name: &str) -> Option<Stage> {
@@ -43,13 +43,6 @@ fn starts_or_ends_with(word: &str, capitals: &str) -> bool {
     };
     word.strip_prefix(capitals).is_some_and(starts_part)
         || word.strip_suffix(capitals).is_some_and(|rest| !rest.ends_with(char::is_uppercase))
-}
-
-pub(super) fn has_entry_name(name: &str) -> bool {
-    name.starts_with("main")
-        || name.contains("Main")
-        || name.ends_with("_main")
-        || ["VS", "PS"].iter().any(|stage| name.starts_with(stage) || name.ends_with(stage))
 }
 
 /// What a function's declarations say about it.

@@ -10,14 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use facts::stage_in_name;
 
-use self::facts::{Facts, has_entry_name};
+use self::facts::Facts;
 use self::outputs::PixelOutputs;
 use super::GlobalId;
 use super::names::{Entity, FILE_SCOPE, FunctionId, Names};
 use crate::options::{Linkage, Profile, ShaderModel, Stage};
 use crate::preprocess::{Landmark, Preprocessed, ProblemKind};
 use crate::source::{Symbol, Tokens, word};
-use crate::syntax::{ItemKind, Qualifiers};
+use crate::syntax::{Item, ItemKind, Qualifiers, stands_out};
 
 pub(super) struct Candidate {
     pub(super) function: FunctionId,
@@ -160,12 +160,12 @@ fn named(names: &mut Names<'_>, name: &str, stage: Option<Stage>) -> Option<Cand
     Some(facts.into_candidate(names, stage))
 }
 
-/// The functions of the items that `wanted` picks by their tokens and the token of their name.
-fn functions(names: &mut Names<'_>, wanted: impl Fn(&Tokens, usize) -> bool) -> Vec<Facts> {
+/// The functions of the items that `wanted` picks, given the token of their name too.
+fn functions(names: &mut Names<'_>, wanted: impl Fn(&Item, usize) -> bool) -> Vec<Facts> {
     let outline = names.outline;
     for (index, item) in outline.items.iter().enumerate() {
         if let ItemKind::Function { name } = item.kind
-            && wanted(&item.tokens, name)
+            && wanted(item, name)
         {
             names.member(names.item_scopes[index], outline.source.tokens[name].symbol);
         }
@@ -185,8 +185,8 @@ fn library_roots(names: &mut Names<'_>, model: ShaderModel) -> Vec<Candidate> {
             .any(|token| matches!(token.symbol, word::OPEN_BRACKET | word::EXPORT))
     };
     let mut roots = Vec::new();
-    for facts in functions(names, |tokens, name| {
-        exports_all || !options.exports.is_empty() || is_marked(tokens, name)
+    for facts in functions(names, |item, name| {
+        exports_all || !options.exports.is_empty() || is_marked(&item.tokens, name)
     }) {
         let is_listed = options.exports.contains(&facts.name);
         let is_hidden = facts.qualifiers.has(Qualifiers::STATIC.with(Qualifiers::INLINE));
@@ -203,14 +203,11 @@ fn library_roots(names: &mut Names<'_>, model: ShaderModel) -> Vec<Candidate> {
 
 fn inferred(names: &mut Names<'_>) -> Vec<Candidate> {
     let source = names.source;
-    // An entry point in a header has an attribute or a telling name. Its helpers have neither.
-    let stands_out = |tokens: &Tokens, name: usize| {
-        matches!(source.tokens[tokens.start].symbol, word::OPEN_BRACKET | word::EXPORT)
-            || source.is_in_root(name)
-            || has_entry_name(&source.text_at(name))
-    };
-    let mut all = functions(names, stands_out);
-    all.retain(|facts| stands_out(&(facts.first_token..facts.name_token), facts.name_token));
+    let mut all = functions(names, |item, name| item.stands_out || source.is_in_root(name));
+    all.retain(|Facts { first_token, name_token, .. }| {
+        source.is_in_root(*name_token)
+            || stands_out(source, &source.tokens[*first_token], &source.tokens[*name_token])
+    });
     let patch_functions: FxHashSet<_> =
         all.iter().filter_map(|facts| facts.text_argument(names, "patchconstantfunc")).collect();
     let (mut certain, mut likely) = (Vec::new(), Vec::new());

@@ -25,7 +25,8 @@ fn coarse(value: f64) -> f64 {
 
 /// A constant whose identity is blind to the last bits of a float.
 fn exact(value: Option<f64>, ty: Scalar) -> ScalarValue {
-    let Some(value) = value.filter(|value| value.is_finite()) else {
+    // Adding 0 drops the sign of a zero, as fast math may.
+    let Some(value) = value.filter(|value| value.is_finite()).map(|value| value + 0.0) else {
         return ScalarValue::poisoned(Edge::NONE);
     };
     let rounded = if ty.is_float() { coarse(value) } else { value };

@@ -1,7 +1,7 @@
 //! Conversions between types, which decide what components survive.
 
 use super::bounds::{Bounds, Cover, Mixture};
-use super::graph::Origin;
+use super::graph::{Origin, Term};
 use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, concrete};
 use crate::shader::fold;
@@ -60,15 +60,21 @@ impl Flow<'_, '_> {
             }
             Known::Varying(_) if to == Scalar::Bool => self.truth(scalar, from),
             Known::Varying(bounds) if from.is_float() && !to.is_float() => {
+                // An address is signed for some methods and unsigned for others, and has one identity.
+                let signed = if to == Scalar::Uint { Scalar::Int } else { to };
                 let (edge, identity) =
-                    (self.graph.edge_of(scalar), mix(scalar.identity, to as u64));
+                    (self.graph.edge_of(scalar), mix(scalar.identity, signed as u64));
                 // A negative constant that a branch may give has no unsigned value, so DXC takes
                 // the other arm and drops the condition.
                 let may_be_undefined = matches!(to, Scalar::Uint | Scalar::Uint16 | Scalar::Uint64)
                     && self.negative_choices.contains(&scalar.identity);
                 let edge = edge.weak_if(may_be_undefined);
                 if !bounds.is_stepped && !bounds.is_integral {
-                    return self.graph.unknown(Origin::Function, edge, identity);
+                    let term = Term::new(identity).spelled(to as u64, 0);
+                    return ScalarValue::varying(
+                        self.graph.term(term, Origin::Function, edge),
+                        identity,
+                    );
                 }
                 // DXC converts each constant that the float may be, and undoes `(int)(float)i`.
                 let range = match bounds.cover {
@@ -150,7 +156,9 @@ impl Flow<'_, '_> {
         match value {
             _ if from.scalar == to.scalar && from.shape == to.shape => value.clone(),
             Value::Whole(scalar)
-                if width > 1 && wanted > 1 || width == wanted || !scalar.known.is_varying() =>
+                if self.graph.is_rough && width > 1 && wanted > 1
+                    || width == 1 && wanted == 1
+                    || !scalar.known.is_varying() =>
             {
                 Value::Whole(self.convert_scalar(*scalar, from.scalar, to.scalar))
             }
@@ -302,6 +310,14 @@ impl Flow<'_, '_> {
         }
     }
 
+    /// Whether one operation may stand for those on all its components. An exact run takes a vector
+    /// apart, since only then does `f(v).x` get the identity of `f(v.x)`, and is seen to cancel it.
+    pub(super) fn stays_whole(&self, typed: &Typed) -> bool {
+        let may_stay =
+            |it: &ScalarValue| self.graph.is_rough || typed.width() == 1 || !it.known.is_varying();
+        matches!(&typed.value, Value::Whole(scalar) if may_stay(scalar))
+    }
+
     /// Applies `operate` to the operands' components in step, as operators and most intrinsics do.
     pub(super) fn each_component<const N: usize>(
         &mut self,
@@ -341,15 +357,14 @@ impl Flow<'_, '_> {
         let only_scalars_vary = wide.is_some()
             && operands.iter().any(varies)
             && operands.iter().all(|operand| operand.width() == 1 || !varies(operand));
-        let value = if !only_scalars_vary
-            && operands.iter().all(|operand| matches!(operand.value, Value::Whole(_)))
-        {
-            Value::Whole(operate(self, operands.map(|operand| operand.value.first())))
-        } else {
-            Value::from_components(shape.components(), |index| {
-                operate(self, operands.map(|operand| operand.component(index)))
-            })
-        };
+        let value =
+            if !only_scalars_vary && operands.iter().all(|operand| self.stays_whole(operand)) {
+                Value::Whole(operate(self, operands.map(|operand| operand.value.first())))
+            } else {
+                Value::from_components(shape.components(), |index| {
+                    operate(self, operands.map(|operand| operand.component(index)))
+                })
+            };
         Typed { value, ty: Type::numeric(result, shape) }
     }
 }

@@ -50,7 +50,7 @@ pub(super) struct Turning {
     /// The address of its expression.
     pub(super) condition: usize,
     pub(super) holds: bool,
-    /// How many inputs had been drawn at the last turning that had fewer, and by then.
+    /// The latest inputs, which are those drawn since an earlier turning, are `since..drawn`.
     pub(super) since: usize,
     pub(super) drawn: usize,
     /// Its [`ScalarValue::stamp`].

@@ -245,7 +245,18 @@ impl Flow<'_, '_> {
     }
 
     fn index(&mut self, [object, index]: &[Expression; 2]) -> Typed {
-        let (base, position) = (self.evaluate(object), self.evaluate(index));
+        if let Some((texture, level)) = self.texture_level(object) {
+            let position = self.evaluate(index);
+            return self.load(&texture, &position, Some(level));
+        }
+        let (base, mut position) = (self.evaluate(object), self.evaluate(index));
+        if self.names.types.array(base.ty).is_some()
+            && position.ty.as_numeric().is_some_and(|it| it.scalar.is_float())
+        {
+            let ty = Type::scalar(Scalar::Uint);
+            let value = self.convert(&position, ty);
+            position = self.with_numbers(Typed { value, ty });
+        }
         if let (Expression::Name(name), Type::Unknown) = (object, base.ty)
             && let Some(handle) = self.heap_element(name, &position)
         {
@@ -261,7 +272,7 @@ impl Flow<'_, '_> {
                 Typed { value: self.read_step(&base.value, step).map(&mut ScalarValue::weak), ty }
             }
             (_, Some((step, ty))) => Typed { value: self.read_step(&base.value, step), ty },
-            (Type::Resource(_), _) => self.load(&base, &position),
+            (Type::Resource(_), _) => self.load(&base, &position, None),
             (Type::Record(_), _) => {
                 let arguments =
                     Arguments { written: std::slice::from_ref(index), values: &[position] };

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::access::Access;
 use super::call::{Arguments, Receiver};
 use super::graph::{self, Edge};
+use super::methods::Method;
 use super::place::Step;
 use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, Source, Usage, Use};
@@ -107,7 +109,10 @@ impl Flow<'_, '_> {
             .map(|it| Typed::whole(self.first_and_perhaps_rest(&it.value), it.ty))
             .collect();
         Typed::whole(
-            self.access(ScalarValue { edge, ..handle }, &others, 0),
+            self.access(
+                ScalarValue { edge, ..handle },
+                Access { method: Method::Sample, key: 0, arguments: &others, raw: None },
+            ),
             Type::numeric(Scalar::Float, Shape::Vector(4)),
         )
     }

@@ -80,6 +80,10 @@ pub(super) struct Term {
     /// Tells a resource's loads apart by their arguments. Zero if DXC may find it equal to any.
     address: u32,
     part: Part,
+    /// Keeps two reads of one address from passing for one value, where only DXC knows if they are.
+    spelling: u16,
+    /// Zero unless it is a struct from a raw buffer, whose fields lie at other reads' addresses.
+    layout: u16,
 }
 
 impl Term {
@@ -89,7 +93,11 @@ impl Term {
 
     pub(super) fn load(handle: u64, address: Option<u64>) -> Self {
         let address = address.map_or(0, |address| mix(address, 0) as u32 | 1);
-        Self { family: mix(handle, 0) as u32, address, part: Part::WHOLE }
+        Self { family: mix(handle, 0) as u32, address, part: Part::WHOLE, spelling: 0, layout: 0 }
+    }
+
+    pub(super) fn spelled(self, spelling: u64, layout: u16) -> Self {
+        Self { spelling: spelling as u16, layout, ..self }
     }
 
     /// Whether it is read from the handle or the buffer that has this identity.
@@ -103,9 +111,13 @@ impl Term {
 
     /// Whether the two may be the same number, or one may hold the other.
     pub(super) fn overlaps(self, other: Self) -> bool {
-        self.family == other.family
-            && (self.address == other.address || !self.has_address() || !other.has_address())
-            && self.part.overlaps(other.part)
+        let is_same_place = self.address == other.address;
+        let may_meet = match self.part.overlaps(other.part) {
+            _ if self.layout != other.layout => true,
+            true => is_same_place || !self.has_address() || !other.has_address(),
+            false => self.layout != 0 && !(is_same_place && self.has_address()),
+        };
+        self.family == other.family && may_meet
     }
 
     /// The term's bit in a node's [`Filters`].

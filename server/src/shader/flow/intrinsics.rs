@@ -398,7 +398,9 @@ impl Flow<'_, '_> {
         let from = scalar_type(operand);
         let ty = if operator.is_logical() { Scalar::Bool } else { from };
         let result = match (&operand.value, operand.ty) {
-            (Value::Whole(scalar), _) if scalar.known.is_varying() && operand.width() > 1 => {
+            (Value::Whole(scalar), _)
+                if self.graph.is_rough && scalar.known.is_varying() && operand.width() > 1 =>
+            {
                 let whole = self.convert_scalar(*scalar, from, ty);
                 let identity = Salt::Reduction.mix(mix(whole.identity, operator as u64));
                 match whole.known {
@@ -423,8 +425,7 @@ impl Flow<'_, '_> {
     }
 
     fn dot(&mut self, a: &Typed, b: &Typed) -> Typed {
-        let (ty, is_whole) =
-            (common_type(&[a, b]), [a, b].iter().all(|one| matches!(one.value, Value::Whole(_))));
+        let (ty, is_whole) = (common_type(&[a, b]), self.stays_whole(a) && self.stays_whole(b));
         let width = [a, b].map(Typed::width).into_iter().filter(|width| *width > 1).min();
         let is_known = a.ty != Type::Unknown && b.ty != Type::Unknown;
         let Some(width) = width.filter(|_| is_known && !self.is_experiment()) else {
@@ -522,13 +523,16 @@ impl Flow<'_, '_> {
         };
         let (scalar, [rows, inner, columns]) =
             (common_type(&[a, b]), [rows, inner, columns].map(usize::from));
-        let line = |operand: &Typed, start: usize, stride: usize| Typed {
+        let are_whole = [a, b].map(|operand| self.stays_whole(operand));
+        let line = |operand: &Typed, is_whole: bool, start: usize, stride: usize| Typed {
             value: match &operand.value {
-                Value::Whole(whole) if operand.width() > inner => Value::Whole(ScalarValue {
-                    identity: mix(whole.identity, start as u64),
-                    ..*whole
-                }),
-                Value::Whole(_) => operand.value.clone(),
+                Value::Whole(whole) if is_whole && operand.width() > inner => {
+                    Value::Whole(ScalarValue {
+                        identity: mix(whole.identity, start as u64),
+                        ..*whole
+                    })
+                }
+                Value::Whole(_) if is_whole => operand.value.clone(),
                 _ => {
                     Value::from_components(inner, |index| operand.component(start + index * stride))
                 }
@@ -536,16 +540,15 @@ impl Flow<'_, '_> {
             ty: Type::numeric(scalar, Shape::Vector(inner as u8)),
         };
         // Where the operand that tells the results apart is all alike, so are they.
-        let is_whole = |operand: &Typed| matches!(operand.value, Value::Whole(_));
-        let count = if (rows == 1 || is_whole(a)) && (columns == 1 || is_whole(b)) {
+        let count = if (rows == 1 || are_whole[0]) && (columns == 1 || are_whole[1]) {
             1
         } else {
             rows * columns
         };
         let value = Value::from_components(count, |index| {
             self.dot(
-                &line(a, index / columns * (a.width() / rows), 1),
-                &line(b, index % columns, columns),
+                &line(a, are_whole[0], index / columns * (a.width() / rows), 1),
+                &line(b, are_whole[1], index % columns, columns),
             )
             .value
             .first()

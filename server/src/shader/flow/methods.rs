@@ -1,7 +1,8 @@
 //! What the methods of resources and of the other built-in objects read and write.
 
+use super::access::Access;
 use super::call::{Arguments, Receiver};
-use super::graph::{Edge, Origin, Term};
+use super::graph::{Edge, Origin};
 use super::intrinsic_table::query_result;
 use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, Heap, Source};
@@ -90,7 +91,7 @@ impl Flow<'_, '_> {
     }
 
     /// The first `count` components of a coordinate. HLSL drops the rest.
-    fn truncated(&mut self, coordinate: &Typed, count: usize) -> Typed {
+    pub(super) fn truncated(&mut self, coordinate: &Typed, count: usize) -> Typed {
         match coordinate.ty.as_numeric().filter(|numeric| numeric.shape.components() > count) {
             Some(numeric) => {
                 let ty = Type::numeric(numeric.scalar, Shape::Vector(count as u8));
@@ -101,45 +102,12 @@ impl Flow<'_, '_> {
     }
 
     /// In Vulkan even a load from a rasterizer ordered resource has a side effect.
-    fn interlock(&mut self, resource: ResourceType, access: Edge) {
+    pub(super) fn interlock(&mut self, resource: ResourceType, access: Edge) {
         if resource.flavor == Flavor::RasterizerOrdered
             && self.names.options.toolchain.interlocks_ordered_loads()
         {
             self.possible_effect(access);
         }
-    }
-
-    /// `resource[index]`
-    pub(super) fn load(&mut self, resource: &Typed, index: &Typed) -> Typed {
-        let Some(ty) = self.names.types.resource(resource.ty) else { return Typed::UNKNOWN };
-        let (handle, index) =
-            (resource.value.first(), self.truncated(index, ty.kind.coordinates()));
-        self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
-        let element = self.access(handle, &[index], 0);
-        self.interlock(ty, element.edge);
-        Typed::whole(element, ty.element)
-    }
-
-    /// The term for what a resource gives for these arguments. `key` tells its methods apart.
-    pub(super) fn access(
-        &mut self,
-        handle: ScalarValue,
-        arguments: &[Typed],
-        key: u64,
-    ) -> ScalarValue {
-        let (edge, identity) =
-            self.combine(ScalarValue { identity: mix(handle.identity, key), ..handle }, arguments);
-        let mut is_known = true;
-        for argument in arguments {
-            argument.value.for_each(&mut |scalar| is_known &= scalar.known.bounds().is_some());
-        }
-        let term = Term::load(handle.identity, is_known.then_some(identity));
-        let edge = self.graph.term(term, Origin::Load, edge);
-        let is_handle_known = !self.is_experiment() || self.is_input(handle);
-        ScalarValue::varying(
-            self.unless_unknown(edge, arguments).weak_if(!is_handle_known),
-            identity,
-        )
     }
 
     fn resource_method(
@@ -190,7 +158,10 @@ impl Flow<'_, '_> {
             }
             _ => name.name.bits(),
         };
-        let mut result = self.access(handle, &values, key);
+        let ty = self.result_type(method, resource, name);
+        let raw = Some(ty).filter(|_| resource.kind == Kind::RawBuffer);
+        let access = Access { method, key, arguments: &values, raw };
+        let (mut result, fields) = (self.access(handle, access), self.raw_fields(handle, access));
         let edge = result.edge;
         self.interlock(resource, edge);
         if matches!(
@@ -227,7 +198,7 @@ impl Flow<'_, '_> {
                 if is_stride { ScalarValue::folded(stride) } else { result.piece(index + 4) };
             self.assign_to(target, &Typed { value: Value::Whole(value), ty: old.ty });
         }
-        Typed::whole(result, self.result_type(method, resource, name))
+        Typed { value: fields.unwrap_or(Value::Whole(result)), ty }
     }
 
     /// How many of the arguments are read. The rest are written.

@@ -16,6 +16,7 @@
 //! Invariant: whatever is not shown to be certain is possible. No identity of the optimiser's is
 //! copied here in order to rule a use out.
 
+mod access;
 mod arithmetic;
 mod bounds;
 mod call;

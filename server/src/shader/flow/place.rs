@@ -329,7 +329,7 @@ impl Flow<'_, '_> {
                 let (place, index) = (self.place(&parts[0]), self.evaluate(&parts[1]));
                 if self.names.types.resource(place.ty).is_some() {
                     let handle = self.read(&place);
-                    let element = self.load(&handle, &index);
+                    let element = self.load(&handle, &index, None);
                     return at(Root::Memory(element.value.first()), element.ty);
                 }
                 if let Type::Record(_) = place.ty {

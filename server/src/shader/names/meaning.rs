@@ -74,7 +74,7 @@ struct Declarers {
 #[derive(Clone, Copy)]
 enum Progress {
     Unseen,
-    /// The lowest place in [`Meanings::open`] that the item leads to.
+    /// The lowest place in [`Layer::open`] that the item leads to.
     Open(usize),
     Done(u64),
 }
@@ -182,6 +182,18 @@ impl Meanings {
             digest,
             place: position.ok().filter(|_| !is_template).map(|it| (heads, it)),
         })
+    }
+
+    /// Stands for the heads of all the items that declare a name.
+    pub(in crate::shader) fn of_heads_named(
+        &mut self,
+        names: &mut Names<'_>,
+        name: Symbol,
+    ) -> Option<u64> {
+        let items = self.named_by(names, usize::MAX, [name].into_iter())?;
+        items
+            .into_iter()
+            .try_fold(0, |all, it| Some(mix(all, self.of_item(names, it, Extent::Heads)?)))
     }
 
     /// The function that stands where this one did, if the heading of a caller has led to its item.

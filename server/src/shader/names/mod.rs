@@ -33,8 +33,8 @@ use super::types::{Type, Types};
 use crate::options::Options;
 use crate::preprocess::{Preprocessed, ProblemKind};
 use crate::shader::GlobalId;
-use crate::source::{Symbol, Token, Tokens, mix, word};
-use crate::syntax::{ItemKind, Literal, Outline};
+use crate::source::{Symbol, Token, TokenKind, Tokens, mix, word};
+use crate::syntax::{Extent, ItemKind, Literal, Outline};
 
 /// How deeply one declaration may wait for another.
 const MAX_DEPTH: usize = 256;
@@ -209,9 +209,7 @@ impl<'a> Names<'a> {
             match item.kind {
                 ItemKind::NamespaceStart(name) => scope = names.namespace(scope, name),
                 ItemKind::NamespaceEnd => scope = names.parent(scope).unwrap_or(FILE_SCOPE),
-                ItemKind::Named { .. } if !names.can_wait(scope, item.tokens.clone()) => {
-                    names.declare_now(index)
-                }
+                ItemKind::Named { .. } if !names.can_wait(scope, index) => names.declare_now(index),
                 ItemKind::Function { .. } | ItemKind::Named { .. } => {
                     names.waiting_before[index] =
                         item.name.and_then(|name| names.waiting.insert(scope.key(name), index));
@@ -223,11 +221,15 @@ impl<'a> Names<'a> {
     }
 
     /// False for a struct with an annotated member, and a static whose value may have a side effect.
-    fn can_wait(&self, scope: ScopeId, tokens: Tokens) -> bool {
-        let tokens = &self.source.tokens[tokens];
+    fn can_wait(&self, scope: ScopeId, item: usize) -> bool {
+        let tokens = &self.source.tokens[self.outline.items[item].tokens.clone()];
         let is_variable = tokens.first().is_some_and(|first| {
             !matches!(first.symbol, word::STRUCT | word::CLASS | word::TEMPLATE)
         });
+        if !is_variable {
+            let places = |name: &Symbol| matches!(*name, word::REGISTER | word::PACKOFFSET);
+            return !self.outline.names_in(item, Extent::Whole).iter().any(places);
+        }
         let is_declared = |name| {
             let declares = |scope: ScopeId| {
                 self.waiting.contains_key(&scope.key(name)) || self.bound(scope, name).is_some()
@@ -242,13 +244,13 @@ impl<'a> Names<'a> {
                         || is_declared(callee.symbol))
         };
         // The first of them is the `=` before the value.
-        let mut writers = tokens.iter().filter(|token| WRITERS.contains(&token.symbol));
-        let writes = is_variable && writers.nth(1).is_some();
-        !writes
+        let operators =
+            tokens.iter().filter(|it| it.kind != TokenKind::Number && it.symbol != word::COMMA);
+        operators.filter(|token| WRITERS.contains(&token.symbol)).nth(1).is_none()
             && !tokens.windows(3).any(|three| {
                 three[2].symbol == word::OPEN_PAREN
                     && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)
-                        || is_variable && may_call(&three[0], &three[1]))
+                        || may_call(&three[0], &three[1]))
             })
     }
 

@@ -68,6 +68,9 @@ struct OwnWork {
     shape: Shape,
     statics: Vec<Symbol>,
     behaviour: Behaviour,
+    /// The statics whose first values it took, each with the digest of the heads that declare it.
+    /// A callee may have named them where the body does not.
+    first_values: Vec<(Symbol, u64)>,
     /// These two leave out its callees'.
     reads: Reads,
     depth: usize,
@@ -322,7 +325,14 @@ impl Flow<'_, '_> {
                 .map(|(name, it)| Some((*name, it.with(&mut sets)?)))
                 .collect::<Option<_>>()?,
         };
+        let mut first_values = Vec::new();
+        for (variable, _) in &self.statics.found {
+            let name = self.names.variable(*variable).name;
+            first_values
+                .push((name, self.summarizer.as_mut()?.meanings.of_heads_named(self.names, name)?));
+        }
         let own = OwnWork {
+            first_values,
             shape,
             statics: statics.iter().map(|(it, _)| self.names.variable(*it).name).collect(),
             behaviour,

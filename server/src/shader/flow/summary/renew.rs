@@ -30,6 +30,11 @@ impl Flow<'_, '_> {
         let Some(old) = old.filter(|it| Arc::ptr_eq(&it.routine.body, &routine.body)) else {
             return Some(Renewal::MustRun);
         };
+        for (name, then) in &old.own.first_values {
+            if self.summarizer.as_mut()?.meanings.of_heads_named(self.names, *name)? != *then {
+                return Some(Renewal::MustRun);
+            }
+        }
         let (mut calls, mut successors) = (Vec::new(), FxHashMap::default());
         for Call { callee: then, depth } in &old.calls {
             self.running.push(id);

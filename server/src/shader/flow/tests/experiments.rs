@@ -192,3 +192,61 @@ fn one_narrow_guard_after_another_is_passed() {
         &(String::from_iter((0..6).map(guard)) + unpack),
     );
 }
+
+/// The shader is too long for experiments to overrule the rules of form.
+#[track_caller]
+fn check_cancels(resource: &str, difference: &str) {
+    // The comment keeps the harness from declaring the resource itself.
+    check(&format!(
+        "struct Pair {{ uint a, b; }}; SamplerState s; {resource} // > maybe;
+        float f0(float z) {{ return sin(z); }}
+        float f1(float z) {{ return f0(f0(f0(f0(f0(f0(f0(f0(z)))))))); }}
+        float f2(float z) {{ return f1(f1(f1(f1(f1(f1(f1(f1(z)))))))); }}
+        float4 main(int2 p : P, float2 uv : U, int i : I, float z : Z) : SV_Target {{
+            if (i == 123456) z = f2(f2(f2(f2(f2(f2(f2(f2(z))))))));
+            return {difference} + z;
+        }}"
+    ));
+}
+
+#[test]
+fn a_function_of_a_vector_may_cancel_that_of_its_component() {
+    for difference in [
+        "sin(maybe[i] * 2).x - sin(maybe[i].x * 2)",
+        "max(maybe[i], 0).y - max(maybe[i].y, 0)",
+        "((int4)maybe[i]).y - (int)maybe[i].y",
+        "dot(maybe[i].xy, uv) - dot(float2(maybe[i].x, maybe[i].y), uv)",
+    ] {
+        check_cancels("Buffer<float4> maybe;", difference);
+    }
+}
+
+#[test]
+fn one_read_in_two_spellings_may_cancel() {
+    let texture = "Texture2D<float4>";
+    for (ty, one, other) in [
+        (texture, "[p]", ".Load(int3(p, 0))"),
+        (texture, "[p]", "[int2(p.x, p.y)]"),
+        (texture, "[p]", "[(uint2)p]"),
+        (texture, "[uv]", "[(uint2)uv]"),
+        (texture, ".Load(float3(uv, 0))", ".Load(int3(uv, 0))"),
+        (texture, ".mips[i][p]", ".Load(int3(p, i))"),
+        (texture, ".Sample(s, uv)", ".Sample(s, uv, 0)"),
+        (texture, ".SampleLevel(s, uv, i)", ".SampleLevel(s, uv, (float)i)"),
+        (texture, ".SampleBias(s, uv, 20)", ".SampleBias(s, uv, 30)"),
+        (texture, ".Gather(s, uv, p)", ".GatherRed(s, uv, p, p, p, p)"),
+        ("Texture2DMS<float4>", ".sample[1][p]", ".Load(p, 1)"),
+        ("Buffer<float4>", "[-1]", "[0xffffffff]"),
+        ("ByteAddressBuffer", ".Load(4)", ".Load<Pair>(0).b"),
+        ("ByteAddressBuffer", ".Load<Pair>(4).a", ".Load<Pair>(0).b"),
+    ] {
+        check_cancels(&format!("{ty} maybe;"), &format!("maybe{one} - maybe{other}"));
+    }
+    check_cancels("Buffer<float> maybe[4];", "maybe[uv.x][0] - maybe[(uint)uv.x][0]");
+    check_body("Texture2D<float> yes;", "return yes[int2(i, 0)] - yes.Load(int3(i, 0, 1));");
+}
+
+#[test]
+fn the_sign_of_a_zero_shows_nothing() {
+    check_body("", "float y = maybe[0]; return atan2(0 - y, -1) - atan2(-y, -1);");
+}

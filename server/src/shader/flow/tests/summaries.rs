@@ -77,6 +77,8 @@ fn an_edit_reaches_every_function_that_rests_on_it() {
          struct S {}; float h(S s) { return @; } F { S s; return g(s); }",
         "namespace N { float g() { return @; } } F { return N::g(); }",
         "static float kept; void put() { kept = @; } F { put(); return kept; }",
+        "static float kept = @; void put() { kept = 1; } float get() { return kept; }
+         F { if (x > 0) put(); return get(); }",
     ] {
         check_edit(&code.replace("F {", &format!("{f} {{")), reads);
     }
