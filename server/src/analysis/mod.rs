@@ -101,7 +101,8 @@ fn analyze_version(
     let leaves_out_entries =
         options.entry.is_some() || matches!(options.profile, Some(Profile::Shader(..)));
     for unit in units.iter().filter(|unit| leaves_out_entries && declares_overlap_in_root(unit)) {
-        let all_entries = Options { profile: None, entry: None, ..options.clone() };
+        let all_entries =
+            Options { profile: None, entry: None, contested: Vec::new(), ..options.clone() };
         used_names.extend(self::used_names(&Shader::read(
             &unit.source,
             &all_entries,

@@ -33,7 +33,7 @@ pub(super) struct Recent {
 
 impl Recent {
     pub(super) fn get(&mut self, context: &Context, detail: Detail) -> Option<Analyzed> {
-        let will_do = |it: &Analyzed| detail == Detail::Rough || !it.iter().any(|it| it.is_rough());
+        let will_do = |it: &Analyzed| detail != Detail::Exact || !it.iter().any(|it| it.is_rough());
         let place = self.kept.iter().position(|(kept, it)| kept == context && will_do(it))?;
         let found = self.kept.remove(place)?;
         self.kept.push_front(found.clone());

@@ -95,12 +95,12 @@ impl Check<'_> {
     /// about a host say how certain a use is, so a shader that has one stays exact.
     pub(crate) fn for_findings(self) -> Self {
         let has_host = self.project.host().feeds(self.path);
-        if has_host { self } else { self.roughly() }
+        if has_host { self } else { self.with_detail(Detail::Rough) }
     }
 
-    /// For a result that an exact one follows before it is compared with the host.
-    pub(crate) fn roughly(self) -> Self {
-        Self { detail: Detail::Rough, ..self }
+    /// A result that is not exact must be followed by one that is, before the host is compared.
+    pub(crate) fn with_detail(self, detail: Detail) -> Self {
+        Self { detail, ..self }
     }
 
     /// Brings a build that is due up to date, with an analysis only if it uses what has changed.

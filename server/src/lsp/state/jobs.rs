@@ -59,9 +59,7 @@ impl Job {
         let mut shown = None;
         match &self.goal {
             Goal::Show(wanted, detail) => {
-                if *detail == Detail::Rough {
-                    check = check.roughly();
-                }
+                check = check.with_detail(*detail);
                 let build = check.nearest_build(wanted);
                 let mut analysis = check.run(build, cancel)?;
                 check.leave_rough_builds_due();

@@ -109,7 +109,7 @@ impl Workers {
     /// Has a new version checked and published ahead of all else. The background is woken after.
     pub(super) fn publish_first(&self, path: PathBuf) {
         let run = Box::new(|path: &Path, state: &mut Guard<'_>| {
-            drop(bring_up_to_date(state, path, Detail::Rough))
+            drop(bring_up_to_date(state, path, Detail::Hurried))
         });
         self.tasks.lock().push_front(Task { path, run });
         self.task_added.notify_one();

@@ -102,7 +102,9 @@ impl Flow<'_, '_> {
             }
         }
         if let Some(intrinsic) = intrinsic {
-            return self.intrinsic(intrinsic, callee.last.name, arguments);
+            let result = self.intrinsic(intrinsic, callee.last.name, arguments);
+            self.note_clamp(intrinsic, arguments, &result);
+            return result;
         }
         match (ty, &values[..]) {
             (None, [sampler, others @ ..])

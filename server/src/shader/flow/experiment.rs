@@ -8,7 +8,9 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flow;
+use super::call::Arguments;
 use super::draws::{Drawer, Purpose, Recipe};
+use super::intrinsic_table::Intrinsic;
 use super::paths::PathId;
 use super::value::{ScalarValue, Typed, Value};
 use crate::shader::ResourceId;
@@ -90,6 +92,11 @@ impl Run {
     /// Whether the trace could tell this run from another.
     pub(super) fn shows_anything(&self) -> bool {
         self.progress == Progress::Ended || !self.trace.is_empty()
+    }
+
+    /// Whether it ended, and at most one number that it put out is not known: its result, if it has none.
+    pub(super) fn is_legible(&self) -> bool {
+        self.progress == Progress::Ended && self.trace.iter().filter(|it| it.is_none()).count() <= 1
     }
 
     /// Whether all that the shader did is known.
@@ -177,6 +184,24 @@ impl Flow<'_, '_> {
                 .last()
                 .map_or(0, |it| if it.drawn < drawn { it.drawn } else { it.since });
             run.turnings.push(Turning { condition, holds, since, drawn, input: value.stamp });
+        }
+    }
+
+    /// A clamp to 0 can cut a term off just as a branch can, so it counts as a condition.
+    pub(super) fn note_clamp(
+        &mut self,
+        intrinsic: Intrinsic,
+        arguments: Arguments<'_>,
+        result: &Typed,
+    ) {
+        let is_zero = |it: &Typed| it.value.first().as_constant() == Some(0.0);
+        let is_clamp = match intrinsic {
+            Intrinsic::Saturate | Intrinsic::Step => true,
+            Intrinsic::Maximum => arguments.values.iter().any(is_zero),
+            _ => false,
+        };
+        if let Some(first) = arguments.written.first().filter(|_| is_clamp) {
+            self.note_turning(first, result.value.first());
         }
     }
 

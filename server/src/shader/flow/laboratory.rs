@@ -17,16 +17,18 @@ use typed_index_collections::TiSlice;
 use super::draws::{Given, Purposes, Recipe};
 use super::experiment::{Plan, Progress, Run};
 use super::leads::{Dice, Leads};
-use super::{Flow, MAX_STEPS, Source, Usage, Use};
+use super::{Detail, Flow, MAX_STEPS, Source, Usage, Use};
 use crate::shader::entry::Candidate;
 use crate::shader::names::Names;
 use crate::shader::{Resource, ResourceId};
 use crate::source::Cancel;
 
 /// The steps that all the runs of one unit may take together.
-const MAX_TOTAL_STEPS: usize = 6_000_000;
+const MAX_TOTAL_STEPS: usize = 24_000_000;
+/// The same while someone waits for the result of a keystroke.
+const HURRIED_STEPS: usize = 300_000;
 /// A search ends after this many steps, or this many trials, that reach no new code.
-const PATIENT_STEPS: usize = 3_000_000;
+const PATIENT_STEPS: usize = 6_000_000;
 const PATIENT_TRIALS: u64 = 400;
 /// The steps that one run may take at first, and at most.
 const FIRST_ALLOWANCE: usize = 16_000;
@@ -40,6 +42,7 @@ pub(super) struct Laboratory<'p, 'a> {
     pub(super) names: &'p mut Names<'a>,
     pub(super) resources: &'p TiSlice<ResourceId, Resource>,
     pub(super) cancel: &'p Cancel,
+    pub(super) detail: Detail,
     pub(super) steps: usize,
 }
 
@@ -78,7 +81,7 @@ impl Laboratory<'_, '_> {
             ..Search::default()
         };
         for trial in 0.. {
-            let is_spent = self.steps > MAX_TOTAL_STEPS.min(search.last_news.0 + PATIENT_STEPS)
+            let is_spent = self.steps > self.budget().min(search.last_news.0 + PATIENT_STEPS)
                 || trial > search.last_news.1 + PATIENT_TRIALS;
             if search.open.is_empty() || is_spent || self.cancel.check().is_err() {
                 break;
@@ -91,6 +94,11 @@ impl Laboratory<'_, '_> {
             }
             self.try_exactly(candidate, &mut search, trial);
         }
+        // The runs that were left out might have shown a use, or overruled the rules of form.
+        if self.detail == Detail::Hurried && self.steps > HURRIED_STEPS && !search.open.is_empty() {
+            usage.is_rough = true;
+            search.formal.clear();
+        }
         for resource in doubted {
             let is_idle = search.idle_runs.get(&resource).is_some_and(|it| *it >= CONVINCING_RUNS);
             let is_shown = search.open.binary_search(&resource).is_err();
@@ -102,9 +110,16 @@ impl Laboratory<'_, '_> {
         }
     }
 
+    fn budget(&self) -> usize {
+        if self.detail == Detail::Hurried { HURRIED_STEPS } else { MAX_TOTAL_STEPS }
+    }
+
     fn try_in_part(&mut self, candidate: &Candidate, search: &mut Search, seed: u64) {
         let (before, plan) = (self.steps, Plan { is_partial: true, ..Plan::default() });
-        let run = Run::new(plan, Recipe { seed, ..Recipe::default() });
+        // Every other run starts from whole numbers that have led to an open resource.
+        let given = search.leads.inputs_towards(&search.open, Dice(seed)).filter(|_| seed % 2 == 1);
+        let run =
+            Run::new(plan, Recipe { seed, given: given.unwrap_or_default(), ..Recipe::default() });
         let (_, uses) = self.run(candidate, run, MAX_ALLOWANCE);
         let is_certain = |&it: &ResourceId| uses.contains(&(Source::Resource(it), Use::Certain));
         search.formal.extend(search.open.iter().copied().filter(is_certain));
@@ -123,7 +138,7 @@ impl Laboratory<'_, '_> {
                 None => 0,
             };
             let tells = |attempt: u64| {
-                if self.steps > MAX_TOTAL_STEPS {
+                if self.steps > self.budget() {
                     return false;
                 }
                 let is_blank = (trial + attempt).is_multiple_of(2);
@@ -149,6 +164,7 @@ impl Laboratory<'_, '_> {
         for (site, purpose) in &base.drawer.learnt {
             search.purposes.entry(*site).or_insert(*purpose);
         }
+        search.leads.note_visit(&base, &search.open);
         let Some(frontier) = news.first() else { return };
         if search.purposes.len() > known_purposes {
             search.unfinished = Some(base.drawer.all_drawn());
@@ -196,7 +212,7 @@ impl Search {
         let heeds_purposes = self.unfinished.is_some() || dice.below(8, 8) != 0;
         let recipe = Recipe {
             // Numbers between 0 and 1 get furthest in geometry, so half of the seeds ask for those.
-            seed: trial << (2 * dice.below(2, 9)),
+            seed: trial << (2 * usize::from(dice.below(8, 9) < 4)),
             given: self.unfinished.take().unwrap_or_else(|| self.leads.vary(&self.open, dice)),
             is_exact: false,
             purposes: if heeds_purposes { self.purposes.clone() } else { Purposes::default() },

@@ -6,7 +6,7 @@
 //! Invariant: no choice depends on an address, so the same text gets the same runs.
 
 use std::cmp::Reverse;
-use std::ops::Range;
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,8 @@ use super::draws::{Draws, Given};
 use super::experiment::{Progress, Run, Turning};
 use crate::shader::ResourceId;
 use crate::source::mix;
+
+const MAX_VISITS: usize = 16;
 
 struct Lead {
     draws: Draws,
@@ -37,11 +39,21 @@ pub(super) struct Leads {
     /// In the order that they were found, and by their addresses.
     guards: Vec<Guard>,
     positions: FxHashMap<usize, usize>,
+    /// The latest runs that read an open resource and put out known numbers, whether new or not.
+    visits: VecDeque<Lead>,
 }
 
 /// The random numbers of one trial, each known by a salt.
 #[derive(Clone, Copy)]
 pub(super) struct Dice(pub(super) u64);
+
+impl Lead {
+    /// `is_kept` is given the position and the identity of each.
+    fn inputs(&self, is_kept: impl Fn(usize, u64) -> bool) -> Given {
+        let all = self.draws.iter().copied().enumerate();
+        all.filter(|(at, (identity, _))| is_kept(*at, *identity)).map(|(_, draw)| draw).collect()
+    }
+}
 
 impl Dice {
     pub(super) fn below(self, limit: usize, salt: u64) -> usize {
@@ -62,6 +74,14 @@ impl Leads {
             known.is_none_or(|known| !known.has_gone_both_ways && known.turning.holds != it.holds)
         };
         run.turnings.iter().filter(is_new).map(|it| it.drawn).collect()
+    }
+
+    pub(super) fn note_visit(&mut self, run: &Run, open: &[ResourceId]) {
+        if run.is_legible() && open.iter().any(|it| run.met.contains_key(it)) {
+            self.visits.truncate(MAX_VISITS - 1);
+            let (draws, met) = (run.drawer.draws.clone(), run.met.clone());
+            self.visits.push_front(Lead { draws, frontier: 0, met });
+        }
     }
 
     pub(super) fn add(&mut self, run: Run, frontier: usize) {
@@ -86,34 +106,35 @@ impl Leads {
     /// The inputs that a trial takes over from a lead. The rest are drawn afresh.
     pub(super) fn vary(&mut self, open: &[ResourceId], dice: Dice) -> Given {
         let plan = dice.below(8, 3);
-        let aimed = (plan < 4).then(|| self.towards_resource(open, dice)).flatten();
-        let aimed = aimed.or_else(|| (plan < 6).then(|| self.past_guard(dice)).flatten());
-        let chosen = aimed.as_ref().map_or(dice.below(self.leads.len(), 4), |(lead, _)| *lead);
-        let Some(lead) = self.leads.get(chosen).filter(|_| plan < 7) else {
-            return Given::default();
-        };
-        let is_kept = |(at, (identity, _)): &(usize, &(u64, u64))| match &aimed {
-            Some((_, redrawn)) => !redrawn.contains(at),
-            None if dice.below(2, 5) == 0 => dice.below(8, *identity) != 0,
-            None => *at < lead.frontier,
-        };
-        lead.draws.iter().enumerate().filter(is_kept).map(|(_, draw)| *draw).collect()
+        let aimed = (plan < 4).then(|| self.inputs_towards(open, dice)).flatten();
+        let aimed = aimed.or_else(|| (plan < 6).then(|| self.inputs_past_guard(dice)).flatten());
+        aimed.unwrap_or_else(|| {
+            let lead = self.leads.get(dice.below(self.leads.len(), 4)).filter(|_| plan < 7);
+            let inputs = lead.map(|lead| match dice.below(2, 5) {
+                0 => lead.inputs(|_, identity| dice.below(8, identity) != 0),
+                _ => lead.inputs(|at, _| at < lead.frontier),
+            });
+            inputs.unwrap_or_default()
+        })
     }
 
-    /// A lead that read an open resource, and the inputs to draw afresh.
-    fn towards_resource(&self, open: &[ResourceId], dice: Dice) -> Option<(usize, Range<usize>)> {
-        let meetings = self.leads.iter().enumerate().rev().flat_map(|(position, lead)| {
+    /// Most of the inputs of a run that read an open resource.
+    pub(super) fn inputs_towards(&self, open: &[ResourceId], dice: Dice) -> Option<Given> {
+        let visits = self.visits.iter().filter(|_| dice.below(4, 10) < 2);
+        let meetings = visits.chain(self.leads.iter().rev()).filter_map(|lead| {
             let met = lead.met.iter().filter(|(it, _)| open.binary_search(it).is_ok());
-            met.map(|(_, drawn)| *drawn).max().map(|drawn| (position, drawn))
+            Some((lead, met.map(|(_, drawn)| *drawn).max()?))
         });
         // The latest leads have gone deepest.
         let age = dice.below(1 << 16, 4).trailing_zeros() as usize;
         let (lead, drawn) = meetings.cycle().nth(age)?;
-        Some((lead, dice.before(drawn, 8)..usize::MAX))
+        let start = dice.before(drawn, 8);
+        let end = if dice.below(4, 6) < 2 { start + (1 << dice.below(6, 7)) } else { usize::MAX };
+        Some(lead.inputs(|at, _| !(start..end).contains(&at)))
     }
 
-    /// The lead of the guard that has cost least, and the inputs to draw afresh.
-    fn past_guard(&mut self, dice: Dice) -> Option<(usize, Range<usize>)> {
+    /// Most of the inputs that led to the guard which has cost least.
+    fn inputs_past_guard(&mut self, dice: Dice) -> Option<Given> {
         let guards = self.guards.iter_mut().enumerate();
         let (_, guard) = guards
             .filter(|(_, it)| !it.has_gone_both_ways && it.turning.input != 0)
@@ -127,6 +148,7 @@ impl Leads {
             _ => dice.before(end, 5),
         };
         // Drawing all the rest afresh tries the later guards too.
-        Some((guard.lead, start..if dice.below(2, 6) == 0 { usize::MAX } else { end }))
+        let end = if dice.below(2, 6) == 0 { usize::MAX } else { end };
+        Some(self.leads[guard.lead].inputs(|at, _| !(start..end).contains(&at)))
     }
 }

@@ -138,7 +138,7 @@ impl FlowCache {
     /// A run that still holds: the build's own, or else that of another build of the same subject.
     fn find(&self, key: Key, detail: Detail, names: &Names<'_>) -> Option<Arc<Memo>> {
         let is_related = |memo: &&Arc<Memo>| {
-            memo.key.subject == key.subject && (detail == Detail::Rough || !memo.is_rough())
+            memo.key.subject == key.subject && (detail != Detail::Exact || !memo.is_rough())
         };
         let mut related: Vec<_> = self.runs.lock().iter().filter(is_related).cloned().collect();
         related.sort_by_key(|memo| (memo.key != key, memo.is_rough()));

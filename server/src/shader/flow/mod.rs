@@ -109,6 +109,8 @@ pub(crate) enum Detail {
     /// It is enough to know what may be used, which can be a little more than an exact run finds.
     /// Each use then passes for certain, and their order is lost.
     Rough,
+    /// Like that, and experiments end early, which leaves what they have not shown a possible use.
+    Hurried,
 }
 
 struct Flow<'p, 'a> {
@@ -189,7 +191,7 @@ pub(super) fn trace(
     };
     let by_form = |names: &mut Names<'_>, detail| {
         remembered(names, key, detail, &|names| {
-            let may_be_rough = detail == Detail::Rough && suits_summaries(names, &candidates);
+            let may_be_rough = detail != Detail::Exact && suits_summaries(names, &candidates);
             let summarizer = key.filter(|_| may_be_rough).and_then(|key| {
                 Summarizer::new(Arc::clone(&cache.summaries), names, resources, key.flags)
             });
@@ -201,9 +203,10 @@ pub(super) fn trace(
     let usages = match &names.options.contested[..] {
         [] => by_form(names, detail),
         contested => {
-            remembered(names, key.map(|it| it.contesting(contested)), Detail::Exact, &|names| {
+            let detail = if detail == Detail::Hurried { detail } else { Detail::Exact };
+            remembered(names, key.map(|it| it.contesting(contested)), detail, &|names| {
                 let mut usages = by_form(names, Detail::Exact);
-                let mut laboratory = Laboratory { names, resources, cancel, steps: 0 };
+                let mut laboratory = Laboratory { names, resources, cancel, detail, steps: 0 };
                 for (candidate, usage) in candidates.iter().zip(&mut usages) {
                     laboratory.settle(candidate, usage);
                 }

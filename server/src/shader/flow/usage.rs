@@ -33,7 +33,7 @@ pub(crate) struct Usage {
     pub(crate) heap_accesses: Vec<HeapAccess>,
     /// Whether the entry point is short enough for experiments to test its certain uses too.
     pub(super) is_brief: bool,
-    /// Nothing says how certain the uses are, or in which order they come. See [`super::Detail`].
+    /// An exact run may differ on how certain the uses are, and on their order. See [`super::Detail`].
     pub(crate) is_rough: bool,
     /// Shared by the entry points of a unit.
     pub(crate) members: Arc<Reads>,

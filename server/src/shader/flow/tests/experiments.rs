@@ -1,6 +1,8 @@
 //! What only an experiment proves, and what it must not.
 
-use super::{check, check_body};
+use super::{Use, check, check_body};
+use crate::analysis::{Cache, Detail};
+use crate::fixture::Fixture;
 
 #[test]
 fn bits_that_are_unpacked_or_mixed_are_shown() {
@@ -249,4 +251,23 @@ fn one_read_in_two_spellings_may_cancel() {
 #[test]
 fn the_sign_of_a_zero_shows_nothing() {
     check_body("", "float y = maybe[0]; return atan2(0 - y, -1) - atan2(-y, -1);");
+}
+
+#[test]
+fn a_hurried_search_leaves_a_doubt_and_is_not_kept_for_a_patient_one() {
+    let mut fixture = Fixture::parse(
+        "Buffer<float> rare;
+        float main(float x : X, int i : I) : SV_Target {
+            for (int k = 0; k < 100; k++) x = sin(x);
+            return i == 123456 ? rare[0] : x;
+        }",
+    );
+    fixture.options.contested.push("rare".to_owned());
+    let cache = Cache::default();
+    let found = [Detail::Hurried, Detail::Rough, Detail::Hurried].map(|detail| {
+        let analysis = super::summaries::run(&fixture, &cache, detail);
+        let usage = &analysis.units[0].shader.entries.raw[0].usage;
+        (usage.of(usage.resources()[0]), analysis.is_rough())
+    });
+    assert_eq!(found, [(Use::Possible, true), (Use::Certain, false), (Use::Certain, false)]);
 }

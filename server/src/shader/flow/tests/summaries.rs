@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, Cache, Detail, FileRole, analyze};
 use crate::fixture::Fixture;
 use crate::source::Symbol;
 
-fn run(fixture: &Fixture, cache: &Cache, detail: Detail) -> Analysis {
+pub(super) fn run(fixture: &Fixture, cache: &Cache, detail: Detail) -> Analysis {
     fixture
         .within(cache, detail, |it| analyze(fixture.root(), FileRole::Shader, &fixture.options, it))
 }
