@@ -10,7 +10,7 @@ use crate::ide::View;
 use crate::options::{Profile, RootSignatureVersion, ShaderModel};
 use crate::rootsig::{RootSignature, Scope, expected_at};
 use crate::rules;
-use crate::source::{Cancel, Location, SourceFile};
+use crate::source::{Cancel, Location, Shift, SourceFile};
 
 const FLAGS: [&str; 8] = [
     "",
@@ -87,8 +87,14 @@ pub fn root_signature(text: &str) {
 
 /// Every finding, hover and edit lies in a file.
 pub fn analysis(text: &str) {
-    let (fixture, cache) = (fixture(text), Cache::default());
-    // The later rounds meet what the earlier ones have kept.
+    let (earlier, fixture, cache) =
+        (fixture(&text.replacen('1', "(2)", 1)), fixture(text), Cache::default());
+    if let Some(shift) = Shift::between(earlier.root(), fixture.root()) {
+        let moved = earlier.root().lexed().tokens.iter().filter_map(|it| shift.range(it.range));
+        moved.for_each(|range| assert_in_text(fixture.root().text(), range));
+    }
+    // Each round meets what the earlier ones have kept.
+    earlier.judge(&cache, Detail::Hurried);
     let [_, _, (analysis, findings)] =
         [Detail::Rough, Detail::Rough, Detail::Exact].map(|detail| fixture.judge(&cache, detail));
     for finding in &findings {

@@ -13,7 +13,7 @@ use text_size::TextRange;
 
 use super::builds::{self, Build};
 use super::config::Config;
-use super::earlier::{Earlier, Shifts, Since, carry_over, outdated};
+use super::earlier::{Earlier, Since, carry_over, outdated};
 use super::files::Lease;
 use super::host::Traits;
 use super::includes::{Inputs, Resolver};
@@ -35,8 +35,8 @@ pub(crate) struct Check<'a> {
     config: Arc<Config>,
     root_lease: Lease,
     detail: Detail,
-    /// Set while results are made to outlast the edits that they can.
-    shifts: Option<Shifts>,
+    /// Whether its results are to outlast the edits that they can.
+    keeps_uptake: bool,
     /// `None` if the root was not read. The only result then says why.
     builds: Option<(Arc<SourceFile>, Vec<Build>)>,
     /// The faults of the configuration, project files and logs that concern the root.
@@ -75,7 +75,7 @@ impl Project {
             config: Arc::default(),
             root_lease: self.disk.leases.take(path),
             detail: Detail::Exact,
-            shifts: None,
+            keeps_uptake: false,
             builds: None,
             damage: Vec::new(),
             results: Vec::new(),
@@ -105,10 +105,9 @@ impl Check<'_> {
 
     /// Brings a build that is due up to date, with an analysis only if it uses what has changed.
     pub(crate) fn advance(&mut self, index: usize, cancel: &Cancel) -> Result<(), Cancelled> {
-        let shifts = self.shifts.get_or_insert_default();
+        self.keeps_uptake = true;
         if let Some(result) = self.results.get_mut(index).or(self.permutations.as_mut()) {
-            let kept =
-                survive(self.path.display(), || shifts.outlast(self.project, result)).flatten();
+            let kept = survive(self.path.display(), || self.project.outlast(result)).flatten();
             tracing::trace!(is_kept = kept.is_some(), "build");
             if let Some(kept) = kept {
                 *result = kept;
@@ -121,7 +120,7 @@ impl Check<'_> {
     /// `None` unless results are to outlast edits. Unity's cannot, since a header's pragmas make builds.
     fn new_uptake(&self) -> Option<RefCell<Uptake>> {
         let is_unity = self.builds().first().is_some_and(|it| it.options.unity_program.is_some());
-        (self.shifts.is_some() && !is_unity).then(RefCell::default)
+        (self.keeps_uptake && !is_unity).then(RefCell::default)
     }
 
     /// Has the builds with a rough result run again, since hover says how certainly other shaders

@@ -9,8 +9,6 @@ use rustc_hash::FxHashMap;
 use super::builds::Build;
 use super::results::{Standing, VariantResult};
 use super::{Changes, Checked, Project, Variant};
-use crate::rules::Finding;
-use crate::source::{Mover, Placed, Shift, SourceFile};
 
 /// The last result for a root, for a new check to start from.
 pub(crate) struct Earlier {
@@ -38,7 +36,7 @@ impl Since {
         }
     }
 
-    /// Notes the changes on an outdated result, for [`Shifts::outlast`].
+    /// Notes the changes on an outdated result, for [`Project::outlast`].
     fn mark(&self, result: &mut VariantResult) {
         match self {
             Self::Nothing => {}
@@ -103,42 +101,4 @@ pub(super) fn outdated(
     });
     let is_missed = old.standing == Standing::Missed || result.findings.len() < old.findings.len();
     VariantResult { standing: if is_missed { Standing::Missed } else { Standing::Due }, ..result }
-}
-
-/// The shifts that a root's builds have asked for, by their old texts, which they mostly share.
-#[derive(Default)]
-pub(super) struct Shifts(Vec<(Arc<SourceFile>, Option<Shift>)>);
-
-impl Shifts {
-    /// An outdated result made current with no analysis, if no edit has touched what it uses.
-    pub(super) fn outlast(
-        &mut self,
-        project: &Project,
-        old: &VariantResult,
-    ) -> Option<VariantResult> {
-        let mut result =
-            (old.uptake.is_some() && old.standing == Standing::Due).then(|| old.clone())?;
-        for path in std::mem::take(&mut result.edited) {
-            let uptake = result.uptake.take()?;
-            let shift = self.since(project, uptake.text_of(&path)?)?;
-            result.uptake = Some(Arc::new(uptake.after(shift)?));
-            let mut mover = Mover::new(shift);
-            // A message may quote the text at any of its places.
-            let mut places = result.findings.iter().flat_map(Finding::places);
-            Some(()).filter(|()| !places.any(|it| mover.concerns(it)))?;
-            result.declarations = project.declarations.moved(&result.declarations, &mut mover)?;
-            result.interfaces = result.interfaces.moved(&mut mover)?;
-        }
-        Some(VariantResult { standing: Standing::Current, ..result })
-    }
-
-    fn since(&mut self, project: &Project, old: &Arc<SourceFile>) -> Option<&Shift> {
-        let position = self.0.iter().position(|(known, _)| Arc::ptr_eq(known, old));
-        let position = position.unwrap_or_else(|| {
-            let shift = project.read(old.path()).ok().and_then(|new| Shift::between(old, &new));
-            self.0.push((Arc::clone(old), shift));
-            self.0.len() - 1
-        });
-        self.0[position].1.as_ref()
-    }
 }

@@ -18,6 +18,7 @@ mod files;
 mod host;
 mod includes;
 mod inputs;
+mod outlast;
 mod packages;
 mod past;
 mod permutations;

@@ -10,6 +10,7 @@ use super::atlas::DeclarationPool;
 use super::builds::{Discovery, is_project_file, is_shader_lab};
 use super::config::{Config, Configs};
 use super::files::{Contents, Disk, Fault, Lease, Overlay, Reach, same_text};
+use super::outlast::Shifts;
 use super::{
     Changes, ConfigProblem, EditorSettings, FileKind, HostCode, file_kind, is_config_file,
 };
@@ -30,6 +31,7 @@ pub(crate) struct Project {
     pub(super) disk: Arc<Disk>,
     pub(super) cache: Arc<Cache>,
     pub(super) declarations: Arc<DeclarationPool>,
+    pub(super) shifts: Arc<Shifts>,
     pub(super) configs: Arc<Configs>,
     pub(super) discovery: Arc<Discovery>,
     pub(super) host: Arc<HostCode>,
@@ -45,6 +47,7 @@ impl Project {
             disk: Arc::default(),
             cache: Arc::default(),
             declarations: Arc::default(),
+            shifts: Arc::default(),
             configs: Arc::new(configs),
             discovery: Arc::default(),
             host: Arc::default(),

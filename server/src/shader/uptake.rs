@@ -2,7 +2,7 @@
 //! repeat them.
 //!
 //! A stretch of text is *idle* if it is switched off, or is the inside of a function or struct that
-//! nothing leads to. Even there a *loud* name matters: a macro, or one that is sought everywhere.
+//! nothing leads to. Even there a macro matters, and so does a name that is sought everywhere.
 //!
 //! Invariant: if [`Uptake::after`] accepts a shift, the analyses would give the same but for places.
 
@@ -26,7 +26,8 @@ const MAX_PARENTHESES: usize = 64;
 #[derive(Clone, Default)]
 pub(crate) struct Uptake {
     files: Vec<Taken>,
-    loud: NameFilter,
+    macros: NameFilter,
+    sought: FxHashSet<Symbol>,
     /// Some text depends on the numbers of its lines.
     counts_lines: bool,
 }
@@ -44,13 +45,13 @@ impl Uptake {
         let unnamed = unnamed_code(names, entries, is_rough);
         let source = names.source;
         self.counts_lines |= source.counts_lines;
-        self.loud.extend(&source.ever_macros);
+        self.macros.extend(&source.ever_macros);
         let pushed = names
             .globals
             .iter()
             .filter(|it| it.attribute(VulkanAttributeKind::PushConstant).is_some());
         let pushed = pushed.map(|it| Symbol::of(&it.name));
-        names.sought.iter().copied().chain(pushed).for_each(|name| self.loud.insert(name));
+        self.sought.extend(names.sought.iter().copied().chain(pushed));
         let mut idle = unnamed.map(|it| idle_by_file(source, &it)).unwrap_or_default();
         for (file, number) in source.files().iter().zip(0..) {
             self.narrow(file, &apart(idle.remove(&number).unwrap_or_default(), file));
@@ -100,25 +101,26 @@ impl Uptake {
     fn is_quiet(&self, shift: &Shift, side: usize) -> bool {
         let (file, replaced) = (&shift.files[side], shift.replaced[side].clone());
         let tokens = &file.lexed().tokens;
-        let is_loud = |token: &Token| {
+        let is_sought = |token: &Token| {
             let (name, text) = (token.symbol, &file.text()[token.range]);
             token.is_name()
-                && (self.loud.may_have(name)
+                && (self.sought.contains(&name)
                     || Landmark::of(name).is_some()
                     || name == word::BINDING
                     || is_old_sampling(name)
                     || opens_code(text)
                     || closes_code(text))
         };
+        let is_macro = |token: &Token| token.is_name() && self.macros.may_have(token.symbol);
         let near = replaced.start.saturating_sub(CONTEXT)..tokens.len().min(replaced.end + CONTEXT);
         let opens = tokens[near.clone()].windows(2).filter(|it| it[1].symbol == word::OPEN_PAREN);
         let mut callees = shift.callees.iter().chain(opens.map(|it| &it[0]));
         let is_brace = |it: &Token| matches!(it.symbol, word::OPEN_BRACE | word::CLOSE_BRACE);
         callees.clone().count() <= MAX_PARENTHESES
             // What a macro's call gives may be the name of another macro.
-            && !callees.any(|it| it.symbol == word::CLOSE_PAREN || is_loud(it))
-            && !tokens[replaced].iter().any(is_brace)
-            && !tokens[near].iter().any(is_loud)
+            && !callees.any(|it| it.symbol == word::CLOSE_PAREN || is_macro(it) || is_sought(it))
+            && !tokens[replaced].iter().any(|it| is_brace(it) || is_macro(it))
+            && !tokens[near].iter().any(is_sought)
     }
 }
 

@@ -29,12 +29,12 @@ pub(super) struct Access<'v> {
 
 impl Flow<'_, '_> {
     /// `resource[index]`, or with a level `resource.mips[level][index]`.
-    pub(super) fn load(&mut self, resource: &Typed, index: &Typed, level: Option<Typed>) -> Typed {
+    pub(super) fn load(&mut self, resource: &Typed, index: &Typed, level: Option<&Typed>) -> Typed {
         let Some(ty) = self.names.types.resource(resource.ty) else { return Typed::UNKNOWN };
         let (handle, index) =
             (resource.value.first(), self.truncated(index, ty.kind.coordinates()));
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
-        let all = [index, level.clone().unwrap_or(Typed::UNKNOWN)];
+        let all = [index, level.cloned().unwrap_or(Typed::UNKNOWN)];
         let arguments = &all[..1 + usize::from(level.is_some())];
         let element =
             self.access(handle, Access { method: Method::Load(1), key: 0, arguments, raw: None });

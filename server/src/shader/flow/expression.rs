@@ -247,7 +247,7 @@ impl Flow<'_, '_> {
     fn index(&mut self, [object, index]: &[Expression; 2]) -> Typed {
         if let Some((texture, level)) = self.texture_level(object) {
             let position = self.evaluate(index);
-            return self.load(&texture, &position, Some(level));
+            return self.load(&texture, &position, Some(&level));
         }
         let (base, mut position) = (self.evaluate(object), self.evaluate(index));
         if self.names.types.array(base.ty).is_some()

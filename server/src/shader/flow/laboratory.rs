@@ -161,9 +161,8 @@ impl Laboratory<'_, '_> {
             *search.idle_runs.entry(*resource).or_default() += 1;
         }
         let known_purposes = search.purposes.len();
-        for (site, purpose) in &base.drawer.learnt {
-            search.purposes.entry(*site).or_insert(*purpose);
-        }
+        let known = std::mem::replace(&mut search.purposes, base.drawer.learnt.clone());
+        search.purposes.extend(known);
         search.leads.note_visit(&base, &search.open);
         let Some(frontier) = news.first() else { return };
         if search.purposes.len() > known_purposes {

@@ -259,7 +259,8 @@ fn a_hurried_search_leaves_a_doubt_and_is_not_kept_for_a_patient_one() {
         "Buffer<float> rare;
         float main(float x : X, int i : I) : SV_Target {
             for (int k = 0; k < 100; k++) x = sin(x);
-            return i == 123456 ? rare[0] : x;
+            if (i == 123456) return rare[0];
+            return x;
         }",
     );
     fixture.options.contested.push("rare".to_owned());
@@ -270,4 +271,13 @@ fn a_hurried_search_leaves_a_doubt_and_is_not_kept_for_a_patient_one() {
         (usage.of(usage.resources()[0]), analysis.is_rough())
     });
     assert_eq!(found, [(Use::Possible, true), (Use::Certain, false), (Use::Certain, false)]);
+}
+
+#[test]
+fn a_read_that_cancels_where_a_branch_pins_its_address_is_refuted() {
+    check_body(
+        "Buffer<uint> refuted;
+        uint f(uint i) { uint r = 1; if (i > 0) { if ((i ^ i) <= r) return 5; } else r -= refuted[0]; return r + refuted[i]; }",
+        "return f(i) + (i == 1 ? yes[0] : 0);",
+    );
 }
