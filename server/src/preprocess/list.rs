@@ -121,7 +121,7 @@ impl TokenList {
     }
 
     pub(crate) fn from(&self, index: usize) -> impl Iterator<Item = &Token> + Clone {
-        (index..).map_while(|at| self.get(at))
+        (index..self.len()).map_while(|at| self.get(at))
     }
 
     /// The tokens before this one, nearest first.
@@ -184,6 +184,8 @@ mod tests {
                 assert_eq!(list.slice(range.clone()).map(starts), all.get(range).map(starts));
                 assert_eq!(list.get(start).map(|it| it.range), all.get(start).map(|it| it.range));
             }
+            // The fields of built-in structs have this for their token.
+            assert_eq!(list.from(usize::MAX).chain(list.before(usize::MAX)).count(), 0);
             assert!(list.places_of(Landmark::Register).eq((1..all.len()).step_by(2)));
         }
     }
