@@ -160,6 +160,23 @@ impl Kind {
             _ => 1,
         }
     }
+
+    /// The coordinates without an array's layer.
+    pub(crate) fn axes(self) -> usize {
+        let is_layered = matches!(
+            self,
+            Self::Texture1DArray
+                | Self::Texture2DArray
+                | Self::Texture2DMSArray
+                | Self::TextureCubeArray
+                | Self::FeedbackTexture2DArray
+        );
+        self.coordinates() - usize::from(is_layered)
+    }
+
+    pub(crate) fn is_cube(self) -> bool {
+        matches!(self, Self::TextureCube | Self::TextureCubeArray)
+    }
 }
 
 impl ResourceType {

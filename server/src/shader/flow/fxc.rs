@@ -111,7 +111,13 @@ impl Flow<'_, '_> {
         Typed::whole(
             self.access(
                 ScalarValue { edge, ..handle },
-                Access { method: Method::Sample, key: 0, arguments: &others, raw: None },
+                Access {
+                    method: Method::Sample,
+                    key: 0,
+                    arguments: &others,
+                    parameters: &[],
+                    raw: None,
+                },
             ),
             Type::numeric(Scalar::Float, Shape::Vector(4)),
         )

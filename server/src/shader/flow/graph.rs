@@ -82,7 +82,7 @@ pub(super) struct Term {
     part: Part,
     /// Keeps two reads of one address from passing for one value, where only DXC knows if they are.
     spelling: u16,
-    /// Zero unless it is a struct from a raw buffer, whose fields lie at other reads' addresses.
+    /// Zero unless it is read from a raw buffer in pieces, which lie at other reads' addresses.
     layout: u16,
 }
 

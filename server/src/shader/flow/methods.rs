@@ -1,6 +1,6 @@
 //! What the methods of resources and of the other built-in objects read and write.
 
-use super::access::Access;
+use super::access::{Access, parameters};
 use super::call::{Arguments, Receiver};
 use super::graph::{Edge, Origin};
 use super::intrinsic_table::query_result;
@@ -121,32 +121,22 @@ impl Flow<'_, '_> {
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
         let inputs = self.input_count(method, resource, arguments);
         let mut values = arguments.values[..inputs].to_vec();
-        let has_mip = resource.kind.is_texture()
-            && resource.flavor == Flavor::Plain
-            && !resource.kind.is_multisampled();
-        let coordinate_is_second =
-            matches!(method, Method::Sample | Method::Compare | Method::Gather);
-        let coordinate = match method {
-            Method::Load(_) => values.first_mut().zip(Some(usize::from(has_mip))),
-            _ => values.get_mut(1).filter(|_| coordinate_is_second).zip(Some(0)),
-        };
-        if let Some((coordinate, more)) = coordinate {
-            *coordinate = self.truncated(coordinate, resource.kind.coordinates() + more);
+        let parameters = &parameters(method, name.name, resource);
+        for (value, parameter) in values.iter_mut().zip(parameters) {
+            if let Some((width, _)) = parameter {
+                *value = self.truncated(value, *width);
+            }
         }
         if let (Method::Store(Some(words)), Some(stored)) = (method, values.get_mut(1)) {
             *stored = self.truncated(stored, words.into());
         }
-        // Which later components of a gradient, an offset or a level count depends on the method.
-        for extra in values
-            .iter_mut()
-            .skip(2)
-            .filter(|extra| coordinate_is_second && matches!(extra.value, Value::Parts(_)))
-        {
-            let (first, rest) = (extra.value.first(), self.forget_value(&extra.value));
-            extra.value = Value::Whole(ScalarValue {
-                edge: self.graph.union(first.edge, rest.edge),
-                ..first
-            });
+        // A compiler may drop the later components of a gradient or an offset.
+        let samples = matches!(method, Method::Sample | Method::Compare | Method::Gather);
+        for extra in values.iter_mut().skip(2).filter(|_| samples) {
+            if let Value::Parts(parts) = &extra.value {
+                let later = parts.iter().skip(1).map(|it| it.map(&mut ScalarValue::weak));
+                extra.value = Value::Parts(parts.iter().take(1).cloned().chain(later).collect());
+            }
         }
         if let (Method::Append, Some(element)) = (method, values.first_mut()) {
             element.value = self.convert(element, resource.element);
@@ -160,7 +150,7 @@ impl Flow<'_, '_> {
         };
         let ty = self.result_type(method, resource, name);
         let raw = Some(ty).filter(|_| resource.kind == Kind::RawBuffer);
-        let access = Access { method, key, arguments: &values, raw };
+        let access = Access { method, key, arguments: &values, parameters, raw };
         let (mut result, fields) = (self.access(handle, access), self.raw_fields(handle, access));
         let edge = result.edge;
         self.interlock(resource, edge);
@@ -198,6 +188,10 @@ impl Flow<'_, '_> {
                 if is_stride { ScalarValue::folded(stride) } else { result.piece(index + 4) };
             self.assign_to(target, &Typed { value: Value::Whole(value), ty: old.ty });
         }
+        // A part of a value of no known type would pass for a term that no other read can cancel.
+        if raw == Some(Type::Unknown) {
+            result = ScalarValue::foldable(edge);
+        }
         Typed { value: fields.unwrap_or(Value::Whole(result)), ty }
     }
 
@@ -213,11 +207,7 @@ impl Flow<'_, '_> {
             && arguments.values.last().is_some_and(|last| last.ty == Type::scalar(Scalar::Uint));
         match method {
             Method::Dimensions => {
-                let sizes = resource.kind.coordinates()
-                    - usize::from(matches!(
-                        resource.kind,
-                        Kind::TextureCube | Kind::TextureCubeArray
-                    ));
+                let sizes = resource.kind.coordinates() - usize::from(resource.kind.is_cube());
                 usize::from(resource.kind.is_texture() && count == sizes + 2)
             }
             Method::Atomic(inputs) => count.min(inputs),

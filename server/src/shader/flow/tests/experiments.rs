@@ -237,6 +237,21 @@ fn one_read_in_two_spellings_may_cancel() {
         (texture, ".SampleLevel(s, uv, i)", ".SampleLevel(s, uv, (float)i)"),
         (texture, ".SampleBias(s, uv, 20)", ".SampleBias(s, uv, 30)"),
         (texture, ".Gather(s, uv, p)", ".GatherRed(s, uv, p, p, p, p)"),
+        (texture, ".Sample(s, 0.5)", ".Sample(s, float2(0.5, 0.5))"),
+        (texture, ".Load(i)", ".Load(int3(i, i, i))"),
+        (texture, "[1]", ".Load(int3(1, 1, 0))"),
+        (texture, ".Sample(s, uv, 1)", ".Sample(s, uv, float2(1.5, 1.5))"),
+        (texture, ".SampleGrad(s, uv, uv.xyxy, 1)", ".SampleGrad(s, uv, uv, float2(1, 1))"),
+        (texture, ".Gather(s, uv, 1)", ".Gather(s, uv, int2(1, 1))"),
+        (
+            "Texture2DArray<float4>",
+            ".CalculateLevelOfDetail(s, uv)",
+            ".CalculateLevelOfDetail(s, uv.xyx)",
+        ),
+        ("ByteAddressBuffer", ".Load<Pair>(0xfffffffc).b", ".Load(0)"),
+        ("ByteAddressBuffer", ".Load<uint[2]>(0)[1]", ".Load(4)"),
+        ("ByteAddressBuffer", ".Load<float4x4>(0)._21", ".Load<float4x4>(16)._11"),
+        ("ByteAddressBuffer", ".Load<double4>(0).z", ".Load<double2>(16).x"),
         ("Texture2DMS<float4>", ".sample[1][p]", ".Load(p, 1)"),
         ("Buffer<float4>", "[-1]", "[0xffffffff]"),
         ("ByteAddressBuffer", ".Load(4)", ".Load<Pair>(0).b"),
@@ -244,6 +259,7 @@ fn one_read_in_two_spellings_may_cancel() {
     ] {
         check_cancels(&format!("{ty} maybe;"), &format!("maybe{one} - maybe{other}"));
     }
+    check_cancels("ByteAddressBuffer maybe;", "maybe.Load<bool>(i) - (maybe.Load(i) != 0)");
     check_cancels("Buffer<float> maybe[4];", "maybe[uv.x][0] - maybe[(uint)uv.x][0]");
     check_body("Texture2D<float> yes;", "return yes[int2(i, 0)] - yes.Load(int3(i, 0, 1));");
 }

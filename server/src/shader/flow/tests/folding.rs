@@ -61,7 +61,7 @@ fn what_is_narrowed_on_the_way_is_not_certain() {
     check_body("RWByteAddressBuffer raw;", "raw.Store2(0, uint3(1, yes[0], no[0])); return 0;");
     check_body(
         "Texture2D t; SamplerState s;",
-        "return t.SampleGrad(s, float3(x, yes1[0], no[0]), float3(yes2[0], x, maybe[0]), x);",
+        "return t.SampleGrad(s, float3(x, yes1[0], no[0]), float3(yes2[0], x, no[1]), x);",
     );
     check_body(
         "",
