@@ -156,7 +156,7 @@ impl Preprocessor<'_> {
 
     fn evaluate(&mut self, directive: &Token, operands: &[Token], guessed: &mut bool) -> bool {
         let doubts = self.output.doubts.len();
-        let (expansions, built) = (self.output.expansions.len(), self.output.built.len());
+        let mark = self.output.ledger.mark();
         self.is_in_condition = true;
         let terms = self.within(operands, |this| {
             let mut terms = Vec::new();
@@ -183,8 +183,7 @@ impl Preprocessor<'_> {
         });
         self.is_in_condition = false;
         // The operands put nothing out: their doubt falls on the choice of branch.
-        self.output.expansions.truncate(expansions);
-        self.output.built.truncate(built);
+        self.output.ledger.forget_since(mark);
         *guessed |= self.output.doubts.drain(doubts..).len() > 0;
         match condition::evaluate(&terms, self.is_fxc()) {
             Ok(holds) => return holds,

@@ -7,8 +7,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::ledger::Expansion;
 use super::macros::{Definition, Macro, Parameters};
-use super::output::Expansion;
 use super::passage::Touch;
 use super::{MAX_WORK, Preprocessor, line_of, predefined};
 use crate::source::{Gap, Symbol, Token, TokenKind, Tokens, lex, mix, word};
@@ -187,15 +187,20 @@ impl Preprocessor<'_> {
     fn expand_call(&mut self, name: Token, definition: Rc<Macro>) -> bool {
         let (mut arguments, mut last) = (Vec::new(), name);
         if let Some(parameters) = &definition.parameters {
-            match self.next_raw() {
-                Some(next) if next.token.symbol == word::OPEN_PAREN => {}
+            let directives = self.directives_obeyed;
+            let open = match self.next_raw() {
+                Some(next) if next.token.symbol == word::OPEN_PAREN => next.token,
                 other => {
                     self.pending.extend(other.map(Pending::Token));
                     return false;
                 }
-            }
+            };
             let Some(collected) = self.collect_arguments(&name, parameters) else { return true };
             (arguments, last) = collected;
+            if open.expansion != 0 && last.expansion == 0 || directives != self.directives_obeyed {
+                self.spoil_passage();
+                self.output.feels_every_edit = true;
+            }
         }
         self.output.reads_stage |= name.symbol == predefined::TARGET_STAGE;
         self.note_version_macro(&name);
@@ -232,8 +237,7 @@ impl Preprocessor<'_> {
         }
         let end =
             if last.expansion == 0 && last.file == name.file { last } else { name }.range.end();
-        self.output.expansions.push(Expansion { call: name, end });
-        self.output.expansions.len() as u32
+        self.output.ledger.add_expansion(Expansion { call: name, end })
     }
 
     /// Reads up to the closing parenthesis, and returns it with one argument per parameter.
@@ -303,7 +307,9 @@ impl Preprocessor<'_> {
         arguments: &[Vec<Scanned>],
         call: Token,
     ) -> Vec<Scanned> {
-        let file = Arc::clone(&self.output.files[usize::from(definition.name.file)]);
+        let Some(file) = self.output.numbering.file(definition.name.file).map(Arc::clone) else {
+            return Vec::new();
+        };
         let body = &file.lexed().tokens[body];
         let names = definition.parameters.as_ref().map_or(&[][..], |parameters| &parameters.names);
         let parameter = |index: usize| {
@@ -401,7 +407,7 @@ impl Preprocessor<'_> {
         let site = self.output.site(&name);
         let (text, kind) = match name.symbol {
             LINE => {
-                self.output.counts_lines = true;
+                self.output.feels_every_edit = true;
                 let shift = self.cursors.last().map_or(0, |cursor| cursor.line_shift);
                 ((line_of(&site) + shift).to_string(), TokenKind::Number)
             }

@@ -9,8 +9,10 @@ mod directives;
 mod expand;
 mod filter;
 mod landmark;
+mod ledger;
 mod list;
 mod macros;
+mod numbering;
 mod output;
 mod passage;
 mod predefined;
@@ -99,6 +101,7 @@ fn read<'a>(
         pending: Vec::new(),
         read_once: FxHashMap::default(),
         work: 0,
+        directives_obeyed: 0,
         argument_depth: 0,
         counter: 0,
         asked_compiler: false,
@@ -107,7 +110,7 @@ fn read<'a>(
     // Growing a list of this size piece by piece takes longer than filling it.
     preprocessor.output.tokens.latest.reserve(USUAL_TOKENS);
     // The root is the first file, whichever is read first.
-    preprocessor.output.number(root);
+    preprocessor.output.root_number = preprocessor.output.numbering.number(root);
     preprocessor.enter(definitions);
     preprocessor.define_builtins();
     preprocessor.run();
@@ -135,6 +138,8 @@ struct Preprocessor<'a> {
     /// The files with `#pragma once`. Each has its [`Self::once_condition`] from when it ended.
     read_once: FxHashMap<u16, Option<u64>>,
     work: usize,
+    /// Counts those that stood in the middle of a macro's call.
+    directives_obeyed: usize,
     argument_depth: usize,
     /// `__COUNTER__`
     counter: u32,
@@ -252,13 +257,14 @@ impl Preprocessor<'_> {
                 cursor.token += 1;
                 return Some(token);
             }
+            self.directives_obeyed += 1;
             self.obey_directive();
         }
         None
     }
 
     fn enter(&mut self, file: &Arc<SourceFile>) {
-        let number = self.output.number(file);
+        let number = self.output.numbering.number(file);
         let once = self.read_once.get(&number);
         if once.is_some_and(|then| then.is_none_or(|then| then == self.once_condition(file))) {
             return;
@@ -300,7 +306,7 @@ impl Preprocessor<'_> {
             }
             self.close_conditionals(cursor.outer_conditionals);
             let has_text = self.output.tokens.len() > cursor.earlier_tokens;
-            self.output.readings[usize::from(cursor.file)] += u32::from(has_text);
+            *self.output.readings.entry(cursor.file).or_default() += u32::from(has_text);
         }
     }
 

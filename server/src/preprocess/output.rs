@@ -8,16 +8,16 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::{TextRange, TextSize};
+use text_size::TextRange;
 
+use super::ledger::{BUILT, Built, Expansion, Ledger};
+use super::numbering::Numbering;
 use super::version::VersionQuestions;
 use super::{NameFilter, Problem, ProblemKind, TokenList, predefined};
 use crate::source::{
     Lexed, Location, SourceFile, Symbol, Token, TokenKind, Tokens, join_lines, word,
 };
 
-/// The file number of tokens that no file spells. Their range starts at their index in `built`.
-pub(super) const BUILT: u16 = u16::MAX;
 const MAX_PROBLEMS: usize = 200;
 
 #[derive(Default)]
@@ -45,42 +45,19 @@ pub(crate) struct Preprocessed {
     pub(super) doubts: Vec<Tokens>,
     pub(super) macros: FxHashSet<Symbol>,
     pub(crate) ever_macros: NameFilter,
-    /// Whether `__LINE__` was expanded.
-    pub(crate) counts_lines: bool,
-    pub(super) files: Vec<Arc<SourceFile>>,
+    /// Whether an edit anywhere may matter: `__LINE__` was expanded, or a macro took arguments that
+    /// the parentheses of their file do not show as such.
+    pub(crate) feels_every_edit: bool,
+    pub(super) numbering: Numbering,
+    pub(super) root_number: u16,
     /// How often each file has given tokens.
-    pub(super) readings: Vec<u32>,
-    numbers: FxHashMap<Symbol, u16>,
-    pub(super) expansions: Vec<Expansion>,
-    pub(super) built: Vec<Built>,
+    pub(super) readings: FxHashMap<u16, u32>,
+    pub(super) ledger: Ledger,
     /// The runs of tokens that other units may have too, each with a hash of its spellings and gaps.
     pub(crate) passages: Vec<(Tokens, u64)>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Expansion {
-    /// The macro's name in the outermost call that led here, as typed.
-    pub(super) call: Token,
-    /// The end of that call's arguments.
-    pub(super) end: TextSize,
-}
-
-/// A token made by `##`, `#` or a macro such as `__LINE__`.
-#[derive(Clone)]
-pub(super) struct Built {
-    pub(super) text: String,
-    pub(super) parts: Vec<Token>,
-}
-
 impl Preprocessed {
-    pub(super) fn number(&mut self, file: &Arc<SourceFile>) -> u16 {
-        *self.numbers.entry(Symbol::of(&file.path().to_string_lossy())).or_insert_with(|| {
-            self.files.push(Arc::clone(file));
-            self.readings.push(0);
-            (self.files.len() - 1) as u16
-        })
-    }
-
     pub(super) fn build(
         &mut self,
         text: String,
@@ -88,10 +65,9 @@ impl Preprocessed {
         parts: Vec<Token>,
         like: Token,
     ) -> Token {
-        let range = TextRange::empty(TextSize::new(self.built.len() as u32));
-        let token = Token { symbol: Symbol::of(&text), range, file: BUILT, kind, ..like };
-        self.built.push(Built { text, parts });
-        token
+        let symbol = Symbol::of(&text);
+        let range = self.ledger.add_built(Built { text, parts });
+        Token { symbol, range, file: BUILT, kind, ..like }
     }
 
     /// Records that something was lost, so that what is undefined from here on proves nothing.
@@ -108,12 +84,8 @@ impl Preprocessed {
         }
     }
 
-    fn built(&self, token: &Token) -> Option<&Built> {
-        self.built.get(usize::from(token.range.start())).filter(|_| token.file == BUILT)
-    }
-
     pub(crate) fn text(&self, token: &Token) -> Cow<'_, str> {
-        match self.built(token) {
+        match self.ledger.built(token) {
             Some(built) => Cow::Borrowed(&built.text),
             None => join_lines(self.raw_text(token)),
         }
@@ -121,9 +93,9 @@ impl Preprocessed {
 
     /// The text with its line continuations.
     pub(crate) fn raw_text(&self, token: &Token) -> &str {
-        match self.built(token) {
+        match self.ledger.built(token) {
             Some(built) => &built.text,
-            None => &self.files[usize::from(token.file)].text()[token.range],
+            None => self.numbering.file(token.file).map_or("", |it| &it.text()[token.range]),
         }
     }
 
@@ -147,7 +119,7 @@ impl Preprocessed {
 
     /// Where a file spells the token, be it in a macro's definition.
     pub(crate) fn spelling(&self, token: &Token) -> Option<Location> {
-        let file = self.files.get(usize::from(token.file))?;
+        let file = self.numbering.file(token.file)?;
         (file.path().as_os_str() != predefined::PATH).then(|| Location::new(file, token.range))
     }
 
@@ -155,7 +127,7 @@ impl Preprocessed {
     pub(crate) fn pieces(&self, token: &Token) -> Vec<Token> {
         let (mut pieces, mut open) = (Vec::new(), vec![*token]);
         while let Some(piece) = open.pop() {
-            match self.built(&piece).filter(|built| !built.parts.is_empty()) {
+            match self.ledger.built(&piece).filter(|built| !built.parts.is_empty()) {
                 Some(built) => open.extend(built.parts.iter().rev()),
                 None => pieces.push(piece),
             }
@@ -170,8 +142,7 @@ impl Preprocessed {
 
     /// The whole macro call that produced the token.
     pub(crate) fn call(&self, token: &Token) -> Option<Location> {
-        let Expansion { call, end } =
-            self.expansions.get((token.expansion as usize).checked_sub(1)?)?;
+        let Expansion { call, end } = self.ledger.expansion(token)?;
         let name = self.spelling(call)?;
         Some(Location { range: name.range.cover_offset(*end), ..name })
     }
@@ -183,6 +154,7 @@ impl Preprocessed {
         };
         let from_argument = |piece: &&Token| piece.expansion != token.expansion;
         let argument = self
+            .ledger
             .built(token)
             .and_then(|_| self.pieces(token).iter().rfind(from_argument).and_then(own));
         argument
@@ -217,20 +189,20 @@ impl Preprocessed {
     }
 
     pub(crate) fn root(&self) -> &Arc<SourceFile> {
-        &self.files[0]
+        &self.files()[0]
     }
 
     /// Whether the token's site is in the root file.
     pub(crate) fn is_in_root(&self, index: usize) -> bool {
         match &self.tokens[index] {
-            token if self.is_typed(token) => token.file == 0,
+            token if self.is_typed(token) => token.file == self.root_number,
             token => self.site(token).is_in(self.root()),
         }
     }
 
     /// The number that tokens spelled in `file` carry, if the unit read it.
     pub(crate) fn file_number(&self, file: &SourceFile) -> Option<u16> {
-        self.numbers.get(&Symbol::of(&file.path().to_string_lossy())).copied()
+        self.numbering.number_of(file)
     }
 
     /// How many tokens of the output are this spelling or were pasted from it.
@@ -278,7 +250,7 @@ impl Preprocessed {
     /// unexpanded tokens. For an `#else`, that directive is the one before it.
     pub(crate) fn hiding_conditions(&self) -> impl Iterator<Item = (Location, &[Token])> {
         self.inactive.iter().filter_map(|(number, branch)| {
-            let file = &self.files[usize::from(*number)];
+            let file = self.numbering.file(*number)?;
             let Lexed { tokens, directives, .. } = file.lexed();
             let mut start =
                 directives.binary_search_by_key(&branch.start, |it| it.tokens.end).ok()?;
@@ -293,17 +265,19 @@ impl Preprocessed {
 
     /// Every file that was read, with the definitions of the compiler and of `-D`.
     pub(crate) fn files(&self) -> &[Arc<SourceFile>] {
-        &self.files
+        &self.numbering.files
     }
 
-    /// Whether the file of this number has given tokens only once.
-    pub(crate) fn is_read_once(&self, file: u16) -> bool {
-        self.readings.get(usize::from(file)) == Some(&1)
+    /// The index into [`Self::files`] of the file with this number, if it has given tokens only once.
+    pub(crate) fn read_once(&self, file: u16) -> Option<usize> {
+        self.numbering.position(file).filter(|_| self.readings.get(&file) == Some(&1))
     }
 
     /// Each branch that was read, as an index into [`Self::files`] and its first token there.
     pub(crate) fn entered_branches(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.entered.iter().map(|(file, token)| (usize::from(*file), *token))
+        self.entered
+            .iter()
+            .filter_map(|(file, token)| Some((self.numbering.position(*file)?, *token)))
     }
 
     /// The unexpanded tokens of each branch that `#if` switched off, with their file.
@@ -313,12 +287,14 @@ impl Preprocessed {
 
     /// The same, by their indices in the file.
     pub(crate) fn inactive_ranges(&self) -> impl Iterator<Item = (&SourceFile, &Tokens)> {
-        self.inactive_by_number().map(|(number, tokens)| (&*self.files[number], tokens))
+        self.inactive_by_number().map(|(number, tokens)| (&*self.files()[number], tokens))
     }
 
     /// The same, with an index into [`Self::files`].
     pub(crate) fn inactive_by_number(&self) -> impl Iterator<Item = (usize, &Tokens)> {
-        self.inactive.iter().map(|(number, tokens)| (usize::from(*number), tokens))
+        self.inactive
+            .iter()
+            .filter_map(|(number, it)| Some((self.numbering.position(*number)?, it)))
     }
 }
 
@@ -341,8 +317,8 @@ impl Preprocessed {
         let rest = (
             (&self.problems, &self.includes, &self.inactive, &self.entered, &self.doubts),
             (&self.matrix_packing, sorted(&self.missed), sorted(&self.macros)),
-            (self.reads_stage, self.version_questions, self.counts_lines),
-            (&self.readings, &self.ever_macros),
+            (self.reads_stage, self.version_questions, self.feels_every_edit),
+            (std::collections::BTreeMap::from_iter(&self.readings), &self.ever_macros),
         );
         self.tokens.iter().take(10_000).map(token).chain([format!("{rest:?}")]).collect()
     }

@@ -1,7 +1,8 @@
 //! Keeps what the text between two includes gives, for every unit that reads it under the same macros.
 //!
 //! A passage runs from some point of a file to the next directive that does more than define or test
-//! macros. Includes are therefore always followed anew, and no token is kept twice.
+//! macros. Includes are therefore always followed anew, and no token is kept twice. Units
+//! share its tokens and its macro calls without a copy.
 //!
 //! Invariant: replaying a passage leaves the preprocessor just as reading it would.
 
@@ -10,17 +11,15 @@ use std::mem::take;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::{TextRange, TextSize};
 
 use super::directives::Conditional;
+use super::ledger::{Mark, Numbers, Page};
 use super::list::Run;
 use super::macros::{Definition, Macro};
-use super::output::{BUILT, Built, Expansion};
 use super::version::VersionQuestions;
 use super::{MAX_WORK, Preprocessor, USUAL_TOKENS};
-use crate::source::{Symbol, Table, Token, Tokens, mix};
+use crate::source::{Symbol, Table, Tokens, mix};
 
 /// A shorter passage is read as fast as it is found. The texts of tests are all shorter.
 const FEWEST_TOKENS: usize = if cfg!(any(test, feature = "fuzzing")) { 1 } else { 128 };
@@ -32,22 +31,17 @@ pub(crate) struct PassageCache {
     passages: Table<Passage>,
     /// The places that have been read before. A text that is read only once is not worth keeping.
     seen: Table<()>,
+    numbers: Numbers,
 }
 
-/// Tokens, macros and counts are numbered as in the unit that read it first.
 struct Passage {
     /// The macros that it asked for, in order. Conditions mostly come first, and so fail first.
     asked: Box<[(Symbol, Option<Asked>)]>,
     /// Its other names, which were no macros.
     plain: Box<[Symbol]>,
-    before: Counts,
-    file: u16,
     tokens: Arc<Run>,
-    /// The latest copy for a unit that numbers files or macro calls differently, and a hash of its numbers.
-    renumbered: Mutex<Option<(u64, Arc<Run>)>>,
     digest: u64,
-    expansions: Box<[Expansion]>,
-    built: Box<[Built]>,
+    page: Arc<Page>,
     inactive: Box<[Tokens]>,
     entered: Box<[usize]>,
     questions: Questions,
@@ -71,8 +65,7 @@ struct Asked {
 #[derive(Clone, Copy)]
 struct Counts {
     tokens: usize,
-    expansions: usize,
-    built: usize,
+    ledger: Mark,
     inactive: usize,
     entered: usize,
     work: usize,
@@ -125,8 +118,7 @@ impl Preprocessor<'_> {
         let output = &self.output;
         Counts {
             tokens: output.tokens.len(),
-            expansions: output.expansions.len(),
-            built: output.built.len(),
+            ledger: output.ledger.mark(),
             inactive: output.inactive.len(),
             entered: output.entered.len(),
             work: self.work,
@@ -158,17 +150,18 @@ impl Preprocessor<'_> {
             return;
         }
         let dialect = u64::from(self.is_fxc()) * 2 + u64::from(self.options.legacy_macro_expansion);
-        let key =
-            [cursor.token as u64, cursor.end as u64, dialect].into_iter().fold(file.digest(), mix);
+        let key = [cursor.token as u64, cursor.end as u64, cursor.file.into(), dialect]
+            .into_iter()
+            .fold(file.digest(), mix);
         if cache.seen.find(key).is_none() {
             cache.seen.keep(key, (), 16, USUAL_TOKENS);
             return;
         }
         let mut known = (0..VARIANTS).filter_map(|variant| cache.passages.find(mix(key, variant)));
-        let found = known.find_map(|it| Some((self.files_for(&it)?, it)));
+        let found = known.find(|it| self.holds(it) && self.output.ledger.adopt(&it.page));
         tracing::trace!(is_kept = found.is_some(), "header");
-        if let Some((files, passage)) = found {
-            return self.replay(&passage, &files);
+        if let Some(passage) = found {
+            return self.replay(&passage);
         }
         let (before, questions) = (self.counts(), self.take_questions());
         let (asked, touched) = Default::default();
@@ -176,90 +169,41 @@ impl Preprocessor<'_> {
             Some(Recording { key, before, questions, asked, touched, is_spoilt: false });
     }
 
-    /// If the passage holds here: the number that each of its files has now.
-    fn files_for(&self, passage: &Passage) -> Option<Vec<Option<u16>>> {
-        let mut files = Vec::new();
-        let mut renumber = |old: u16, new: u16| {
-            files.resize(files.len().max(usize::from(old) + 1), None);
-            (*files[usize::from(old)].get_or_insert(new) == new).then_some(())
-        };
-        renumber(passage.file, self.cursors.last()?.file)?;
-        for (name, then) in &passage.asked {
-            match (then, self.macros.get(*name).map(|it| &it.definition)) {
-                (None, None) => {}
-                (Some(then), Some(now)) if then.spelling == now.spelling => match then.origin {
-                    Some((file, place)) if place == now.place => renumber(file, now.name.file)?,
-                    Some(_) => return None,
-                    None => {}
-                },
-                _ => return None,
-            }
-        }
-        let is_plain = !passage.plain.iter().any(|name| self.macros.contains(*name));
-        (is_plain && self.work + passage.work <= MAX_WORK).then_some(files)
+    fn holds(&self, passage: &Passage) -> bool {
+        let is_as_asked =
+            |(name, then): &(Symbol, Option<Asked>)| match (then, self.macros.get(*name)) {
+                (Some(then), Some(now)) => {
+                    then.spelling == now.spelling
+                        && then.origin.is_none_or(|it| it == (now.name.file, now.place))
+                }
+                (then, now) => then.is_none() && now.is_none(),
+            };
+        passage.asked.iter().all(is_as_asked)
+            && !passage.plain.iter().any(|name| self.macros.contains(*name))
+            && self.work + passage.work <= MAX_WORK
     }
 
-    fn replay(&mut self, passage: &Passage, files: &[Option<u16>]) {
-        let (now, then) = (self.counts(), passage.before);
-        let more_expansions = (now.expansions as u32).wrapping_sub(then.expansions as u32);
-        let more_built = (now.built as u32).wrapping_sub(then.built as u32);
-        let is_unmoved = [more_expansions, more_built] == [0; 2]
-            && files.iter().zip(0..).all(|(new, old)| new.is_none_or(|new| new == old));
-        let files = Vec::from_iter(files.iter().map(|it| it.unwrap_or_default()));
-        let moved = |token: &Token| {
-            let mut token = *token;
-            if token.expansion != 0 {
-                token.expansion = token.expansion.wrapping_add(more_expansions);
-            }
-            match files.get(usize::from(token.file)) {
-                Some(file) => token.file = *file,
-                None if token.file == BUILT => {
-                    let index = u32::from(token.range.start()).wrapping_add(more_built);
-                    token.range = TextRange::empty(TextSize::new(index));
-                }
-                None => {}
-            }
-            token
-        };
-        let (output, file) = (&mut self.output, files[usize::from(passage.file)]);
-        output.tokens.append(if is_unmoved {
-            Arc::clone(&passage.tokens)
-        } else {
-            let numbers =
-                files.iter().map(|it| u32::from(*it)).chain([more_expansions, more_built]);
-            let numbering = numbers.map(u64::from).fold(0, mix);
-            let known = passage.renumbered.lock().clone().filter(|(known, _)| *known == numbering);
-            known.map(|(_, run)| run).unwrap_or_else(|| {
-                let run = Run::new(passage.tokens.tokens.iter().map(moved).collect());
-                *passage.renumbered.lock() = Some((numbering, Arc::clone(&run)));
-                run
-            })
-        });
-        output.passages.push((now.tokens..output.tokens.len(), passage.digest));
-        let expansions = passage.expansions.iter();
-        output.expansions.extend(expansions.map(|it| Expansion { call: moved(&it.call), ..*it }));
-        output.built.extend(passage.built.iter().map(|it| Built {
-            text: it.text.clone(),
-            parts: it.parts.iter().map(moved).collect(),
-        }));
+    fn replay(&mut self, passage: &Passage) {
+        let Some(cursor) = self.cursors.last_mut() else { return };
+        let (output, file) = (&mut self.output, cursor.file);
+        let start = output.tokens.len();
+        output.tokens.append(Arc::clone(&passage.tokens));
+        output.passages.push((start..output.tokens.len(), passage.digest));
         output.inactive.extend(passage.inactive.iter().map(|it| (file, it.clone())));
         output.entered.extend(passage.entered.iter().map(|it| (file, *it)));
+        (cursor.token, cursor.directive) = passage.end;
+        self.conditionals.truncate(cursor.outer_conditionals);
+        self.conditionals.extend_from_slice(&passage.conditionals);
         self.add_questions(&passage.questions);
         for (name, definition) in &passage.defined {
-            match definition {
-                Some(it) => self.macros.insert(Rc::new(Macro {
-                    definition: Definition { name: moved(&it.name), ..it.clone() },
+            match definition.clone() {
+                Some(definition) => self.macros.insert(Rc::new(Macro {
+                    definition,
                     doubtful: false,
                     expanding: Cell::new(false),
                 })),
                 None => self.macros.remove(*name),
             }
-        }
-        if let Some(cursor) = self.cursors.last_mut() {
-            (cursor.token, cursor.directive) = passage.end;
-            self.conditionals.truncate(cursor.outer_conditionals);
-            let open = passage.conditionals.iter();
-            self.conditionals.extend(open.map(|it| Conditional { start: moved(&it.start), ..*it }));
         }
         self.work += passage.work;
     }
@@ -277,8 +221,11 @@ impl Preprocessor<'_> {
         if is_spoilt || work < FEWEST_TOKENS || self.halted || self.may_be_wrong() {
             return;
         }
-        let run = Run::new(self.output.tokens.split_off(before.tokens));
+        let mut tokens = self.output.tokens.split_off(before.tokens);
+        let page = self.output.ledger.share_since(before.ledger, &mut tokens, &cache.numbers);
+        let run = Run::new(tokens);
         self.output.tokens.append(Arc::clone(&run));
+        let Some(page) = page else { return };
         let (output, touch) = (&self.output, |name| touched.get(name).copied().unwrap_or_default());
         let tokens = &run.tokens;
         let names = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
@@ -296,13 +243,9 @@ impl Preprocessor<'_> {
         let passage = Passage {
             asked: asked.iter().map(as_asked).collect(),
             plain: plain.collect(),
-            before,
-            file: cursor.file,
             tokens: Arc::clone(&run),
-            renumbered: Mutex::default(),
             digest: tokens.iter().fold(0, |all, it| mix(all, it.symbol.bits() ^ it.gap as u64)),
-            expansions: output.expansions[before.expansions..].into(),
-            built: output.built[before.built..].into(),
+            page,
             inactive: output.inactive[before.inactive..].iter().map(|it| it.1.clone()).collect(),
             entered: output.entered[before.entered..].iter().map(|it| it.1).collect(),
             questions,

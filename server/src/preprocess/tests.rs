@@ -227,3 +227,27 @@ fn a_header_that_other_shaders_have_read_gives_what_it_would_give_alone() {
     }
     assert!(replayed > 30, "only {replayed} units had a kept passage");
 }
+
+#[test]
+fn units_share_a_header_whatever_they_have_read_before_it() {
+    let cache = Cache::default();
+    let units = ["", "", "#include \"other.h\"", "#define N(x) x##1\nint N(a);"].map(|before| {
+        let text = format!(
+            "{before}\n#include \"one.h\"
+//- /other.h\n#define M int\nM other;
+//- /one.h\n#define NAME(x) x##2\nint NAME(last);"
+        );
+        Fixture::parse(&text).analyze_with(&cache)
+    });
+    let addresses = units.each_ref().map(|it| {
+        let source = &it.units[0].source;
+        let name = &source.tokens[source.tokens.len() - 2];
+        assert_eq!(
+            (&*source.text(name), source.call(name).unwrap().text()),
+            ("last2", "NAME(last)")
+        );
+        std::ptr::from_ref(name)
+    });
+    // A header is kept from its second reading on.
+    assert_eq!(addresses[2..], [addresses[1]; 2]);
+}

@@ -6,6 +6,7 @@
 //!
 //! Invariant: if [`Uptake::after`] accepts a shift, the analyses would give the same but for places.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,15 +22,15 @@ use crate::source::{Shift, SourceFile, Symbol, Token, Tokens, closes_code, opens
 /// How many tokens on each side of a change may form something with it, as in `name (` or `vk ::`.
 const CONTEXT: usize = 2;
 /// Well below the depth at which a unit is given up.
-const MAX_PARENTHESES: usize = 64;
+const MAX_BRACKETS: usize = 64;
 
 #[derive(Clone, Default)]
 pub(crate) struct Uptake {
     files: Vec<Taken>,
     macros: NameFilter,
     sought: FxHashSet<Symbol>,
-    /// Some text depends on the numbers of its lines.
-    counts_lines: bool,
+    /// See [`Preprocessed::feels_every_edit`].
+    feels_every_edit: bool,
 }
 
 #[derive(Clone)]
@@ -44,7 +45,7 @@ impl Uptake {
     pub(super) fn add(&mut self, names: &mut Names<'_>, entries: &[FunctionId], is_rough: bool) {
         let unnamed = unnamed_code(names, entries, is_rough);
         let source = names.source;
-        self.counts_lines |= source.counts_lines;
+        self.feels_every_edit |= source.feels_every_edit;
         self.macros.extend(&source.ever_macros);
         let pushed = names
             .globals
@@ -83,7 +84,7 @@ impl Uptake {
 
     /// What the same analyses take from the new text, if the shift changes nothing for them.
     pub(crate) fn after(&self, shift: &Shift) -> Option<Self> {
-        let position = self.position(shift.files[0].path()).filter(|_| !self.counts_lines)?;
+        let position = self.position(shift.files[0].path()).filter(|_| !self.feels_every_edit)?;
         let idle = &self.files[position].idle;
         if shift.replaced.iter().any(|it| !it.is_empty()) {
             let is_idle = idle.iter().any(|it| it.contains_range(shift.span()));
@@ -116,11 +117,14 @@ impl Uptake {
         let opens = tokens[near.clone()].windows(2).filter(|it| it[1].symbol == word::OPEN_PAREN);
         let mut callees = shift.callees.iter().chain(opens.map(|it| &it[0]));
         let is_brace = |it: &Token| matches!(it.symbol, word::OPEN_BRACE | word::CLOSE_BRACE);
-        callees.clone().count() <= MAX_PARENTHESES
+        let opened = tokens[replaced.clone()].iter().filter(|it| it.opens_bracket()).count();
+        // A macro may stand for a sought name. Code in which it gives a landmark is not idle.
+        let may_be_sought = |it: &Token| is_sought(it) || !self.sought.is_empty() && is_macro(it);
+        shift.depth + opened <= MAX_BRACKETS
             // What a macro's call gives may be the name of another macro.
             && !callees.any(|it| it.symbol == word::CLOSE_PAREN || is_macro(it) || is_sought(it))
             && !tokens[replaced].iter().any(|it| is_brace(it) || is_macro(it))
-            && !tokens[near].iter().any(is_sought)
+            && !tokens[near].iter().any(may_be_sought)
     }
 }
 
@@ -145,18 +149,27 @@ fn unnamed_code(
     Some(names.unnamed_code())
 }
 
-/// The idle ranges of each file of a unit, by the file's number.
+/// The idle ranges of each file of a unit, by the file's position.
 fn idle_by_file(source: &Preprocessed, unnamed: &[Tokens]) -> FxHashMap<usize, Vec<TextRange>> {
     let mut idle = FxHashMap::<_, Vec<_>>::default();
     let mut add = |file: usize, [open, close]: [&Token; 2]| {
         let (start, end) = (open.range.end(), close.range.start());
         idle.entry(file).or_default().extend((start <= end).then(|| TextRange::new(start, end)));
     };
-    for braces in unnamed {
+    let placing = [
+        Landmark::Register,
+        Landmark::PackOffset,
+        Landmark::Vulkan,
+        Landmark::Pass,
+        Landmark::Compile,
+    ];
+    let placing =
+        BTreeSet::from_iter(placing.into_iter().flat_map(|it| source.tokens.places_of(it)));
+    for braces in unnamed.iter().filter(|it| placing.range(Tokens::clone(it)).next().is_none()) {
         let ends @ [open, close] = [braces.start, braces.end - 1].map(|at| &source.tokens[at]);
         let is_plain = ends.iter().all(|it| source.is_typed(it)) && open.file == close.file;
-        if is_plain && source.is_read_once(open.file) {
-            add(open.file.into(), ends);
+        if let Some(file) = source.read_once(open.file).filter(|_| is_plain) {
+            add(file, ends);
         }
     }
     let entered = FxHashSet::from_iter(source.entered_branches());

@@ -17,12 +17,14 @@ pub(crate) struct Shift {
     pub(crate) replaced: [Tokens; 2],
     /// The token before each parenthesis that is open where those start, outermost first.
     pub(crate) callees: Vec<Token>,
+    /// How many brackets of any kind are open there.
+    pub(crate) depth: usize,
     /// The bytes of each between the tokens that both have.
     spans: [TextRange; 2],
 }
 
 impl Shift {
-    /// `None` if a directive or a comment that is meant for us may differ, or a text is damaged.
+    /// `None` if a directive may differ, or a text is damaged or may have a comment that is meant for us.
     pub(crate) fn between(old: &Arc<SourceFile>, new: &Arc<SourceFile>) -> Option<Self> {
         let [before, after] = [old, new].map(|it| &it.lexed().tokens);
         // Each token is compared by its distance from one end of its text.
@@ -62,11 +64,16 @@ impl Shift {
                 _ => {}
             }
         }
+        let depth = before[..first].iter().fold(0_usize, |depth, token| match token.symbol {
+            word::CLOSE_PAREN | word::CLOSE_BRACKET | word::CLOSE_BRACE => depth.saturating_sub(1),
+            _ => depth + usize::from(token.opens_bracket()),
+        });
         let (before, after) = (side(old)?, side(new)?);
         Some(Self {
             files: [old, new].map(Arc::clone),
             replaced: [before.0, after.0],
             callees,
+            depth,
             spans: [before.1, after.1],
         })
     }

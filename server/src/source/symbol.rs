@@ -12,7 +12,7 @@ impl Symbol {
     }
 
     /// FNV-1a.
-    pub(super) const fn of_bytes(bytes: &[u8]) -> Self {
+    pub(crate) const fn of_bytes(bytes: &[u8]) -> Self {
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;
         let mut index = 0;
         while index < bytes.len() {

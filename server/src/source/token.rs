@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use text_size::TextRange;
 
-use super::{Symbol, mix};
+use super::{Symbol, mix, word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -33,7 +33,7 @@ pub(crate) struct Token {
     pub(crate) symbol: Symbol,
     /// Its bytes in the file that spells it.
     pub(crate) range: TextRange,
-    /// The macro call that produced it, counted from 1 by the preprocessor; 0 where it was typed.
+    /// The macro call that produced it, as the preprocessor numbers them; 0 where it was typed.
     pub(crate) expansion: u32,
     /// The file that spells it, as the preprocessor numbers them.
     pub(crate) file: u16,
@@ -47,6 +47,10 @@ pub(crate) type Tokens = Range<usize>;
 impl Token {
     pub(crate) fn is_name(&self) -> bool {
         self.kind == TokenKind::Name
+    }
+
+    pub(crate) fn opens_bracket(&self) -> bool {
+        matches!(self.symbol, word::OPEN_PAREN | word::OPEN_BRACKET | word::OPEN_BRACE)
     }
 
     pub(crate) fn starts_line(&self) -> bool {

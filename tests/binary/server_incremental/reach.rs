@@ -54,7 +54,8 @@ fn an_edit_of_a_header_runs_only_the_builds_that_include_it() {
 fn an_edit_of_a_header_runs_only_the_builds_that_use_what_changed() {
     let header = "#define TWICE(x) (2 * (x))
         #define SAME(x) x
-        float onlyA() { return 1; }
+        #define PLACE register(t7)
+        float onlyA() { return 1; } void placed() { float z PLACE; }
         SAME(float wrapped() { return 5 + 5 + 9 + 5; }) float picked() { return SAME(SAME)(6 + 6 + 0 + 6); }
         float unused() { float y = 2; return TWICE(y + y + 7); }
         struct Idle { float method() { return 3; } };
@@ -66,7 +67,10 @@ fn an_edit_of_a_header_runs_only_the_builds_that_use_what_changed() {
     let shader =
         |sum| format!("#include \"all.hlsli\"\nfloat4 main() : SV_Target {{ return {sum}; }}");
     let (a, b) = (shader("lut.Load(0) + onlyA()"), shader("fog.Load(0) + lut.Load(0)"));
+    let deep = format!("= \n{}2", "[".repeat(100));
     for (old, new, expected) in [
+        ("= 2", &*deep, "ab"),
+        ("z PLACE", "z :\nPLACE", "ab"),
         ("= 2", "= sin(\n5)", ""),
         ("return 3", "return 3 +\n6", ""),
         ("= 4", "= 4 +\n4", ""),
@@ -82,11 +86,26 @@ fn an_edit_of_a_header_runs_only_the_builds_that_use_what_changed() {
     ] {
         // The two give `lut` different registers, which only a comparison of both results shows.
         let is_moved =
-            |it: &Value| it["code"] == "register-unstable" && it["range"]["start"]["line"] == 11;
+            |it: &Value| it["code"] == "register-unstable" && it["range"]["start"]["line"] == 12;
         let files = [("a.hlsl", &*a), ("b.hlsl", &b), ("all.hlsli", header)];
         let builds = builds_run(&files, ["all.hlsli", &header.replace(old, new)], is_moved);
         let was_run = |it: &char| builds.iter().any(|line| line.contains(&format!("{it}.hlsl")));
         assert_eq!(String::from_iter("ab".chars().filter(was_run)), expected, "{new}");
+    }
+}
+
+#[test]
+fn an_edit_of_arguments_counts_where_parentheses_hide_their_macro() {
+    let shader = "#include \"all.hlsli\"\nfloat4 main() : SV_Target { return 0; }";
+    for start in ["BEGIN", "ONE(\n#if 0\n1)\n#endif\n"] {
+        let header = format!(
+            "#define ONE(x) x\n#define BEGIN ONE(\n#define END )
+            float idle() {{ return {start} 1 + 2 + 3 + 4); }}"
+        );
+        let edited = header.replace("+ 3", "+ 3, 5");
+        let files = [("a.hlsl", shader), ("all.hlsli", &header)];
+        let is_reported = |it: &Value| it["code"] == "source-preprocessor";
+        assert!(!builds_run(&files, ["all.hlsli", &edited], is_reported).is_empty());
     }
 }
 
