@@ -146,6 +146,17 @@ fn hundreds_of_entry_points_that_each_reach_hundreds_of_unbound_textures() {
 }
 
 #[test]
+fn a_log_with_thousands_of_builds_of_one_shader() {
+    let log = levels(4097, |number, _| format!("dxc -T ps_6_0 -D N={number} a.hlsl"));
+    let files =
+        [("a.hlsl", MAIN), ("build.log", &log), ("hlsl-bindings.toml", "commands = ['build.log']")];
+    let findings = Tree::new(&files).findings("a.hlsl");
+    let [only] = &findings[..] else { panic!("{findings:#?}") };
+    assert_eq!(only["code"], "source-limit");
+    assert!(only["message"].as_str().unwrap().contains("limit of 4096"), "{only}");
+}
+
+#[test]
 fn the_server_carries_on_past_a_limit() {
     let tree = Tree::new(&[]);
     let mut client = Client::start(&tree);

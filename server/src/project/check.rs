@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use text_size::TextRange;
 
+use super::builds::rows::MAX_BUILDS;
 use super::builds::{self, Build};
 use super::config::Config;
 use super::earlier::{Earlier, Since, carry_over, outdated};
@@ -321,6 +322,13 @@ fn conclude(
 ) -> VariantResult {
     builds::weigh(&mut findings, build);
     findings.extend_from_slice(damage);
+    let start = || Location::new(&analysis.root, TextRange::default());
+    if build.is_last_allowed {
+        let message = format!(
+            "this shader has more builds than the limit of {MAX_BUILDS}, so the rest are not checked; to choose some, add `[[build]]` blocks"
+        );
+        findings.push(Finding::new(&SOURCE_LIMIT, start(), message));
+    }
     let footprint = Footprint::of(analysis);
     let is_program = matches!(build.options.profile, Some(Profile::RootSignature(_)))
         || analysis.entries().next().is_some();
@@ -331,7 +339,6 @@ fn conclude(
         findings.extend(suppress::idle_in(&file, is_judged));
     }
     findings.extend(options::run_together(&build.arguments).map(|error| {
-        let start = || Location::new(&analysis.root, TextRange::default());
         let location = config.flag_place(&error.flag).unwrap_or_else(start);
         Finding::new(&BUILD_FLAG, location, error.to_string())
     }));

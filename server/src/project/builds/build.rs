@@ -52,6 +52,8 @@ pub(crate) struct Build {
     pub(crate) origin: BuildOrigin,
     pub(crate) certainty: Certainty,
     pub(crate) outputs: Outputs,
+    /// Its source has more builds, which the limit leaves out.
+    pub(crate) is_last_allowed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

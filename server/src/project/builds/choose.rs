@@ -209,7 +209,10 @@ fn each_once(builds: impl Iterator<Item = Build>) -> Vec<Build> {
                     (known.origin, known.certainty) = (build.origin, build.certainty);
                 }
             }
-            None if distinct.len() == MAX_BUILDS => break,
+            None if distinct.len() == MAX_BUILDS => {
+                distinct[MAX_BUILDS - 1].is_last_allowed = true;
+                break;
+            }
             None => {
                 alike.push(distinct.len());
                 distinct.push(build);

@@ -88,6 +88,7 @@ impl Layers<'_> {
         let build = Build {
             name: None,
             variant: self.variant.clone(),
+            is_last_allowed: false,
             arguments: layers
                 .iter()
                 .flat_map(|(layer, _)| self.config.spelled_out(layer))
