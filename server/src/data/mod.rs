@@ -140,6 +140,21 @@ impl Reads {
         self.listed.extend(&other.listed);
     }
 
+    /// Adds the others to the largest, which stays shared if they add nothing.
+    pub(crate) fn union<'r>(all: impl Iterator<Item = &'r Arc<Self>> + Clone) -> Arc<Self> {
+        let mut union = all.clone().max_by_key(|it| it.len()).cloned().unwrap_or_default();
+        for other in all {
+            if !Arc::ptr_eq(other, &union) && !other.listed.is_subset(&union.listed) {
+                Arc::make_mut(&mut union).extend(other);
+            }
+        }
+        union
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.listed.len()
+    }
+
     pub(crate) fn has(&self, member: &DataMember) -> bool {
         self.is_all && !member.is_padding() || self.listed.contains(&member.key)
     }

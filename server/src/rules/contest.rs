@@ -2,9 +2,9 @@
 
 use super::{
     CBUFFER_LOOSE_CONST, CBUFFER_PADDING_ARRAY, Finding, INDEX_NONUNIFORM, REGISTER_IGNORED,
-    REGISTER_SHARED, Severity, check,
+    REGISTER_SHARED, SOURCE_SYNTAX, Severity, check,
 };
-use crate::analysis::{Analysis, Environment, Unit, analyze};
+use crate::analysis::{Analysis, Detail, Environment, Unit, analyze};
 use crate::options::Options;
 use crate::source::Cancelled;
 use crate::target::Signature;
@@ -18,7 +18,11 @@ pub(crate) fn confirm(
     environment: Environment<'_>,
 ) -> Result<(Analysis, Vec<Finding>), Cancelled> {
     let findings = check(&analysis);
-    if !analysis.is_rough() || findings.iter().all(is_settled) && !needs_more(&analysis) {
+    // On a keystroke a malformed body is no reason to wait, since an exact run follows.
+    let is_typing =
+        |it: &Finding| environment.detail == Detail::Hurried && it.rule == &SOURCE_SYNTAX;
+    let stands = |it: &Finding| is_settled(it) || is_typing(it);
+    if !analysis.is_rough() || findings.iter().all(stands) && !needs_more(&analysis) {
         return Ok((analysis, findings));
     }
     let exact = analyze(&analysis.root, analysis.role, &analysis.options, environment.exact())?;

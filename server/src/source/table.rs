@@ -17,6 +17,7 @@ pub(crate) struct Table<T> {
     entries: DashMap<u64, Entry<T>, FxBuildHasher>,
     added: AtomicUsize,
     kept: AtomicUsize,
+    sweeps: AtomicUsize,
 }
 
 struct Entry<T> {
@@ -27,7 +28,8 @@ struct Entry<T> {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { entries: DashMap::default(), added: AtomicUsize::new(0), kept: AtomicUsize::new(0) }
+        let (entries, added, kept, sweeps) = Default::default();
+        Self { entries, added, kept, sweeps }
     }
 }
 
@@ -73,9 +75,15 @@ impl<T> Table<T> {
         value
     }
 
+    /// Asking for a value once is enough until this number changes.
+    pub(crate) fn sweeps(&self) -> usize {
+        self.sweeps.load(Relaxed)
+    }
+
     fn sweep(&self) {
         self.added.store(0, Relaxed);
         self.entries.retain(|_, entry| entry.wanted.swap(false, Relaxed));
+        self.sweeps.fetch_add(1, Relaxed);
         self.kept.store(self.entries.iter().map(|entry| entry.tokens).sum(), Relaxed);
     }
 }

@@ -27,10 +27,10 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    pub(super) fn digest(&self, tokens: &[Token], extent: Extent) -> u64 {
+    pub(super) fn digest<'t>(&self, tokens: impl FnOnce() -> &'t [Token], extent: Extent) -> u64 {
         *self.digests[extent as usize].get_or_init(|| {
             let (mut hash, mut in_register) = (0, false);
-            for token in self.within(tokens, extent) {
+            for token in self.within(tokens(), extent) {
                 in_register = token.symbol == word::REGISTER
                     || in_register && token.symbol != word::CLOSE_PAREN;
                 if !in_register {
@@ -41,8 +41,13 @@ impl Facts {
         })
     }
 
-    pub(super) fn names(&self, tokens: &[Token], extent: Extent) -> &[Symbol] {
+    pub(super) fn names<'t>(
+        &self,
+        tokens: impl FnOnce() -> &'t [Token],
+        extent: Extent,
+    ) -> &[Symbol] {
         self.names[extent as usize].get_or_init(|| {
+            let tokens = tokens();
             let expected = if extent == Extent::Whole { tokens.len() / 4 } else { 0 };
             let mut seen = FxHashSet::with_capacity_and_hasher(expected, Default::default());
             let names = self.within(tokens, extent).filter(|it| it.is_name()).map(|it| it.symbol);

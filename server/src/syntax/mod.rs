@@ -10,6 +10,7 @@ mod brackets;
 mod cache;
 mod cut;
 mod declaration;
+mod edited;
 mod effect;
 mod entry;
 mod facts;
@@ -33,6 +34,7 @@ pub(crate) use declaration::{
     Annotation, Attribute, Buffer, Declaration, Declarator, Enumeration, Function, Parameter,
     Record, Specifiers, TemplateParameter, TypeSpecifier,
 };
+pub(crate) use edited::ItemDigests;
 pub(crate) use effect::{PassShader, passes};
 pub(crate) use entry::{has_entry_name, stands_out};
 pub(crate) use facts::Extent;

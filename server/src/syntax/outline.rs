@@ -25,11 +25,13 @@ pub(crate) struct Outline<'a> {
     pub(crate) source: &'a Preprocessed,
     pub(crate) items: Vec<Item>,
     cache: &'a ParseCache,
-    pieces: Vec<(usize, Arc<Piece>)>,
+    pub(super) pieces: Vec<(usize, Arc<Piece>)>,
     /// For each item, its piece and its place there.
     places: Vec<(u32, u32)>,
     parsed: Vec<OnceCell<Arc<Parsed>>>,
     problems: RefCell<Vec<Problem>>,
+    /// How many of those are bodies that cannot be read.
+    malformed_bodies: Cell<usize>,
     declaration_tokens: Cell<usize>,
     code_tokens: Cell<usize>,
 }
@@ -54,6 +56,7 @@ impl<'a> Outline<'a> {
             places,
             parsed,
             problems: RefCell::default(),
+            malformed_bodies: Cell::new(0),
             declaration_tokens: Cell::new(0),
             code_tokens: Cell::new(0),
         };
@@ -160,14 +163,18 @@ impl<'a> Outline<'a> {
         !self.problems.borrow().is_empty()
     }
 
+    pub(crate) fn has_problems_besides_malformed_bodies(&self) -> bool {
+        self.problems.borrow().len() > self.malformed_bodies.get()
+    }
+
     /// A hash of an item's tokens, without what its registers say.
     pub(crate) fn digest(&self, item: usize, extent: Extent) -> u64 {
-        self.facts(item).digest(self.tokens_of(item), extent)
+        self.facts(item).digest(|| self.tokens_of(item), extent)
     }
 
     /// The names among an item's tokens, each once.
     pub(crate) fn names_in(&self, item: usize, extent: Extent) -> &[Symbol] {
-        self.facts(item).names(self.tokens_of(item), extent)
+        self.facts(item).names(|| self.tokens_of(item), extent)
     }
 
     /// What [`Extent::Heads`] leaves out, counted from the item's first token.
@@ -244,11 +251,13 @@ impl<'a> Outline<'a> {
         let body = self.code(&self.cache.bodies, tokens, |tokens| parser.body(tokens));
         match *body {
             Err(Unparsed::Malformed(token)) => {
+                let known = self.problems.borrow().len();
                 self.report_unreadable(
                     start + token,
                     format!("this function cannot be read here, {UNREAD_CODE}"),
                     self.likely_macro(start + token),
                 );
+                self.malformed_bodies.update(|it| it + self.problems.borrow().len() - known);
             }
             Err(Unparsed::TooDeep) => {
                 let message = format!(

@@ -66,7 +66,7 @@ pub const LIBRARY: World = World {
         "args = ['-DFOG=1']",
         "[[shader]]\nfiles = ['one.hlsl']\nargs = ['-spirv']",
     ],
-    caches: &["data flow", "function", "caller", "header", "build"],
+    caches: &["data flow", "function", "caller", "digests", "header", "build"],
     rules: &["register-overlap", "register-shared", "index-nonuniform"],
 };
 

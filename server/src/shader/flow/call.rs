@@ -386,8 +386,9 @@ impl Flow<'_, '_> {
         if self.trail.is_some() || self.summarizer.is_some() {
             self.frame.routine = self.routine(id);
         }
+        // Asking for a malformed body reports it, which a routine of another unit has not done here.
         let body = self.frame.routine.as_ref().map(|it| Arc::clone(&it.body));
-        let body = body.or_else(|| self.names.body(id));
+        let body = body.filter(|it| it.is_ok()).or_else(|| self.names.body(id));
         let statement = body.as_deref().and_then(|body| body.as_ref().ok()).filter(|_| !is_skipped);
         if let Some(statement) = statement {
             self.frame.heap_sites = self.heap_sites(&tokens, statement);
@@ -405,7 +406,7 @@ impl Flow<'_, '_> {
     /// Ends a function that was not followed, or not with certainty: it may use all that it names and is given.
     fn assume_anything(&mut self, tokens: Tokens, outputs: &[(usize, Value)]) {
         let variables = Value::Parts(self.frame.state.variables.iter().cloned().collect());
-        let (given, named) = (self.gather(&variables), self.mentioned(Vec::new(), vec![tokens]));
+        let (given, named) = (self.gather(&variables), self.mentioned_in_body(tokens));
         let edge = self.graph.union(given, named);
         self.possible_effect(edge);
         for slot in outputs.iter().map(|(slot, _)| *slot).chain([RESULT]) {

@@ -1,8 +1,6 @@
-//! The values of global variables, and what code that cannot be followed might use.
+//! The values of global variables.
 
 use std::mem::{replace, take};
-
-use rustc_hash::FxHashSet;
 
 use super::graph::{self, Edge};
 use super::identity::Salt;
@@ -10,7 +8,7 @@ use super::state::{Frame, Statics};
 use super::value::{Known, ScalarValue, Value};
 use super::{Flow, Source};
 use crate::data::Reads;
-use crate::shader::names::{Entity, ScopeId, Storage, VariableId};
+use crate::shader::names::{ScopeId, Storage, VariableId};
 use crate::shader::resource::Origin;
 use crate::shader::types::Type;
 use crate::shader::{GlobalId, ResourceId};
@@ -187,92 +185,5 @@ impl Flow<'_, '_> {
             )
         };
         Value::Parts((0..length).map(&mut part).collect())
-    }
-
-    pub(super) fn mention_tokens(&mut self, tokens: Tokens) {
-        let edge = self.mentioned(Vec::new(), vec![tokens]);
-        self.possible_effect(edge);
-    }
-
-    /// Every resource that these names and tokens lead to, through any code, by name alone.
-    pub(super) fn mentioned(&mut self, mut names: Vec<Symbol>, mut texts: Vec<Tokens>) -> Edge {
-        // Names are followed here whatever their place, which no summary's key allows for.
-        if self.summarizer.is_some() {
-            self.give_up();
-            return Edge::NONE;
-        }
-        let mut scopes = self.names.namespaces();
-        scopes.push(self.frame.scope);
-        let (mut edge, mut seen_names, mut seen_texts) =
-            (Edge::NONE, FxHashSet::default(), FxHashSet::default());
-        texts.extend(self.names.record_tokens(self.frame.locals[super::state::THIS].ty));
-        loop {
-            while let Some(text) = texts.pop() {
-                if seen_texts.insert(text.clone()) {
-                    self.steps += text.len();
-                    let heaps = self.mention_heaps(&text);
-                    edge = self.graph.union(edge, heaps);
-                    names.extend(
-                        self.names.source.tokens[text]
-                            .iter()
-                            .filter(|token| token.is_name())
-                            .map(|token| token.symbol),
-                    );
-                }
-            }
-            let Some(name) = names.pop().filter(|_| self.steps < 2 * super::MAX_STEPS) else {
-                return edge.weak();
-            };
-            if !seen_names.insert(name) {
-                continue;
-            }
-            self.steps += scopes.len();
-            for scope in &scopes {
-                let found = self
-                    .names
-                    .member(*scope, name)
-                    .map_or(Edge::NONE, |entity| self.follow_mention(entity, &mut texts));
-                edge = self.graph.union(edge, found);
-            }
-        }
-    }
-
-    fn follow_mention(&mut self, entity: Entity, texts: &mut Vec<Tokens>) -> Edge {
-        match entity {
-            Entity::Type(ty) => texts.extend(self.names.record_tokens(ty)),
-            Entity::Template(template) => texts.extend(self.names.template_tokens(template)),
-            Entity::Functions(overloads) => {
-                let parts = self
-                    .names
-                    .overloads(overloads)
-                    .iter()
-                    .flat_map(|id| self.names.declarations_of(*id));
-                texts.extend(parts.map(|(function, base)| {
-                    base + function.specifiers.tokens.start..base + function.specifiers.tokens.end
-                }));
-            }
-            Entity::Variable(id) => {
-                let variable = self.names.variable(id);
-                texts.extend(
-                    variable
-                        .value
-                        .clone()
-                        .into_iter()
-                        .chain(self.names.record_tokens(self.names.types.innermost(variable.ty).0)),
-                );
-                if matches!(variable.storage, Storage::Bound(_)) || !self.is_exhausted() {
-                    let (is_static, value) =
-                        (variable.storage == Storage::Static, self.global_value(id));
-                    let forgotten = self.forget_value(&value);
-                    // Code that is not followed may write the variable.
-                    if is_static {
-                        self.set_static(id, Value::Whole(forgotten));
-                    }
-                    return forgotten.edge;
-                }
-            }
-            Entity::Namespace(_) | Entity::Enumeration(..) | Entity::Constant(_) => {}
-        }
-        Edge::NONE
     }
 }

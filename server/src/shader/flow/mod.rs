@@ -41,6 +41,7 @@ mod laboratory;
 mod leads;
 mod loops;
 mod memo;
+mod mentions;
 mod methods;
 mod names;
 mod paths;
@@ -109,7 +110,8 @@ pub(crate) enum Detail {
     /// It is enough to know what may be used, which can be a little more than an exact run finds.
     /// Each use then passes for certain, and their order is lost.
     Rough,
-    /// Like that, and experiments end early, which leaves what they have not shown a possible use.
+    /// For a keystroke, which an exact run follows up. Like [`Self::Rough`], but a malformed body has
+    /// a summary too, and experiments end early, which leaves what they have not shown a possible use.
     Hurried,
 }
 
@@ -193,7 +195,7 @@ pub(super) fn trace(
         remembered(names, key, detail, &|names| {
             let may_be_rough = detail != Detail::Exact && suits_summaries(names, &candidates);
             let summarizer = key.filter(|_| may_be_rough).and_then(|key| {
-                Summarizer::new(Arc::clone(&cache.summaries), names, resources, key.flags)
+                Summarizer::new(Arc::clone(&cache.summaries), names, resources, key, detail)
             });
             let mut run =
                 |summarizer| run(names, resources, &candidates, strict, summarizer, cancel);
@@ -278,6 +280,7 @@ fn run(
         }
         (spent, reads, summarizer) = (flow.steps + flow.graph.work, flow.reads, flow.summarizer);
     }
+    summarizer.into_iter().for_each(|it| it.finish(names));
     let reads = Arc::new(reads);
     usages.iter_mut().for_each(|usage| usage.members = Arc::clone(&reads));
     Some(usages)
@@ -395,10 +398,8 @@ impl<'p, 'a> Flow<'p, 'a> {
         usage.heap_accesses =
             self.heap_accesses(&heap_reads, |token| usage.source(Source::HeapAccess(token)));
         usage.sources.retain(|source, _| !matches!(source, Source::HeapAccess(_)));
-        self.absorb_summaries();
-        if let Some(trail) = self.trail.take().filter(|_| !self.is_exhausted()) {
-            usage.varying = self.varying_indices(&trail, candidate);
-            self.trail = Some(Trail::default());
+        if let Some(trails) = self.absorb_summaries().filter(|_| !self.is_exhausted()) {
+            usage.varying = self.varying_indices(&trails, candidate);
         }
         Some(usage).filter(|it| !it.is_rough || self.is_expressible())
     }

@@ -98,6 +98,16 @@ impl Routines {
 }
 
 impl Flow<'_, '_> {
+    /// The first token of a routine's body in this unit.
+    pub(super) fn start_of(&self, routine: &Routine) -> Option<usize> {
+        match routine.start {
+            Start::Token(token) => Some(token),
+            Start::Shared(Meaning { item, offset, .. }, _) => {
+                Some(self.summarizer.as_ref()?.meanings.start_of(self.names, item)? + offset)
+            }
+        }
+    }
+
     /// `None` for a function with no body.
     pub(super) fn routine(&mut self, id: InstanceId) -> Option<Arc<Routine>> {
         if let Some(known) = self.routines.get(&id) {

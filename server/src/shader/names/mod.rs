@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
 
 pub(super) use functions::{FunctionId, Instance, InstanceId, Parameter};
-pub(super) use meaning::{Heading, Meaning, Meanings};
+pub(super) use meaning::{Earlier, Grounds, Heading, Meaning, Meanings};
 pub(super) use overloads::Call;
 pub(super) use scopes::{FILE_SCOPE, ScopeId};
 

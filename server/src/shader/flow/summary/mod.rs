@@ -6,39 +6,31 @@
 //!
 //! Invariant: a summary depends on its key alone. Where that cannot be promised, the run gives up.
 
+mod absorb;
 mod dependence;
 mod renew;
 mod shape;
+mod summarizer;
 
 use std::mem::take;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use typed_index_collections::TiSlice;
+use rustc_hash::FxHashMap;
+
+pub(super) use summarizer::{Summarizer, SummaryCache};
 
 use self::dependence::{Dependences, SetId};
 use self::renew::Renewal;
 use self::shape::{Change, Given, Inputs, Shape, StandIns};
 use super::call::Outcome;
-use super::routine::{Routine, Routines};
-use super::uniformity::{Outcomes, Trail};
+use super::routine::Routine;
+use super::uniformity::Trail;
 use super::value::{Typed, Value};
 use super::{Flow, MAX_DEPTH, MAX_INLINING_STEPS, MAX_STEPS};
 use crate::data::Reads;
-use crate::shader::names::{Entity, FILE_SCOPE, InstanceId, Meanings, Names, VariableId};
-use crate::shader::{Resource, ResourceId};
-use crate::source::{Symbol, Table, mix};
-
-#[derive(Default)]
-pub(super) struct SummaryCache {
-    /// Under both of their keys.
-    summaries: Table<Summary>,
-    pub(super) routines: Routines,
-    pub(super) spreads: Outcomes,
-    /// The name of each function that was run.
-    #[cfg(test)]
-    pub(super) runs: parking_lot::Mutex<Vec<Symbol>>,
-}
+use crate::shader::names::{Entity, FILE_SCOPE, InstanceId, VariableId};
+use crate::source::{Symbol, mix};
 
 /// What one function does with arguments of one shape. Resources and statics are known by name.
 pub(super) struct Summary {
@@ -47,11 +39,17 @@ pub(super) struct Summary {
     /// Shared with the summaries that it was renewed from.
     own: Arc<OwnWork>,
     /// Without its callees'.
-    trail: Option<Trail>,
+    trail: Option<Arc<Trail>>,
     /// In the order in which they are first made.
     calls: Vec<Call>,
     /// How many levels deep it goes, so that the limit does not depend on what is kept.
     depth: usize,
+    /// These three count its callees in, so that an entry point need not visit those.
+    reads: Arc<Reads>,
+    has_indices: bool,
+    has_malformed_body: bool,
+    /// One more than the number of sweeps when the cache was last asked for it and its callees.
+    wanted: AtomicUsize,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +70,7 @@ struct OwnWork {
     /// A callee may have named them where the body does not.
     first_values: Vec<(Symbol, u64)>,
     /// These two leave out its callees'.
-    reads: Reads,
+    reads: Arc<Reads>,
     depth: usize,
 }
 
@@ -117,29 +115,19 @@ impl Summary {
         calls: Vec<Call>,
     ) -> Self {
         let depth = calls.iter().map(|it| it.depth + it.callee.depth).fold(own.depth, usize::max);
-        Self { keys, routine, own, trail, calls, depth }
-    }
-}
-
-/// What the flows of one unit share while they run on summaries.
-pub(super) struct Summarizer {
-    pub(super) cache: Arc<SummaryCache>,
-    pub(super) meanings: Meanings,
-    resources: FxHashMap<Symbol, ResourceId>,
-    /// The steps of all the summaries that were made.
-    steps: usize,
-}
-
-impl Summarizer {
-    /// `flags` stands for the options that change what code does.
-    pub(super) fn new(
-        cache: Arc<SummaryCache>,
-        names: &mut Names<'_>,
-        resources: &TiSlice<ResourceId, Resource>,
-        flags: u64,
-    ) -> Option<Box<Self>> {
-        let (meanings, resources) = (Meanings::new(names, flags)?, super::memo::numbers(resources));
-        Some(Box::new(Self { cache, meanings, resources, steps: 0 }))
+        let callees = || calls.iter().map(|it| &it.callee);
+        Self {
+            reads: Reads::union(callees().map(|it| &it.reads).chain([&own.reads])),
+            has_indices: trail.iter().any(Trail::has_indices) || callees().any(|it| it.has_indices),
+            has_malformed_body: routine.body.is_err() || callees().any(|it| it.has_malformed_body),
+            wanted: AtomicUsize::new(0),
+            trail: trail.map(Arc::new),
+            keys,
+            routine,
+            own,
+            calls,
+            depth,
+        }
     }
 }
 
@@ -153,6 +141,11 @@ impl Flow<'_, '_> {
         if self.summarizer.is_some() {
             self.steps = MAX_STEPS + 1;
         }
+    }
+
+    /// Whether this is a run on summaries for a keystroke, which often leaves a body malformed.
+    pub(super) fn is_hurried(&self) -> bool {
+        self.summarizer.as_ref().is_some_and(|it| it.is_hurried())
     }
 
     /// A call by its summary. `given` has `this`, and then a value for each parameter.
@@ -188,8 +181,11 @@ impl Flow<'_, '_> {
                     Renewal::Done(renewed) => renewed,
                     Renewal::MustRun => self.summarize(id, keys, routine, passed)?,
                 };
-                let weight =
-                    summary.routine.length / 2 + summary.own.behaviour.dependences.len() / 8;
+                let steps = &mut self.summarizer.as_mut()?.steps;
+                *steps =
+                    Some(*steps + summary.reads.len()).filter(|it| *it <= MAX_INLINING_STEPS)?;
+                let entries = summary.own.behaviour.dependences.len() + summary.reads.len();
+                let weight = summary.routine.length / 2 + entries / 8;
                 let (summaries, unit) =
                     (&self.summarizer.as_ref()?.cache.summaries, self.names.source.tokens.len());
                 summaries.keep(
@@ -270,7 +266,7 @@ impl Flow<'_, '_> {
         self.summarizer = inner.summarizer;
         let summarizer = self.summarizer.as_mut()?;
         summarizer.steps += steps;
-        summary.filter(|_| summarizer.steps <= MAX_INLINING_STEPS)
+        summary
     }
 
     fn run_on_inputs(
@@ -336,7 +332,7 @@ impl Flow<'_, '_> {
             shape,
             statics: statics.iter().map(|(it, _)| self.names.variable(*it).name).collect(),
             behaviour,
-            reads: take(&mut self.reads),
+            reads: Arc::new(take(&mut self.reads)),
             depth: self.deepest - self.depth,
         };
         let calls = self.take_calls();
@@ -361,30 +357,14 @@ impl Flow<'_, '_> {
     pub(super) fn is_expressible(&self) -> bool {
         let orders_counters = self.names.options.toolchain.has_separate_counters()
             && self.frame.notes.has_counter_needs();
+        let has_problems = match self.is_hurried() {
+            true => self.names.outline.has_problems_besides_malformed_bodies(),
+            false => self.names.outline.has_problems(),
+        };
         self.initial_effects.is_empty()
-            && !self.names.outline.has_problems()
+            && !has_problems
             && self.initial_writes.is_empty()
             && !orders_counters
             && !self.is_exhausted()
-    }
-
-    /// Adds what was read and followed in the summaries that this flow has called.
-    pub(super) fn absorb_summaries(&mut self) {
-        let Some(cache) = self.summarizer.as_ref().map(|it| &it.cache) else { return };
-        let (called, mut seen) = (take(&mut self.called), FxHashSet::default());
-        let mut open = Vec::from_iter(&called);
-        while let Some(Call { callee: summary, .. }) = open.pop() {
-            if !seen.insert(summary.keys.whole) {
-                continue;
-            }
-            // A summary that only its caller's has asked for is still wanted.
-            cache.summaries.find(summary.keys.whole);
-            cache.summaries.find(summary.keys.by_heading);
-            self.reads.extend(&summary.own.reads);
-            if let Some((all, own)) = self.trail.as_mut().zip(summary.trail.as_ref()) {
-                all.absorb(own, &summary.routine, summary.keys.whole);
-            }
-            open.extend(&summary.calls);
-        }
     }
 }

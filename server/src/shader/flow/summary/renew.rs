@@ -26,7 +26,8 @@ impl Flow<'_, '_> {
         routine: &Arc<Routine>,
     ) -> Option<Renewal> {
         let old = self.summarizer.as_ref()?.cache.summaries.find(keys.by_heading);
-        // The trail knows code by its address.
+        // The trail knows code by its address. A malformed body rests on the bodies that it names.
+        let old = old.filter(|_| routine.body.is_ok());
         let Some(old) = old.filter(|it| Arc::ptr_eq(&it.routine.body, &routine.body)) else {
             return Some(Renewal::MustRun);
         };

@@ -36,6 +36,11 @@ pub(super) fn assert_misses_nothing(fixture: &Fixture) {
 /// share a cache, and must differ in what they use just as they do when run exactly.
 #[track_caller]
 fn check_edit(code: &str, versions: [&str; 2]) {
+    [Detail::Rough, Detail::Hurried].into_iter().for_each(|it| check_edit_as(code, versions, it));
+}
+
+#[track_caller]
+fn check_edit_as(code: &str, versions: [&str; 2], detail: Detail) {
     let cache = Cache::default();
     let [before, after] = versions.map(|version| {
         let fixture = Fixture::parse(&format!(
@@ -45,7 +50,7 @@ fn check_edit(code: &str, versions: [&str; 2]) {
             float main(float x : X, uint i : SV_PrimitiveID) : SV_Target {{ return f(x, i); }}",
             code.replace('@', version)
         ));
-        let rough = run(&fixture, &cache, Detail::Rough);
+        let rough = run(&fixture, &cache, detail);
         assert!(rough.is_rough(), "the run gave up on {code}");
         assert_eq!(
             gist(&rough),
@@ -183,13 +188,38 @@ fn a_summary_is_for_one_shape_of_arguments() {
 fn nothing_is_kept_of_code_that_is_followed_by_its_names() {
     let shader = |more: &str| {
         Fixture::parse(&format!(
-            "float f(float x) {{ enum {{ late }}; return x; }} {more}
+            "float f(float x) {{ return late(x); }} {more}
             float main(float x : X) : SV_Target {{ return f(x); }}"
         ))
     };
     let cache = Cache::default();
     run(&shader(""), &cache, Detail::Rough);
     assert_eq!(gist(&run(&shader("Texture2D late;"), &cache, Detail::Rough)), [["late"]]);
+}
+
+#[test]
+fn a_keystroke_that_leaves_a_body_malformed_needs_no_exact_run() {
+    for code in [
+        "F { return @ + ; }",
+        "float g() { return @; } F { return g( + ; }",
+        "float g(); float h() { return g() + ; } F { return h(); } float g() { return @; }",
+        "static float kept; void put() { kept = ; @; } F { put(); return kept; }",
+        "F { late; return @ + ; } Buffer<float> late : register(t0, space1);",
+    ] {
+        let code = code.replace("F {", "float f(float x, uint i) {");
+        check_edit_as(&code, ["a[0]", "b[0]"], Detail::Hurried);
+    }
+    let cache = Cache::default();
+    for factor in 0..3 {
+        let fixture = Fixture::parse(&format!(
+            "float leaf() {{ return 1 + ; }} float near() {{ return leaf(); }}
+            float main() : SV_Target {{ return near() * {factor}; }}"
+        ));
+        let (hurried, findings) = fixture.judge(&cache, Detail::Hurried);
+        let (patient, expected) = fixture.judge(&cache, Detail::Rough);
+        assert_eq!([hurried.is_rough(), patient.is_rough()], [true, false]);
+        assert_eq!((findings.len(), &findings[0].location), (1, &expected[0].location));
+    }
 }
 
 #[test]
@@ -267,8 +297,8 @@ fn what_is_kept_never_shows_in_a_result() {
                 functions.concat(),
                 FUNCTIONS - 1
             ));
-            let [kept, fresh] =
-                [&cache, &Cache::default()].map(|it| run(&fixture, it, Detail::Rough));
+            let detail = if seed % 2 == 0 { Detail::Rough } else { Detail::Hurried };
+            let [kept, fresh] = [&cache, &Cache::default()].map(|it| run(&fixture, it, detail));
             assert!(kept.is_rough());
             assert_eq!(gist(&kept), gist(&fresh), "seed {seed}:\n{}", functions.concat());
             assert_misses_nothing(&fixture);

@@ -16,16 +16,16 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub(super) use trail::Trail;
+pub(super) use trail::{Trail, Trails};
 
 use self::site::Site;
 use self::spread::{Degree, Level, Spread};
 use self::statement::{Exits, State};
-use super::routine::{Routine, Start};
+use super::routine::Routine;
 use super::{Flow, MAX_DEPTH};
 use crate::preprocess::Preprocessed;
 use crate::shader::entry::Candidate;
-use crate::shader::names::{Meaning, Names};
+use crate::shader::names::Names;
 use crate::source::{Symbol, Table, Tokens, mix, word};
 use crate::syntax::Expression;
 
@@ -62,6 +62,8 @@ pub(super) struct Outcomes(Table<Outcome>);
 
 struct Walker<'w, 'a> {
     names: &'w Names<'a>,
+    trails: &'w Trails,
+    /// That of the function.
     trail: &'w Trail,
     function: &'w Routine,
     state: State,
@@ -83,17 +85,22 @@ struct Walker<'w, 'a> {
 }
 
 impl Flow<'_, '_> {
-    pub(super) fn varying_indices(&mut self, trail: &Trail, candidate: &Candidate) -> Vec<Varying> {
+    pub(super) fn varying_indices(
+        &mut self,
+        trails: &Trails,
+        candidate: &Candidate,
+    ) -> Vec<Varying> {
         let group = candidate.group.as_ref().map(|it| self.group_size(it)).unwrap_or_default();
         let instance = self.names.instantiate_function(candidate.function, &[], &[]);
-        let Some(function) = self.routine(instance).filter(|_| trail.has_indices()) else {
+        let Some(function) = self.routine(instance) else {
             return Vec::new();
         };
         let (state, exits, statics, outcomes, digests, found) = Default::default();
         let (static_writes, writes, reports, steps, depth) = Default::default();
         let mut walker = Walker {
             names: self.names,
-            trail,
+            trails,
+            trail: trails.of(&function),
             function: &function,
             state,
             exits,
@@ -115,13 +122,8 @@ impl Flow<'_, '_> {
         if found.is_empty() {
             return Vec::new();
         }
-        let start = |routine: &Routine| match routine.start {
-            Start::Token(token) => Some(token),
-            Start::Shared(Meaning { item, offset, .. }, _) => {
-                Some(self.summarizer.as_ref()?.meanings.start_of(self.names, item)? + offset)
-            }
-        };
-        let indices = found.iter().map(|((routine, index), _)| (*routine, start(routine), *index));
+        let indices =
+            found.iter().map(|((routine, index), _)| (*routine, self.start_of(routine), *index));
         let sites = Site::of_all(self.names.source, indices);
         let varying = sites.into_iter().zip(found).filter_map(|(site, (_, level))| {
             let input = inputs.get(level.input)?.clone();
@@ -184,7 +186,7 @@ impl<'w> Walker<'w, '_> {
             return known.clone();
         }
         let shared = self.shared.filter(|_| static_writes == 0).and_then(|table| {
-            Some((table, mix(self.trail.digest(callee.address(), &mut self.digests)?, shape)))
+            Some((table, mix(self.trails.digest(callee.address(), &mut self.digests)?, shape)))
         });
         if let Some(known) = shared.and_then(|(table, key)| table.find(key)) {
             return Outcome::clone(&known);
@@ -208,11 +210,12 @@ impl<'w> Walker<'w, '_> {
         let state = State::start(names.zip(values).collect(), self.state.is_narrowed);
         let caller = (
             std::mem::replace(&mut self.function, callee),
+            std::mem::replace(&mut self.trail, self.trails.of(callee)),
             std::mem::replace(&mut self.state, state),
             std::mem::take(&mut self.exits),
         );
         let (result, left) = self.run_body(body);
-        (self.function, self.state, self.exits) = caller;
+        (self.function, self.trail, self.state, self.exits) = caller;
         // The numbers of this walk's assignments would mean others in another walk.
         (result.unstamped(), left)
     }

@@ -3,9 +3,11 @@
 //! Code is known by its address and that of the routine that it is run as, since the instances of a
 //! template share one body.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::shader::flow::Flow;
 use crate::shader::flow::routine::Routine;
@@ -35,12 +37,69 @@ pub(in crate::shader::flow) struct Trail {
     statics: FxHashSet<(usize, Symbol)>,
     /// The value of each condition, if it was always the same constant.
     conditions: FxHashMap<Code, Option<bool>>,
-    /// For each routine whose part comes from summaries: the sum of their keys, and their callees.
-    absorbed: FxHashMap<usize, (u64, Vec<usize>)>,
+}
+
+/// The trail of an entry point's own flow, and those of the summaries below it.
+pub(in crate::shader::flow) struct Trails {
+    own: Trail,
+    summarized: FxHashMap<usize, Summarized>,
+}
+
+/// The trails of one routine, which has a summary for each shape of its arguments.
+#[derive(Default)]
+struct Summarized {
+    /// The sum of the summaries' keys.
+    keys: u64,
+    trails: SmallVec<[Arc<Trail>; 2]>,
+    merged: OnceCell<Box<Trail>>,
+}
+
+impl Trails {
+    pub(in crate::shader::flow) fn new(own: Trail) -> Self {
+        Self { own, summarized: FxHashMap::default() }
+    }
+
+    /// Adds the trail of the summary with this key.
+    pub(in crate::shader::flow) fn add(&mut self, trail: Arc<Trail>, routine: &Routine, key: u64) {
+        let known = self.summarized.entry(routine.address()).or_default();
+        known.keys = known.keys.wrapping_add(key);
+        known.trails.push(trail);
+    }
+
+    pub(super) fn of(&self, routine: &Routine) -> &Trail {
+        match self.summarized.get(&routine.address()) {
+            None => &self.own,
+            Some(Summarized { trails, .. }) if trails.len() == 1 => &trails[0],
+            Some(Summarized { trails, merged, .. }) => merged.get_or_init(|| {
+                let mut all = Box::<Trail>::default();
+                trails.iter().for_each(|it| all.merge(it));
+                all
+            }),
+        }
+    }
+
+    /// Stands for all that they say of a routine and its callees, if summaries say it all.
+    pub(super) fn digest(
+        &self,
+        routine: usize,
+        known: &mut FxHashMap<usize, Option<u64>>,
+    ) -> Option<u64> {
+        if let Some(digest) = known.get(&routine) {
+            return *digest;
+        }
+        let Summarized { keys, trails, .. } = self.summarized.get(&routine)?;
+        known.insert(routine, None);
+        let mut callees = trails.iter().flat_map(|it| it.calls.values().flatten());
+        let add =
+            |sum: u64, it: &Arc<Routine>| Some(sum.wrapping_add(self.digest(it.address(), known)?));
+        let digest = callees.try_fold(0, add).map(|sum| mix(*keys, sum));
+        known.insert(routine, digest);
+        digest
+    }
 }
 
 impl Trail {
-    pub(super) fn has_indices(&self) -> bool {
+    pub(in crate::shader::flow) fn has_indices(&self) -> bool {
         !self.indices.is_empty()
     }
 
@@ -70,33 +129,12 @@ impl Trail {
         *self.conditions.get(&code(function, condition))?
     }
 
-    /// Stands for all that the trail says of a routine and its callees, if summaries say it all.
-    pub(super) fn digest(
-        &self,
-        routine: usize,
-        known: &mut FxHashMap<usize, Option<u64>>,
-    ) -> Option<u64> {
-        if let Some(digest) = known.get(&routine) {
-            return *digest;
-        }
-        let (keys, callees) = self.absorbed.get(&routine)?;
-        known.insert(routine, None);
-        let add = |sum: u64, it: &usize| Some(sum.wrapping_add(self.digest(*it, known)?));
-        let digest = callees.iter().try_fold(0, add).map(|sum| mix(*keys, sum));
-        known.insert(routine, digest);
-        digest
-    }
-
-    /// Adds the trail of the summary with this key.
-    pub(in crate::shader::flow) fn absorb(&mut self, own: &Self, routine: &Routine, key: u64) {
+    fn merge(&mut self, own: &Self) {
         own.calls.iter().for_each(|(call, callee)| self.add_call(*call, callee));
         own.conditions.iter().for_each(|(code, value)| self.add_condition(*code, *value));
         self.indices.extend(&own.indices);
         self.fields.extend(&own.fields);
         self.statics.extend(&own.statics);
-        let (keys, callees) = self.absorbed.entry(routine.address()).or_default();
-        *keys = keys.wrapping_add(key);
-        callees.extend(own.calls.values().flatten().map(|it| it.address()));
     }
 
     /// The trail of one summary, for the routines that have taken the place of its own and its callees'.
@@ -116,7 +154,6 @@ impl Trail {
             fields: self.fields.iter().map(|(_, name)| (own, *name)).collect(),
             statics: self.statics.iter().map(|(_, name)| (own, *name)).collect(),
             conditions: self.conditions.iter().map(|((_, at), it)| ((own, *at), *it)).collect(),
-            absorbed: FxHashMap::default(),
         }
     }
 

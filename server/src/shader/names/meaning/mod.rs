@@ -6,12 +6,16 @@
 //! Each digest comes in two [`Extent`]s. With the same heads, a body makes the same calls for as long
 //! as they give the same results.
 
+mod carry;
+
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Argument, InstanceId, Names, ScopeId};
+pub(in crate::shader) use carry::{Earlier, Grounds};
+
+use super::{Argument, Entity, InstanceId, Names, ScopeId};
 use crate::shader::ResourceType;
 use crate::shader::types::Type;
 use crate::source::{Symbol, digest, mix, word};
@@ -34,12 +38,23 @@ pub(in crate::shader) struct Meanings {
 #[derive(Default)]
 struct Layer {
     progress: Vec<Progress>,
-    /// The items whose cycle is not closed yet, each with the digest of what is known of it.
-    open: Vec<(usize, u64)>,
+    /// The items whose cycle is not closed yet, each with the digest of what is known of it, and with
+    /// the items that it names.
+    open: Vec<(usize, u64, Items)>,
+    /// Each comes after all that it names.
+    cycles: Vec<Cycle>,
     items: FxHashMap<u64, usize>,
     types: FxHashMap<Type, u64>,
     /// What every function rests on.
     common: u64,
+}
+
+type Items = SmallVec<[u32; 8]>;
+
+/// Items that all lead to each other. Mostly it is one.
+struct Cycle {
+    members: SmallVec<[u32; 4]>,
+    named: Items,
 }
 
 /// What a function is known by in any unit.
@@ -113,14 +128,18 @@ impl Meanings {
         names.looked_up.reserve(items.len());
         let layer = || Layer { progress: vec![Progress::Unseen; items.len()], ..Layer::default() };
         let mut meanings = Self { declarers, surroundings, layers: [layer(), layer()], links: 0 };
+        meanings.find_common(names, flags).map(|()| meanings)
+    }
+
+    fn find_common(&mut self, names: &mut Names<'_>, flags: u64) -> Option<()> {
         for extent in [Extent::Whole, Extent::Heads] {
             let mut common = mix(flags, extent as u64);
             for item in names.pervasive.clone() {
-                common = mix(common, meanings.of_item(names, item, extent)?);
+                common = mix(common, self.of_item(names, item, extent)?);
             }
-            meanings.layers[extent as usize].common = common;
+            self.layers[extent as usize].common = common;
         }
-        Some(meanings)
+        Some(())
     }
 
     /// Also `None` for a function with no body.
@@ -171,7 +190,7 @@ impl Meanings {
         let own = [heads, names.distance_in_heads(item, offset), arguments, digest(tokens)];
         let mut digest = own.into_iter().fold(self.layers[Extent::Heads as usize].common, mix);
         let named = tokens.iter().filter(|it| it.is_name()).map(|it| it.symbol);
-        for other in self.named_by(names, item, named)? {
+        for other in self.named_by(names, item, named)?.into_iter().map(|it| it as usize) {
             digest = mix(
                 mix(digest, u64::from(other < item)),
                 self.of_item(names, other, Extent::Heads)?,
@@ -193,7 +212,7 @@ impl Meanings {
         let items = self.named_by(names, usize::MAX, [name].into_iter())?;
         items
             .into_iter()
-            .try_fold(0, |all, it| Some(mix(all, self.of_item(names, it, Extent::Heads)?)))
+            .try_fold(0, |all, it| Some(mix(all, self.of_item(names, it as usize, Extent::Heads)?)))
     }
 
     /// The function that stands where this one did, if the heading of a caller has led to its item.
@@ -280,11 +299,12 @@ impl Meanings {
             return Some(());
         }
         let place = Some(layer.open.len()).filter(|_| depth < MAX_CHAIN)?;
-        layer.open.push((item, 0));
+        layer.open.push((item, 0, Items::new()));
         layer.progress[item] = Progress::Open(place);
         let (mut digest, mut lowest) =
             (mix(outline.digest(item, extent), self.surroundings[item]), place);
-        for other in self.named_by(names, item, outline.names_in(item, extent).iter().copied())? {
+        let named = self.named_by(names, item, outline.names_in(item, extent).iter().copied())?;
+        for other in named.iter().map(|it| *it as usize) {
             self.visit(names, other, extent, depth + 1)?;
             digest = mix(digest, u64::from(other < item));
             match self.layers[extent as usize].progress[other] {
@@ -294,15 +314,19 @@ impl Meanings {
             }
         }
         let layer = &mut self.layers[extent as usize];
-        (layer.open[place].1, layer.progress[item]) = (digest, Progress::Open(lowest));
+        (layer.open[place], layer.progress[item]) = ((item, digest, named), Progress::Open(lowest));
         if lowest == place {
-            layer.open[place..].sort_unstable();
-            let whole = layer.open[place..].iter().fold(0, |all, (_, own)| mix(all, *own));
-            for (position, (member, _)) in layer.open.drain(place..).enumerate() {
+            layer.open[place..].sort_unstable_by_key(|(member, ..)| *member);
+            let whole = layer.open[place..].iter().fold(0, |all, (_, own, _)| mix(all, *own));
+            let mut cycle = Cycle { members: SmallVec::new(), named: Items::new() };
+            for (position, (member, _, named)) in layer.open.drain(place..).enumerate() {
                 let digest = mix(whole, position as u64);
                 layer.progress[member] = Progress::Done(digest);
                 layer.items.insert(digest, member);
+                cycle.members.push(member as u32);
+                cycle.named.extend_from_slice(&named);
             }
+            layer.cycles.extend((extent == Extent::Whole).then_some(cycle));
         }
         Some(())
     }
@@ -313,7 +337,7 @@ impl Meanings {
         names: &mut Names<'_>,
         item: usize,
         written: impl Iterator<Item = Symbol>,
-    ) -> Option<SmallVec<[usize; 16]>> {
+    ) -> Option<Items> {
         let mut named = SmallVec::new();
         for name in written {
             let Declarers { items, is_named } = self.declarers.entry(name).or_default();
@@ -321,14 +345,27 @@ impl Meanings {
                 names.looked_up.insert(name);
             }
             self.links = Some(self.links + items.len()).filter(|it| *it <= MAX_LINKS)?;
-            let counts = |other: &usize| *other < item || *other > item && names.acts_early(*other);
-            named.extend(items.iter().map(|it| *it as usize).filter(counts));
+            let counts = |other: usize| other < item || other > item && names.acts_early(other);
+            named.extend(items.iter().copied().filter(|it| counts(*it as usize)));
         }
         Some(named)
     }
 }
 
 impl Names<'_> {
+    /// What the code at a token may mean by a name in this scope. A later function counts, since an
+    /// argument may lead to it.
+    pub(in crate::shader) fn member_for(
+        &mut self,
+        token: usize,
+        scope: ScopeId,
+        name: Symbol,
+    ) -> Option<Entity> {
+        let seen = self.place_of(token).map_or(scope, |(item, _)| scope.seen_from_item(item));
+        let is_function = |it: &Entity| matches!(it, Entity::Functions(_));
+        self.member(seen, name).or_else(|| self.member(scope, name).filter(is_function))
+    }
+
     /// The item that holds a token, and the token's distance from its start.
     fn place_of(&self, token: usize) -> Option<(usize, usize)> {
         let item = self.outline.items.partition_point(|it| it.tokens.end <= token);
