@@ -6,6 +6,20 @@ use text_size::TextRange;
 
 use super::{Symbol, mix, word};
 
+const ASSIGNMENTS: [Symbol; 11] = [
+    word::ASSIGN,
+    Symbol::of("+="),
+    Symbol::of("-="),
+    Symbol::of("*="),
+    Symbol::of("/="),
+    Symbol::of("%="),
+    Symbol::of("&="),
+    Symbol::of("|="),
+    Symbol::of("^="),
+    Symbol::of("<<="),
+    Symbol::of(">>="),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
     Name,
@@ -47,6 +61,11 @@ pub(crate) type Tokens = Range<usize>;
 impl Token {
     pub(crate) fn is_name(&self) -> bool {
         self.kind == TokenKind::Name
+    }
+
+    /// Whether it is `=`, `+=` or the like.
+    pub(crate) fn assigns(&self) -> bool {
+        ASSIGNMENTS.contains(&self.symbol)
     }
 
     pub(crate) fn opens_bracket(&self) -> bool {

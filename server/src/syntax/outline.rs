@@ -30,8 +30,8 @@ pub(crate) struct Outline<'a> {
     places: Vec<(u32, u32)>,
     parsed: Vec<OnceCell<Arc<Parsed>>>,
     problems: RefCell<Vec<Problem>>,
-    /// How many of those are bodies that cannot be read.
-    malformed_bodies: Cell<usize>,
+    /// How many of those [`Self::has_grave_problems`] passes over.
+    slips: Cell<usize>,
     declaration_tokens: Cell<usize>,
     code_tokens: Cell<usize>,
 }
@@ -56,7 +56,7 @@ impl<'a> Outline<'a> {
             places,
             parsed,
             problems: RefCell::default(),
-            malformed_bodies: Cell::new(0),
+            slips: Cell::new(0),
             declaration_tokens: Cell::new(0),
             code_tokens: Cell::new(0),
         };
@@ -163,8 +163,15 @@ impl<'a> Outline<'a> {
         !self.problems.borrow().is_empty()
     }
 
-    pub(crate) fn has_problems_besides_malformed_bodies(&self) -> bool {
-        self.problems.borrow().len() > self.malformed_bodies.get()
+    /// Whether there are others than malformed bodies, and than the faults of syntax that were excused.
+    pub(crate) fn has_grave_problems(&self) -> bool {
+        self.problems.borrow().len() > self.slips.get()
+    }
+
+    /// Excuses those found so far, which a later analysis of the same text finds again.
+    pub(crate) fn excuse_syntax(&self) {
+        self.slips
+            .set(self.problems.borrow().iter().filter(|it| it.kind == ProblemKind::Syntax).count());
     }
 
     /// A hash of an item's tokens, without what its registers say.
@@ -257,7 +264,7 @@ impl<'a> Outline<'a> {
                     format!("this function cannot be read here, {UNREAD_CODE}"),
                     self.likely_macro(start + token),
                 );
-                self.malformed_bodies.update(|it| it + self.problems.borrow().len() - known);
+                self.slips.update(|it| it + self.problems.borrow().len() - known);
             }
             Err(Unparsed::TooDeep) => {
                 let message = format!(

@@ -45,6 +45,7 @@ impl Respelled {
         let mut respelled = Self::default();
         respelled.push(before, 0..0);
         let (mut at, mut left_out, mut added_block_end) = (0, left_out.peekable(), None);
+        let mut added_parenthesis_ends = Vec::new();
         while let Some(token) = tokens.get(at) {
             let (end, spelling) = match left_out.next_if(|block| block.start <= at) {
                 Some(block) if block.start == at => (block.end, Spelling::As("{;}")),
@@ -63,10 +64,21 @@ impl Respelled {
                 Spelling::Unchanged => respelled.push(&source.text(token), at..end),
                 Spelling::As(text) => respelled.push(text, at..end),
             }
+            // The grammar reads `(a = 1, b)` only as `((a = 1), b)`.
+            if token.symbol == word::OPEN_PAREN
+                && previous != word::FOR
+                && let Some(comma) = speller.comma_after_assignment(end)
+            {
+                respelled.push("(", end..end);
+                added_parenthesis_ends.push(comma);
+            }
             if spelling != Spelling::Omitted {
                 previous = tokens[end - 1].symbol;
             }
             at = end;
+            while added_parenthesis_ends.pop_if(|end| *end <= at).is_some() {
+                respelled.push(")", at..at);
+            }
             if added_block_end.take_if(|end| *end <= at).is_some() {
                 respelled.push("}", at..at);
             }
@@ -162,6 +174,16 @@ impl Speller<'_> {
             _ => Spelling::As("0"),
         };
         (at + 1, spelling)
+    }
+
+    /// The first comma of the list that starts here, if an assignment stands before it.
+    fn comma_after_assignment(&self, mut at: usize) -> Option<usize> {
+        let (end, mut assigns) = (self.brackets.closer(at.checked_sub(1)?)?, false);
+        while at < end && !self.is(at, word::COMMA) {
+            assigns |= self.tokens[at].assigns();
+            at = self.brackets.closer(at).unwrap_or(at) + 1;
+        }
+        (assigns && at < end).then_some(at)
     }
 
     /// Whether the statement defines a struct or an enum, or is a `using`. Those are left opaque.

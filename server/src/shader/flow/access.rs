@@ -6,13 +6,12 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
-use smallvec::{SmallVec, smallvec};
 
 use super::Flow;
 use super::graph::{Origin, Term};
 use super::methods::Method;
+use super::parameters::Parameter;
 use super::value::{ScalarValue, Typed, Value};
-use crate::shader::resource_type::{Flavor, ResourceType};
 use crate::shader::types::Type;
 use crate::source::{Symbol, mix};
 use crate::syntax::{Expression, Scalar, Shape};
@@ -25,9 +24,6 @@ const MAX_NUMBERS: u64 = 1024;
 /// DXC reads a raw buffer in pieces of at most this many bytes.
 const PIECE_BYTES: u64 = 16;
 
-/// The width and the type of each of a method's first parameters. `None` is for a sampler.
-type Parameters = SmallVec<[Option<(usize, Scalar)>; 8]>;
-
 /// One call of a resource's method, or one subscript.
 #[derive(Clone, Copy)]
 pub(super) struct Access<'v> {
@@ -36,53 +32,9 @@ pub(super) struct Access<'v> {
     pub(super) key: u64,
     pub(super) arguments: &'v [Typed],
     /// The types that DXC passes them as, as far as those are known.
-    pub(super) parameters: &'v [Option<(usize, Scalar)>],
+    pub(super) parameters: &'v [Parameter],
     /// The type that a raw buffer is read as.
     pub(super) raw: Option<Type>,
-}
-
-/// The parameters of a method that reads. A gather's offsets come after the last.
-pub(super) fn parameters(method: Method, name: Symbol, resource: ResourceType) -> Parameters {
-    let kind = resource.kind;
-    let (place, axes) = (kind.coordinates(), kind.axes());
-    let (number, gradient) = (Some((1, Scalar::Float)), Some((axes, Scalar::Float)));
-    let offset = Some((axes, Scalar::Uint));
-    let is = |names: &[&str]| names.iter().any(|it| name == Symbol::of(it));
-    let (place, numbers): (usize, &[_]) = match method {
-        Method::Load(_) if kind.is_multisampled() => {
-            return smallvec![Some((place, Scalar::Uint)), Some((1, Scalar::Uint)), offset];
-        }
-        Method::Load(_) => {
-            let has_level = kind.is_texture() && resource.flavor == Flavor::Plain;
-            return smallvec![Some((place + usize::from(has_level), Scalar::Uint)), offset];
-        }
-        Method::Sample | Method::Compare | Method::Gather => match () {
-            () if is(&["CalculateLevelOfDetail", "CalculateLevelOfDetailUnclamped"]) => (axes, &[]),
-            () if is(&["SampleGrad"]) => (place, &[gradient; 2]),
-            () if is(&["SampleCmpGrad"]) => (place, &[number, gradient, gradient]),
-            () if is(&["SampleCmpLevel", "SampleCmpBias"]) => (place, &[number; 2]),
-            () if is(&[
-                "Sample",
-                "Gather",
-                "GatherRed",
-                "GatherGreen",
-                "GatherBlue",
-                "GatherAlpha",
-                "GatherRaw",
-            ]) =>
-            {
-                (place, &[])
-            }
-            () => (place, &[number]),
-        },
-        _ => return Parameters::new(),
-    };
-    let mut all: Parameters = smallvec![None, Some((place, Scalar::Float))];
-    all.extend_from_slice(numbers);
-    if method != Method::Gather {
-        all.extend([offset, number].into_iter().skip(usize::from(kind.is_cube())));
-    }
-    all
 }
 
 impl Flow<'_, '_> {
@@ -116,8 +68,9 @@ impl Flow<'_, '_> {
         let Access { key, arguments, raw, .. } = access;
         let (edge, spelling) =
             self.combine(ScalarValue { identity: mix(handle.identity, key), ..handle }, arguments);
-        let identity = if self.graph.is_rough { spelling } else { self.address(handle, access) };
-        let mut is_known = true;
+        let address =
+            if self.graph.is_rough { Some(spelling) } else { self.address(handle, access) };
+        let (identity, mut is_known) = (address.unwrap_or(spelling), address.is_some());
         for argument in arguments {
             argument.value.for_each(&mut |scalar| is_known &= scalar.known.bounds().is_some());
         }
@@ -127,17 +80,18 @@ impl Flow<'_, '_> {
         let edge = self.graph.term(term.spelled(spelling, layout), Origin::Load, edge);
         let is_handle_known = !self.is_experiment() || self.is_input(handle);
         ScalarValue::varying(
-            self.unless_unknown(edge, arguments).weak_if(!is_handle_known),
+            self.unless_unknown(edge, arguments).weak_if(!is_handle_known || address.is_none()),
             identity,
         )
     }
 
     /// Each number counts as the type that DXC passes it as. Zeros at the end may be left out.
+    /// `None` if a constant does not fit its type.
     fn address(
         &mut self,
         handle: ScalarValue,
         Access { method, key, arguments, parameters, .. }: Access<'_>,
-    ) -> u64 {
+    ) -> Option<u64> {
         let is = |name: &str| key == Symbol::of(name).bits();
         let has_bias = is("SampleBias") || is("SampleCmpBias");
         let key = match () {
@@ -159,16 +113,32 @@ impl Flow<'_, '_> {
             let parameter = parameters.get(position).copied().flatten();
             let (width, wanted) = parameter.unwrap_or((argument.width(), Scalar::Float));
             for index in 0..width {
-                let written = argument.component(index.min(argument.width() - 1));
-                let number = self.convert_scalar(written, numeric.scalar, wanted);
-                let number = self.made_up(number, wanted);
+                let written = argument.component(index.min(argument.width().saturating_sub(1)));
+                let number = self.passed(written, numeric.scalar, wanted)?;
                 let is_clamped =
                     is_bias && number.as_constant().is_some_and(|it| it.abs() > MAX_BIAS);
                 running = mix(running, if is_clamped { 0 } else { number.identity });
                 address = if number.as_constant() == Some(0.0) { address } else { running };
             }
         }
-        address
+        Some(address)
+    }
+
+    /// A whole number comes out unsigned, so that a subscript and a `Load` of the same bits agree.
+    fn passed(
+        &mut self,
+        written: ScalarValue,
+        mut from: Scalar,
+        wanted: Scalar,
+    ) -> Option<ScalarValue> {
+        let mut number = written;
+        if from.is_float() && wanted == Scalar::Int {
+            (number, from) = (self.convert_scalar(number, from, wanted), wanted);
+        }
+        let to = if wanted == Scalar::Int { Scalar::Uint } else { wanted };
+        let number = self.convert_scalar(number, from, to);
+        Some(self.made_up(number, to))
+            .filter(|it| it.as_constant().is_some() || written.as_constant().is_none())
     }
 
     /// Whether DXC reads a value of this type from a raw buffer at one address, and as that type.
@@ -182,7 +152,10 @@ impl Flow<'_, '_> {
     /// In an experiment, a value from a raw buffer, with each of its pieces read at its own address.
     pub(super) fn raw_fields(&mut self, handle: ScalarValue, access: Access<'_>) -> Option<Value> {
         let ty = access.raw.filter(|it| self.is_experiment() && !self.is_one_piece(*it))?;
-        let address = access.arguments.first()?.value.first().as_constant();
+        let written = access.arguments.first()?;
+        let address = written.ty.as_numeric().and_then(|it| {
+            self.passed(written.component(0), it.scalar, Scalar::Uint)?.as_constant()
+        });
         let address = address.filter(|_| self.names.types.contents(ty).numbers <= MAX_NUMBERS);
         Some(address.map_or(Value::FOLDABLE, |it| self.field_at(handle, it, ty)))
     }

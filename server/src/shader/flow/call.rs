@@ -386,7 +386,7 @@ impl Flow<'_, '_> {
         if self.trail.is_some() || self.summarizer.is_some() {
             self.frame.routine = self.routine(id);
         }
-        // Asking for a malformed body reports it, which a routine of another unit has not done here.
+        // A malformed body is asked for again, so that this unit reports it too.
         let body = self.frame.routine.as_ref().map(|it| Arc::clone(&it.body));
         let body = body.filter(|it| it.is_ok()).or_else(|| self.names.body(id));
         let statement = body.as_deref().and_then(|body| body.as_ref().ok()).filter(|_| !is_skipped);

@@ -67,10 +67,15 @@ impl Key {
         resources: &TiSlice<ResourceId, Resource>,
         candidates: &[Candidate],
         strict: bool,
+        detail: Detail,
     ) -> Option<Self> {
+        let has_problems = match detail {
+            Detail::Hurried => names.outline.has_grave_problems(),
+            Detail::Exact | Detail::Rough => names.outline.has_problems(),
+        };
         let is_plain = names.source.problems.is_empty()
             && !names.source.has_doubts()
-            && !names.outline.has_problems()
+            && !has_problems
             && numbers(resources).len() == resources.len();
         let entries: Vec<_> = candidates
             .iter()

@@ -21,7 +21,7 @@ impl Flow<'_, '_> {
 
     /// Every resource that these names and tokens lead to, through any code, by name alone.
     pub(super) fn mentioned(&mut self, names: Vec<Symbol>, texts: Vec<Tokens>) -> Edge {
-        // These need not be part of the function's text, which is all that its summary's key allows for.
+        // A summary's key covers only what the function's own text may name, and these may lead further.
         if self.summarizer.is_some() {
             self.give_up();
             return Edge::NONE;
@@ -29,7 +29,7 @@ impl Flow<'_, '_> {
         self.follow_names(names.into_iter().map(|it| (it, AT_THE_END)).collect(), texts)
     }
 
-    /// The same for the body of the function that is being run.
+    /// Like [`Self::mentioned`], but a keystroke's run goes on, since the key covers a function's body.
     pub(super) fn mentioned_in_body(&mut self, body: Tokens) -> Edge {
         match self.is_hurried() {
             true => self.follow_names(Vec::new(), vec![body]),
@@ -43,7 +43,14 @@ impl Flow<'_, '_> {
         scopes.push(self.frame.scope);
         let (mut edge, mut seen_names, mut seen_texts) =
             (Edge::NONE, FxHashMap::default(), FxHashSet::default());
-        texts.extend(self.names.record_tokens(self.frame.locals[super::state::THIS].ty));
+        let mut outside = FxHashMap::<_, Vec<_>>::default();
+        for (owner, text) in self.names.outside_members() {
+            self.steps += 1;
+            outside.entry(owner).or_default().push(text);
+        }
+        texts.extend(self.frame.locals.iter().flat_map(|it| self.names.texts_of(it.ty)));
+        texts.extend(self.names.texts_around(self.frame.scope));
+        self.steps += self.frame.locals.len() + texts.len();
         loop {
             while let Some(text) = texts.pop() {
                 if seen_texts.insert(text.clone()) {
@@ -67,6 +74,7 @@ impl Flow<'_, '_> {
                 continue;
             }
             seen_names.insert(name, place);
+            texts.extend(outside.remove(&name).into_iter().flatten());
             if let Some(heap) = Heap::named(name).filter(|_| self.summarizer.is_some()) {
                 let heap = self.graph.source(Source::Heap(heap));
                 edge = self.graph.union(edge, heap);
@@ -84,7 +92,7 @@ impl Flow<'_, '_> {
 
     fn follow_mention(&mut self, entity: Entity, texts: &mut Vec<Tokens>) -> Edge {
         match entity {
-            Entity::Type(ty) => texts.extend(self.names.record_tokens(ty)),
+            Entity::Type(ty) => texts.extend(self.names.texts_of(ty)),
             Entity::Template(template) => texts.extend(self.names.template_tokens(template)),
             Entity::Functions(overloads) => {
                 let parts = self
@@ -99,11 +107,7 @@ impl Flow<'_, '_> {
             Entity::Variable(id) => {
                 let variable = self.names.variable(id);
                 texts.extend(
-                    variable
-                        .value
-                        .clone()
-                        .into_iter()
-                        .chain(self.names.record_tokens(self.names.types.innermost(variable.ty).0)),
+                    variable.value.clone().into_iter().chain(self.names.texts_of(variable.ty)),
                 );
                 if matches!(variable.storage, Storage::Bound(_)) || !self.is_exhausted() {
                     let (is_static, value) =

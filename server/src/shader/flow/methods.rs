@@ -1,9 +1,10 @@
 //! What the methods of resources and of the other built-in objects read and write.
 
-use super::access::{Access, parameters};
+use super::access::Access;
 use super::call::{Arguments, Receiver};
 use super::graph::{Edge, Origin};
 use super::intrinsic_table::query_result;
+use super::parameters::{input_count, parameters};
 use super::value::{Known, ScalarValue, Typed, Value};
 use super::{Flow, Heap, Source};
 use crate::shader::names::Argument;
@@ -119,9 +120,9 @@ impl Flow<'_, '_> {
         arguments: Arguments<'_>,
     ) -> Typed {
         self.frame.notes.touched.extend(self.graph.as_resource(handle.edge));
-        let inputs = self.input_count(method, resource, arguments);
-        let mut values = arguments.values[..inputs].to_vec();
         let parameters = &parameters(method, name.name, resource);
+        let inputs = input_count(method, resource.kind, parameters.len(), arguments.values.len());
+        let mut values = arguments.values[..inputs].to_vec();
         for (value, parameter) in values.iter_mut().zip(parameters) {
             if let Some((width, _)) = parameter {
                 *value = self.truncated(value, *width);
@@ -136,6 +137,12 @@ impl Flow<'_, '_> {
             if let Value::Parts(parts) = &extra.value {
                 let later = parts.iter().skip(1).map(|it| it.map(&mut ScalarValue::weak));
                 extra.value = Value::Parts(parts.iter().take(1).cloned().chain(later).collect());
+            }
+        }
+        // Each of four offsets serves one component of the result.
+        if method == Method::Gather && inputs > parameters.len() + 1 {
+            for offset in &mut values[parameters.len()..] {
+                offset.value = offset.value.map(&mut ScalarValue::weak);
             }
         }
         if let (Method::Append, Some(element)) = (method, values.first_mut()) {
@@ -184,8 +191,16 @@ impl Flow<'_, '_> {
                 && index == 1;
             let stride =
                 self.names.types.measure(resource.element).map(|measure| measure.stride as f64);
-            let value =
+            let mut value =
                 if is_stride { ScalarValue::folded(stride) } else { result.piece(index + 4) };
+            // DXC 1.8 does not write the status of a `RWTexture2DMS`.
+            if matches!(method, Method::Load(_))
+                && resource.kind.is_multisampled()
+                && resource.flavor != Flavor::Plain
+            {
+                value = self
+                    .forget_value(&Value::Parts([Value::Whole(value), old.value.clone()].into()));
+            }
             self.assign_to(target, &Typed { value: Value::Whole(value), ty: old.ty });
         }
         // A part of a value of no known type would pass for a term that no other read can cancel.
@@ -193,34 +208,6 @@ impl Flow<'_, '_> {
             result = ScalarValue::foldable(edge);
         }
         Typed { value: fields.unwrap_or(Value::Whole(result)), ty }
-    }
-
-    /// How many of the arguments are read. The rest are written.
-    fn input_count(
-        &mut self,
-        method: Method,
-        resource: ResourceType,
-        arguments: Arguments<'_>,
-    ) -> usize {
-        let count = arguments.values.len();
-        let ends_in_status = arguments.written.last().is_some_and(|last| self.is_local_place(last))
-            && arguments.values.last().is_some_and(|last| last.ty == Type::scalar(Scalar::Uint));
-        match method {
-            Method::Dimensions => {
-                let sizes = resource.kind.coordinates() - usize::from(resource.kind.is_cube());
-                usize::from(resource.kind.is_texture() && count == sizes + 2)
-            }
-            Method::Atomic(inputs) => count.min(inputs),
-            Method::Load(_)
-                if ends_in_status && count > 1 + usize::from(resource.kind.is_multisampled()) =>
-            {
-                count - 1
-            }
-            Method::Sample | Method::Compare | Method::Gather if ends_in_status && count > 3 => {
-                count - 1
-            }
-            _ => count,
-        }
     }
 
     fn counter(&mut self, method: Method, handle: ScalarValue) -> Edge {

@@ -44,6 +44,7 @@ mod memo;
 mod mentions;
 mod methods;
 mod names;
+mod parameters;
 mod paths;
 mod place;
 mod rivals;
@@ -110,8 +111,8 @@ pub(crate) enum Detail {
     /// It is enough to know what may be used, which can be a little more than an exact run finds.
     /// Each use then passes for certain, and their order is lost.
     Rough,
-    /// For a keystroke, which an exact run follows up. Like [`Self::Rough`], but a malformed body has
-    /// a summary too, and experiments end early, which leaves what they have not shown a possible use.
+    /// For a keystroke, which an exact run follows up. Like [`Self::Rough`], but half-typed code has
+    /// summaries too, and experiments end early, which leaves what they have not shown a possible use.
     Hurried,
 }
 
@@ -177,7 +178,8 @@ pub(super) fn trace(
         return Vec::new();
     }
     let strict = has_strict_floats(names);
-    let key = memo::Key::of(names, resources, &candidates, strict);
+    names.outline.excuse_syntax();
+    let key = memo::Key::of(names, resources, &candidates, strict, detail);
     let remembered = |names: &mut Names<'_>, key: Option<memo::Key>, detail, work: Work<'_>| {
         let recalled = key.and_then(|key| cache.recall(key, detail, names, resources));
         tracing::trace!(is_kept = recalled.is_some(), "data flow");

@@ -163,6 +163,11 @@ impl<'a> Names<'a> {
                 let variable = &mut self.variables[id.0 as usize];
                 (variable.value, variable.scope) = (value, scope);
                 self.note_pervasive();
+                declarator
+                    .name
+                    .scopes
+                    .iter()
+                    .for_each(|owner| self.note_outside_member(owner.name));
             }
             return;
         }

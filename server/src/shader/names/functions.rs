@@ -69,8 +69,7 @@ impl<'a> Names<'a> {
         let Some(scope) = self.lookup_scopes(site.scope, &function.name) else { return };
         let (name, site) = (function.name.last.name, Site { scope, block: None, ..site });
         self.with_functions.extend(self.declaring);
-        // A method that is defined outside its struct is part of what the struct's name means.
-        function.name.scopes.iter().for_each(|owner| self.note_declared(Some(owner.name)));
+        function.name.scopes.iter().for_each(|owner| self.note_outside_member(owner.name));
         let overloads = self.overloads_in(scope, name);
         for index in (0..self.overloads[overloads].len()).rev().take(super::MAX_DEPTH) {
             let id = self.overloads[overloads][index];

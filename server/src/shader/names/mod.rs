@@ -15,6 +15,7 @@ mod resolve;
 mod scopes;
 #[cfg(test)]
 mod tests;
+mod texts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
@@ -39,24 +40,9 @@ use crate::syntax::{Extent, ItemKind, Literal, Outline};
 /// How deeply one declaration may wait for another.
 const MAX_DEPTH: usize = 256;
 
-/// The operators and intrinsics by which an expression can change a variable.
-const WRITERS: [Symbol; 15] = [
-    word::ASSIGN,
-    Symbol::of("++"),
-    Symbol::of("--"),
-    Symbol::of("+="),
-    Symbol::of("-="),
-    Symbol::of("*="),
-    Symbol::of("/="),
-    Symbol::of("%="),
-    Symbol::of("&="),
-    Symbol::of("|="),
-    Symbol::of("^="),
-    Symbol::of("<<="),
-    Symbol::of(">>="),
-    Symbol::of("modf"),
-    Symbol::of("frexp"),
-];
+/// Besides assignments, the operators and intrinsics by which an expression can change a variable.
+const WRITERS: [Symbol; 4] =
+    [Symbol::of("++"), Symbol::of("--"), Symbol::of("modf"), Symbol::of("frexp")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct VariableId(u32);
@@ -168,6 +154,8 @@ pub(super) struct Names<'a> {
     with_functions: Vec<usize>,
     /// The items that can change the meaning of code which does not name them, in order.
     pervasive: Vec<usize>,
+    /// The items that define a member outside its struct, each with that struct's name.
+    outside_members: Vec<(Symbol, usize)>,
 }
 
 impl<'a> Names<'a> {
@@ -200,6 +188,7 @@ impl<'a> Names<'a> {
             declaring: None,
             with_functions: Vec::new(),
             pervasive: Vec::new(),
+            outside_members: Vec::new(),
         };
         names.declare_builtins();
         let mut scope = FILE_SCOPE;
@@ -246,7 +235,7 @@ impl<'a> Names<'a> {
         // The first of them is the `=` before the value.
         let operators =
             tokens.iter().filter(|it| it.kind != TokenKind::Number && it.symbol != word::COMMA);
-        operators.filter(|token| WRITERS.contains(&token.symbol)).nth(1).is_none()
+        operators.filter(|it| it.assigns() || WRITERS.contains(&it.symbol)).nth(1).is_none()
             && !tokens.windows(3).any(|three| {
                 three[2].symbol == word::OPEN_PAREN
                     && (matches!(three[1].symbol, word::REGISTER | word::PACKOFFSET)

@@ -358,7 +358,7 @@ impl Flow<'_, '_> {
         let orders_counters = self.names.options.toolchain.has_separate_counters()
             && self.frame.notes.has_counter_needs();
         let has_problems = match self.is_hurried() {
-            true => self.names.outline.has_problems_besides_malformed_bodies(),
+            true => self.names.outline.has_grave_problems(),
             false => self.names.outline.has_problems(),
         };
         self.initial_effects.is_empty()

@@ -242,6 +242,9 @@ fn one_read_in_two_spellings_may_cancel() {
         (texture, "[1]", ".Load(int3(1, 1, 0))"),
         (texture, ".Sample(s, uv, 1)", ".Sample(s, uv, float2(1.5, 1.5))"),
         (texture, ".SampleGrad(s, uv, uv.xyxy, 1)", ".SampleGrad(s, uv, uv, float2(1, 1))"),
+        (texture, ".Sample(s, uv, float2(-1, -1))", ".Sample(s, uv, int2(-1, -1))"),
+        (texture, ".Load(float3(uv - 5, 0))", ".Load(int3(uv - 5, 0))"),
+        ("ByteAddressBuffer", ".Load<Pair>(z).b", ".Load((uint)z + 4)"),
         (texture, ".Gather(s, uv, 1)", ".Gather(s, uv, int2(1, 1))"),
         (
             "Texture2DArray<float4>",

@@ -217,3 +217,51 @@ fn logical_operators_skip_nothing_before_2021() {
     check("-HV 2018 -spirv", "true ? true : turnOff()", "maybe1", "maybe2");
     check_body("// flags: -HV 2018", "return i > 5 && i < 3 ? maybe[0] : false && no[0] > 0;");
 }
+
+#[test]
+fn a_status_is_known_by_its_position() {
+    // Each call ends with its last input.
+    for (ty, call) in [
+        ("Texture2D", "Sample(s, x, 0, u"),
+        ("Texture2D", "SampleLevel(s, x, 0, u"),
+        ("Texture2D", "SampleBias(s, x, 0, 0, u"),
+        ("Texture2D", "SampleGrad(s, x, x, x, 0, u"),
+        ("Texture2D", "SampleCmpLevel(c, x, x, 0, u"),
+        ("Texture2D", "SampleCmpLevelZero(c, x, x, u"),
+        ("Texture2D", "GatherCmp(c, x, x, u"),
+        ("Texture2D", "GatherRed(s, x, 0, 0, 0, u"),
+        ("Texture2D", "Load(i, u"),
+        ("TextureCube", "Gather(s, u"),
+        ("TextureCube", "SampleCmpLevel(c, x, x, u"),
+        ("Texture2DMS", "Load(i, 0, u"),
+        ("RWTexture2D", "Load(u"),
+        ("Buffer", "Load(u"),
+    ] {
+        // An experiment does not tell gathers apart by their offsets, and one of four may be dropped.
+        let input = match &call[..9.min(call.len())] {
+            "GatherCmp" => "refuted",
+            "GatherRed" => "maybe",
+            _ => "yes",
+        };
+        let declarations = format!(
+            "// flags: -T ps_6_7
+            SamplerState s; SamplerComparisonState c; {ty}<float> proved; Buffer<uint> {input}; static uint status;"
+        );
+        check_body(&declarations, &format!("uint u = {input}[0]; return proved.{call});"));
+        check_body(
+            &declarations,
+            &format!("uint u = {input}[0]; status = no[0]; proved.{call}, status); return status;"),
+        );
+    }
+    check_body(
+        "// flags: -T ps_6_7\nRWTexture2DMS<float> maybe1;",
+        "uint status = maybe2[0]; maybe1.Load(i, 0, status); return status;",
+    );
+}
+
+#[test]
+fn an_assignment_may_start_a_list_in_parentheses() {
+    check_body("", "float y; return x + (y = yes[0], no[0], y);");
+    check_body("", "return max(x += (i = (i *= 2, yes1[i]), i), yes2[0]);");
+    check_body("", "for (int a = 0, b = 2; a < b; a++) x += yes[a]; return x;");
+}

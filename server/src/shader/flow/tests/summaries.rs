@@ -198,12 +198,22 @@ fn nothing_is_kept_of_code_that_is_followed_by_its_names() {
 }
 
 #[test]
-fn a_keystroke_that_leaves_a_body_malformed_needs_no_exact_run() {
+fn a_keystroke_that_leaves_code_half_typed_needs_no_exact_run() {
     for code in [
         "F { return @ + ; }",
         "float g() { return @; } F { return g( + ; }",
         "float g(); float h() { return g() + ; } F { return h(); } float g() { return @; }",
         "static float kept; void put() { kept = ; @; } F { put(); return kept; }",
+        "struct S { float m(); }; float g(S s) { return s.m() + ; }
+         F { S s; return g(s); } float S::m() { return @; }",
+        "struct S { static const float K; }; const float S::K = @; F { return S::K + ; }",
+        "template<class T> float g(T t) { return t.m() + ; }
+         struct S { float m() { return @; } }; F { S s; return g(s); }",
+        "template<class T> struct W { float g() { T t; return t.m() + ; } };
+         struct S { float m() { return @; } }; F { W<S> w; return w.g(); }",
+        "float g(float x) { if (x > 0) { return @;\n}\nF { return g(x); }",
+        "Texture2D typed : reg(;\nF { return @; }",
+        "Texture2D typ\nF { return @; }",
         "F { late; return @ + ; } Buffer<float> late : register(t0, space1);",
     ] {
         let code = code.replace("F {", "float f(float x, uint i) {");

@@ -12,7 +12,7 @@ use crate::shader::names::Names;
 use crate::source::Symbol;
 use crate::syntax::{Extent, ItemDigests};
 
-/// Names that were typed once stay looked up, so a fresh start follows this many edits.
+/// Names that were typed once stay looked up, so all is worked out anew after this many edits.
 const MAX_EDITS: usize = 256;
 
 /// What the digests of a unit rest on.

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 pub(in crate::shader) use carry::{Earlier, Grounds};
 
-use super::{Argument, Entity, InstanceId, Names, ScopeId};
+use super::{Argument, InstanceId, Names, ScopeId};
 use crate::shader::ResourceType;
 use crate::shader::types::Type;
 use crate::source::{Symbol, digest, mix, word};
@@ -353,21 +353,8 @@ impl Meanings {
 }
 
 impl Names<'_> {
-    /// What the code at a token may mean by a name in this scope. A later function counts, since an
-    /// argument may lead to it.
-    pub(in crate::shader) fn member_for(
-        &mut self,
-        token: usize,
-        scope: ScopeId,
-        name: Symbol,
-    ) -> Option<Entity> {
-        let seen = self.place_of(token).map_or(scope, |(item, _)| scope.seen_from_item(item));
-        let is_function = |it: &Entity| matches!(it, Entity::Functions(_));
-        self.member(seen, name).or_else(|| self.member(scope, name).filter(is_function))
-    }
-
     /// The item that holds a token, and the token's distance from its start.
-    fn place_of(&self, token: usize) -> Option<(usize, usize)> {
+    pub(super) fn place_of(&self, token: usize) -> Option<(usize, usize)> {
         let item = self.outline.items.partition_point(|it| it.tokens.end <= token);
         Some((item, token.checked_sub(self.outline.items.get(item)?.tokens.start)?))
     }
@@ -384,7 +371,7 @@ impl Names<'_> {
     }
 
     /// The arguments of the templates around a scope.
-    fn arguments_around(&self, scope: ScopeId) -> Vec<Argument> {
+    pub(super) fn arguments_around(&self, scope: ScopeId) -> Vec<Argument> {
         self.enclosing(scope).flat_map(|it| self.arguments_bound_in(it)).copied().collect()
     }
 
