@@ -11,13 +11,14 @@ use crate::project::{self, Size};
 use crate::server::{Document, Edit, Server};
 use crate::timing::{Times, time_check, timed};
 
-const ROUNDS: usize = 7;
-const EDITS_PER_ROUND: usize = 15;
+const ROUNDS: usize = 5;
+const EDITS_PER_ROUND: usize = 40;
 
 struct Subject {
     root: PathBuf,
     checks: Times,
-    edits: Times,
+    /// In the entry point, and in a function that it reaches through others.
+    edits: [Times; 2],
     megabytes: Option<u64>,
     _folder: TempDir,
 }
@@ -30,7 +31,7 @@ impl Subject {
         Ok(Self {
             root,
             checks: Times::default(),
-            edits: Times::default(),
+            edits: Default::default(),
             megabytes: None,
             _folder: folder,
         })
@@ -40,18 +41,23 @@ impl Subject {
         self.checks.push(time_check(&self.root, &self.root)?);
         let mut server = Server::start(&self.root)?;
         server.wait_until_indexed()?;
-        let mut document = Document::open(&mut server, &self.root.join(project::FIRST_SHADER))?;
-        for _ in 0..EDITS_PER_ROUND {
-            self.edits
-                .push(timed(|| document.type_something_new(&mut server, &Edit::LastFunction))?);
+        for (file, times) in
+            [project::FIRST_SHADER, project::DEEPEST_HEADER].iter().zip(&mut self.edits)
+        {
+            let mut document = Document::open(&mut server, &self.root.join(file))?;
+            for _ in 0..EDITS_PER_ROUND {
+                times
+                    .push(timed(|| document.type_something_new(&mut server, &Edit::LastFunction))?);
+            }
         }
         self.megabytes = self.megabytes.max(server.megabytes());
         Ok(())
     }
 
-    fn figures(&self) -> [f64; 3] {
+    fn figures(&self) -> [f64; 4] {
         let megabytes = self.megabytes.map_or(f64::NAN, |megabytes| megabytes as f64);
-        [self.checks.percentile(50), self.edits.percentile(50), megabytes]
+        let [entry, callee] = self.edits.each_ref().map(|it| it.percentile(50));
+        [self.checks.percentile(50), entry, callee, megabytes]
     }
 }
 
@@ -61,7 +67,8 @@ pub fn measure() -> Result<()> {
     for _ in 0..ROUNDS {
         subjects.iter_mut().try_for_each(Subject::take_turn)?;
     }
-    println!("{:26}{:>20}{:>20}{:>20}", "", "check, ms", "edit, ms", "memory, MB");
+    let titles = ["check, ms", "edit of main, ms", "of a callee, ms", "memory, MB"];
+    println!("{:26}{}", "", titles.map(|it| format!("{it:>20}")).concat());
     let usual = subjects[0].figures();
     for ((name, _), subject) in project::SIZES.iter().zip(&subjects) {
         let cells = subject.figures().into_iter().zip(usual);

@@ -24,6 +24,8 @@ pub const SIZES: [(&str, Size); 5] = [
 ];
 
 pub const FIRST_SHADER: &str = "shader0.hlsl";
+/// Its functions call no others.
+pub const DEEPEST_HEADER: &str = "part0.hlsli";
 
 /// Each shader reaches every function and uses every resource.
 pub fn write(folder: &Path, Size { resources, functions, includes, shaders }: Size) -> Result<()> {

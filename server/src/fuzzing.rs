@@ -96,7 +96,7 @@ pub fn analysis(text: &str) {
     // Each round meets what the earlier ones have kept.
     earlier.judge(&cache, Detail::Hurried);
     let [_, _, (analysis, findings)] =
-        [Detail::Rough, Detail::Rough, Detail::Exact].map(|detail| fixture.judge(&cache, detail));
+        [Detail::Hurried, Detail::Rough, Detail::Exact].map(|detail| fixture.judge(&cache, detail));
     for finding in &findings {
         assert_in_file(&finding.location);
         finding.related.iter().for_each(|related| assert_in_file(&related.location));

@@ -127,7 +127,7 @@ impl Ledger {
         Some(Arc::new(page)).filter(|page| self.adopt(page))
     }
 
-    /// Returns `false` if another page has one of its numbers, which only starting again brings about.
+    /// Returns `false` if another page has one of its numbers, as it may once the counter has wrapped.
     pub(super) fn adopt(&mut self, page: &Arc<Page>) -> bool {
         let is_known = self.shared.get(&page.first).is_some_and(|it| Arc::ptr_eq(it, page));
         let is_free = self.is_free(page.first, page.end());

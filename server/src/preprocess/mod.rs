@@ -138,7 +138,7 @@ struct Preprocessor<'a> {
     /// The files with `#pragma once`. Each has its [`Self::once_condition`] from when it ended.
     read_once: FxHashMap<u16, Option<u64>>,
     work: usize,
-    /// Counts those that stood in the middle of a macro's call.
+    /// Counts the directives that were met while looking for a macro's arguments.
     directives_obeyed: usize,
     argument_depth: usize,
     /// `__COUNTER__`

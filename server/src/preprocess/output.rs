@@ -45,8 +45,8 @@ pub(crate) struct Preprocessed {
     pub(super) doubts: Vec<Tokens>,
     pub(super) macros: FxHashSet<Symbol>,
     pub(crate) ever_macros: NameFilter,
-    /// Whether an edit anywhere may matter: `__LINE__` was expanded, or a macro took arguments that
-    /// the parentheses of their file do not show as such.
+    /// Whether an edit anywhere may matter: `__LINE__` was expanded, or a macro's call has a directive
+    /// inside it, or its `(` from another macro.
     pub(crate) feels_every_edit: bool,
     pub(super) numbering: Numbering,
     pub(super) root_number: u16,
@@ -287,11 +287,11 @@ impl Preprocessed {
 
     /// The same, by their indices in the file.
     pub(crate) fn inactive_ranges(&self) -> impl Iterator<Item = (&SourceFile, &Tokens)> {
-        self.inactive_by_number().map(|(number, tokens)| (&*self.files()[number], tokens))
+        self.inactive_by_position().map(|(number, tokens)| (&*self.files()[number], tokens))
     }
 
     /// The same, with an index into [`Self::files`].
-    pub(crate) fn inactive_by_number(&self) -> impl Iterator<Item = (usize, &Tokens)> {
+    pub(crate) fn inactive_by_position(&self) -> impl Iterator<Item = (usize, &Tokens)> {
         self.inactive
             .iter()
             .filter_map(|(number, it)| Some((self.numbering.position(*number)?, it)))

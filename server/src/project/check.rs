@@ -127,7 +127,10 @@ impl Check<'_> {
     /// Has the builds with a rough result run again, since hover says how certainly other shaders
     /// use a resource.
     pub(crate) fn leave_rough_builds_due(&mut self) {
-        self.results.iter_mut().filter(|it| it.is_rough).for_each(|it| it.standing = Standing::Due);
+        self.results
+            .iter_mut()
+            .filter(|it| it.is_rough && it.standing == Standing::Current)
+            .for_each(|it| it.standing = Standing::Due);
     }
 
     pub(crate) fn run_all(
@@ -195,12 +198,16 @@ impl Check<'_> {
         self.results.iter().position(|result| result.variant == *wanted).unwrap_or(0)
     }
 
-    /// The builds that are still to be run: `first`, then those whose findings are missed.
+    /// The builds that are still to be run: `first` unless it has a rough result, then those whose
+    /// findings are missed.
     pub(crate) fn due_builds(&self, first: &Variant) -> Vec<usize> {
         let (first, standing) = (self.nearest_build(first), |it: usize| self.results[it].standing);
         let mut due = Vec::from_iter(0..self.results.len());
         due.retain(|&build| standing(build) != Standing::Current);
-        due.sort_by_key(|&build| (build != first, standing(build) != Standing::Missed));
+        let is_urgent = |build: usize| build == first && !self.results[build].is_rough;
+        due.sort_by_key(|&build| {
+            (!is_urgent(build), standing(build) != Standing::Missed, build != first)
+        });
         let permutations = self.permutations.as_ref().filter(|it| it.standing != Standing::Current);
         due.extend(permutations.map(|_| self.permutations_index()));
         due

@@ -18,7 +18,7 @@ pub(crate) fn confirm(
     environment: Environment<'_>,
 ) -> Result<(Analysis, Vec<Finding>), Cancelled> {
     let findings = check(&analysis);
-    // On a keystroke a malformed body is no reason to wait, since an exact run follows.
+    // On a keystroke half-typed code is no reason to wait, since an exact run follows.
     let is_typing =
         |it: &Finding| environment.detail == Detail::Hurried && it.rule == &SOURCE_SYNTAX;
     let stands = |it: &Finding| is_settled(it) || is_typing(it);

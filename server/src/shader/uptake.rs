@@ -118,7 +118,7 @@ impl Uptake {
         let mut callees = shift.callees.iter().chain(opens.map(|it| &it[0]));
         let is_brace = |it: &Token| matches!(it.symbol, word::OPEN_BRACE | word::CLOSE_BRACE);
         let opened = tokens[replaced.clone()].iter().filter(|it| it.opens_bracket()).count();
-        // A macro may stand for a sought name. Code in which it gives a landmark is not idle.
+        // A macro may stand for a sought name. For one such as `register`, see `idle_by_file`.
         let may_be_sought = |it: &Token| is_sought(it) || !self.sought.is_empty() && is_macro(it);
         shift.depth + opened <= MAX_BRACKETS
             // What a macro's call gives may be the name of another macro.
@@ -156,6 +156,7 @@ fn idle_by_file(source: &Preprocessed, unnamed: &[Tokens]) -> FxHashMap<usize, V
         let (start, end) = (open.range.end(), close.range.start());
         idle.entry(file).or_default().extend((start <= end).then(|| TextRange::new(start, end)));
     };
+    // What these mean depends on their neighbours, and a macro may hide them from an edit beside it.
     let placing = [
         Landmark::Register,
         Landmark::PackOffset,
@@ -173,7 +174,7 @@ fn idle_by_file(source: &Preprocessed, unnamed: &[Tokens]) -> FxHashMap<usize, V
         }
     }
     let entered = FxHashSet::from_iter(source.entered_branches());
-    for (file, branch) in source.inactive_by_number() {
+    for (file, branch) in source.inactive_by_position() {
         let tokens = &source.files()[file].lexed().tokens;
         let ends = tokens[..branch.start].last().zip(tokens.get(branch.end));
         if let Some(ends) = ends.filter(|_| !entered.contains(&(file, branch.start))) {

@@ -75,7 +75,7 @@ impl<T> Table<T> {
         value
     }
 
-    /// Asking for a value once is enough until this number changes.
+    /// Until this number changes, asking for a value once is enough to keep it.
     pub(crate) fn sweeps(&self) -> usize {
         self.sweeps.load(Relaxed)
     }

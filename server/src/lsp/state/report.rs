@@ -4,11 +4,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
+use tower_lsp::lsp_types::NumberOrString;
 
 use super::State;
 use crate::lsp::outbox::{Outbox, Outgoing, Progress};
 use crate::lsp::publish::{Occasion, Publisher};
-use crate::project::{Checked, ConfigProblem, Reported};
+use crate::project::{ConfigProblem, Reported};
+use crate::rules::SOURCE_SYNTAX;
 
 /// While many shaders are being checked, results for closed files go out in batches this far
 /// apart. A header's findings are merged from all its includers, too much work to do for each.
@@ -96,13 +98,20 @@ impl State {
 
     /// Whether publishing now would take away a finding that another build of `root` may bring back.
     pub(in crate::lsp) fn would_blink(&self, path: &Path, root: &Path) -> bool {
-        let is_early = self.documents.get(path).is_some_and(|document| document.unpublished)
-            && self.results.get(root).is_some_and(Checked::has_due_builds);
-        is_early && {
+        let is_early = self.documents.get(path).is_some_and(|document| document.unpublished);
+        self.results.get(root).filter(|it| is_early && it.has_due_builds()).is_some_and(|checked| {
             let findings = self.findings_in(path);
             let messages = FxHashSet::from_iter(findings.iter().map(|it| &it.finding.message));
-            self.reporting.publisher.on_show(path).iter().any(|it| !messages.contains(&it.message))
-        }
+            // Faults of syntax come and go with typing, and only a build that had one brings it back.
+            let syntax = Some(NumberOrString::String(SOURCE_SYNTAX.name.to_owned()));
+            let mut gone = self
+                .reporting
+                .publisher
+                .on_show(path)
+                .iter()
+                .filter(|it| !messages.contains(&it.message));
+            gone.any(|it| it.code != syntax || checked.has_missed_builds())
+        })
     }
 
     /// Called after each background job.

@@ -105,6 +105,11 @@ impl Checked {
         self.variants.iter().any(|result| result.is_rough)
     }
 
+    /// Whether a build that is due has had a finding withdrawn.
+    pub(crate) fn has_missed_builds(&self) -> bool {
+        self.results().any(|result| result.standing == Standing::Missed)
+    }
+
     pub(crate) fn has_due_builds(&self) -> bool {
         self.results().any(|result| result.standing != Standing::Current)
     }

@@ -63,7 +63,7 @@ pub(super) struct Outcomes(Table<Outcome>);
 struct Walker<'w, 'a> {
     names: &'w Names<'a>,
     trails: &'w Trails,
-    /// That of the function.
+    /// The trail of `function`.
     trail: &'w Trail,
     function: &'w Routine,
     state: State,
